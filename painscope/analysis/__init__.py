@@ -1,0 +1,1 @@
+"""One way to run any file, for the window, the command line and Python."""

@@ -1,0 +1,1 @@
+"""Plain typed data, and the geometry that every other layer shares."""

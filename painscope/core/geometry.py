@@ -1,0 +1,124 @@
+"""Boxes and crops.
+
+A box is x, y, w, h. Coordinates are continuous: the top-left pixel spans 0 to 1, as in COCO files.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[Any]
+
+
+def centre(boxes: Array) -> Array:
+    return boxes[..., :2] + boxes[..., 2:] / 2
+
+
+def area(boxes: Array) -> Array:
+    return boxes[..., 2] * boxes[..., 3]
+
+
+def side(boxes: Array) -> Array:
+    """The side of a square of the same area: the size that errors are measured against."""
+    return np.sqrt(area(boxes))
+
+
+def box_around(middle: ArrayLike, size: ArrayLike) -> Array:
+    middle, size = np.broadcast_arrays(np.asarray(middle, float), np.asarray(size, float))
+    return np.concatenate([middle - size / 2, size], axis=-1)
+
+
+def bounding_box(points: Array) -> Array:
+    low = points.min(axis=-2)
+    return np.concatenate([low, points.max(axis=-2) - low], axis=-1)
+
+
+def grown(boxes: Array, factor: float) -> Array:
+    return box_around(centre(boxes), boxes[..., 2:] * factor)
+
+
+def intersection(a: Array, b: Array) -> Array:
+    """The box that both cover; it has no area if they are apart."""
+    low = np.maximum(a[..., :2], b[..., :2])
+    high = np.minimum(a[..., :2] + a[..., 2:], b[..., :2] + b[..., 2:])
+    return np.concatenate([low, np.maximum(high - low, 0)], axis=-1)
+
+
+def frame_box(picture: Array) -> Array:
+    return np.array([0.0, 0.0, picture.shape[1], picture.shape[0]])
+
+
+def overlap(a: Array, b: Array) -> Array:
+    """Intersection over union. Broadcasts, so `overlap(a[:, None], b)` compares every pair."""
+    shared = area(intersection(a, b))
+    return shared / np.maximum(area(a) + area(b) - shared, 1e-9)
+
+
+def share_inside(a: Array, b: Array) -> Array:
+    """How much of box `a` lies in box `b`."""
+    return area(intersection(a, b)) / np.maximum(area(a), 1e-9)
+
+
+def contains(boxes: Array, points: Array) -> Array:
+    offset = points - boxes[..., :2]
+    return np.asarray(((offset >= 0) & (offset <= boxes[..., 2:])).all(axis=-1))
+
+
+def distinct(boxes: Array, scores: Array, max_overlap: float, max_inside: float = 1.0) -> list[int]:
+    """Indices of the boxes that do not repeat a better one, best first."""
+    waiting = np.argsort(-scores, kind="stable")
+    kept = []
+    while len(waiting):
+        best, waiting = waiting[0], waiting[1:]
+        kept.append(int(best))
+        others = boxes[waiting]
+        nested = np.maximum(share_inside(others, boxes[best]), share_inside(boxes[best], others))
+        waiting = waiting[(overlap(others, boxes[best]) <= max_overlap) & (nested <= max_inside + 1e-9)]
+    return kept
+
+
+@dataclass(frozen=True)
+class Crop:
+    """A rectangle of a picture, possibly turned and mirrored, and the pixel grid that it is sampled on."""
+
+    box: Array
+    width: int
+    height: int
+    radians: float = 0.0
+    """The direction of the crop's x axis in the picture, clockwise on screen, about the box's centre."""
+    mirrored: bool = False
+
+    @property
+    def matrix(self) -> Array:
+        """The 2x3 map from the crop's coordinates to the picture's."""
+        cos, sin = np.cos(self.radians), np.sin(self.radians)
+        size = np.array([self.width, self.height])
+        linear = np.array([[cos, -sin], [sin, cos]]) * self.box[2:] / size * [-1 if self.mirrored else 1, 1]
+        return np.column_stack([linear, centre(self.box) - linear @ size / 2])
+
+    @property
+    def corners(self) -> Array:
+        return self.to_picture(np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * [self.width, self.height])
+
+    def to_picture(self, points: Array) -> Array:
+        matrix = self.matrix
+        return points @ matrix[:, :2].T + matrix[:, 2]
+
+    def from_picture(self, points: Array) -> Array:
+        matrix = self.matrix
+        return (points - matrix[:, 2]) @ np.linalg.inv(matrix[:, :2]).T
+
+    def box_to_picture(self, boxes: Array) -> Array:
+        size = _turned_size(boxes[..., 2:], self.matrix[:, :2])
+        return box_around(self.to_picture(centre(boxes)), size)
+
+    def box_from_picture(self, boxes: Array) -> Array:
+        size = _turned_size(boxes[..., 2:], np.linalg.inv(self.matrix[:, :2]))
+        return box_around(self.from_picture(centre(boxes)), size)
+
+
+def _turned_size(size: Array, linear: Array) -> Array:
+    # An animal fills its box like an ellipse; following the corners would inflate the box at every turn.
+    return np.sqrt(size**2 @ (linear**2).T)

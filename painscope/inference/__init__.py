@@ -1,0 +1,1 @@
+"""Model cards, the model folder, and the networks that both species share."""

@@ -1,0 +1,42 @@
+"""What a model was trained on, and how well it does on data that it has not seen."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+Evidence = Literal["research", "tested"]
+
+
+class Figure(BaseModel):
+    """One held-out measurement with its 95% interval."""
+
+    name: str
+    value: float
+    low: float
+    high: float
+    count: int
+    data: str
+
+
+class Source(BaseModel):
+    name: str
+    credit: str
+    terms: str
+
+
+class Card(BaseModel):
+    name: str
+    description: str
+    file: str
+    sha256: str
+    command: str
+    """Rebuilds the weights."""
+    licence: str
+    trained_on: list[Source]
+    evidence: Evidence | None = None
+    """Pain models only. This and all below are written by `painscope evaluate`."""
+    figures: list[Figure] = []
+
+
+def grade(auc: Figure, animals_in_pain: int, animals_pain_free: int) -> Evidence:
+    return "tested" if auc.low > 0.6 and min(animals_in_pain, animals_pain_free) >= 20 else "research"

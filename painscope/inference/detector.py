@@ -1,0 +1,73 @@
+"""Finds dogs, sheep and sheep faces in a picture, or in a part of one."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from painscope.core.geometry import Array, Crop, distinct, intersection, overlap
+from painscope.inference.folder import ModelFolder
+from painscope.inference.runtime import PATCH
+from painscope.media.crops import cut
+
+KINDS = ("dog", "sheep", "sheep_face")
+CELL = PATCH // 2
+TOKENS = 520
+"""The size of one look, whatever its shape: about 320 x 320 pixels."""
+MIN_SCORE = 0.1
+_MAX_TOKENS_ALONG = 64
+
+
+@dataclass(frozen=True)
+class Boxes:
+    boxes: Array
+    scores: Array
+
+    def __len__(self) -> int:
+        return len(self.scores)
+
+    def __getitem__(self, which: Array | list[int] | slice) -> "Boxes":
+        return Boxes(self.boxes[which], self.scores[which])
+
+    def above(self, score: float) -> "Boxes":
+        return self[self.scores >= score]
+
+    @classmethod
+    def joined(cls, parts: list["Boxes"]) -> "Boxes":
+        boxes = np.concatenate([np.empty((0, 4)), *(part.boxes for part in parts)])
+        return cls(boxes, np.concatenate([np.empty(0), *(part.scores for part in parts)]))
+
+
+Detections = dict[str, Boxes]
+"""By kind, best first."""
+
+
+class Detector(Protocol):
+    def __call__(self, picture: Array, region: Array) -> Detections: ...
+
+
+@dataclass(frozen=True)
+class DenseDetector:
+    """The shared backbone under a head that gives a score and a box of each kind at every cell."""
+
+    models: ModelFolder
+
+    def __call__(self, picture: Array, region: Array) -> Detections:
+        tokens = np.clip(np.round(np.sqrt(TOKENS * region[2:] / region[:1:-1])), 2, _MAX_TOKENS_ALONG)
+        width, height = tokens.astype(int) * PATCH
+        crop = Crop(region, width, height)
+        features = self.models.network("backbone")(cut(picture, crop)[None])
+        scores, boxes = self.models.network("detector")(*features)
+        found = {}
+        for kind, kind_scores, kind_boxes in zip(KINDS, scores[0], boxes[0], strict=True):
+            cells = Boxes(kind_boxes.reshape(-1, 4) * CELL, kind_scores.ravel()).above(MIN_SCORE)
+            best = _voted(cells)
+            found[kind] = Boxes(intersection(crop.box_to_picture(best.boxes), region), best.scores)
+        return found
+
+
+def _voted(cells: Boxes) -> Boxes:
+    """One box for each animal: the mean of the cells that agree with its best one."""
+    best = cells[distinct(cells.boxes, cells.scores, max_overlap=0.45)]
+    votes = (overlap(best.boxes[:, None], cells.boxes) > 0.6) * cells.scores**2
+    return Boxes(votes @ cells.boxes / np.maximum(votes.sum(axis=1, keepdims=True), 1e-9), best.scores)

@@ -1,0 +1,109 @@
+"""Finds an animal's points, and its exact box, from a rough box."""
+
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+import numpy as np
+
+from painscope.core.geometry import Array, Crop, box_around, centre
+from painscope.core.skeleton import DOG, SHEEP_FACE, Skeleton
+from painscope.inference.folder import ModelFolder
+from painscope.media.crops import cut
+
+CELLS_PER_TOKEN = 4
+_BATCH = 8
+
+
+@dataclass(frozen=True)
+class PointTask:
+    """What training and analysis must agree on for one point model."""
+
+    name: str
+    skeleton: Skeleton
+    margin: float
+    max_stretch: float
+    """A long animal is squeezed by up to this factor, so that the square crop is not half background."""
+
+    def crop(self, box: Array, pixels: int) -> Crop:
+        size = np.maximum(box[2:], max(box[2:].max(), 1) / self.max_stretch)
+        return Crop(box_around(centre(box), size * self.margin), pixels, pixels)
+
+
+DOG_POSE = PointTask("dog-pose", DOG, margin=1.18, max_stretch=1.5)
+SHEEP_LANDMARKS = PointTask("sheep-landmarks", SHEEP_FACE, margin=1.25, max_stretch=1.0)
+
+
+@dataclass(frozen=True)
+class Sighting:
+    box: Array
+    points: Array
+    """x, y and confidence of every point, however unsure."""
+    presence: float
+    """The probability that the box holds the kind of animal that the model is for."""
+
+
+class PointModel(Protocol):
+    def __call__(self, picture: Array, boxes: Array) -> list[Sighting]: ...
+
+
+@dataclass(frozen=True)
+class HeatmapModel:
+    """The shared backbone under a head that gives one heatmap a point."""
+
+    models: ModelFolder
+    task: PointTask
+    pixels: int
+    mirror_too: bool = False
+    """Average with the mirrored crop: twice the time, for fewer errors and no bias to one side."""
+
+    def __call__(self, picture: Array, boxes: Array) -> list[Sighting]:
+        crops = [self.task.crop(box, self.pixels) for box in boxes]
+        return self.read([cut(picture, crop) for crop in crops], crops)
+
+    def read(self, pictures: list[Array], crops: list[Crop]) -> list[Sighting]:
+        """Like a call, for crops that are already cut and may come from different frames."""
+        sightings = []
+        for start in range(0, len(crops), _BATCH):
+            batch = np.stack(pictures[start : start + _BATCH])
+            heat, visible, boxes, presence = self._infer(batch)
+            places, mass = peaks(heat)
+            points = np.dstack([places * self.pixels, mass * visible])
+            for crop, *found in zip(crops[start:], boxes * self.pixels, points, presence, strict=False):
+                sightings.append(_in_picture(Sighting(*found), crop))
+        return sightings
+
+    def _infer(self, batch: Array) -> tuple[Array, ...]:
+        backbone, head = self.models.network("backbone"), self.models.network(self.task.name)
+        plain = head(*backbone(batch))
+        if not self.mirror_too:
+            return plain
+        heat, visible, boxes, presence = head(*backbone(np.ascontiguousarray(batch[:, :, ::-1])))
+        boxes[:, 0] = 1 - boxes[:, 0] - boxes[:, 2]
+        order = self.task.skeleton.mirror
+        mirrored = (heat[:, order, :, ::-1], visible[:, order], boxes, presence)
+        return tuple((a + b) / 2 for a, b in zip(plain, mirrored, strict=True))
+
+
+def _in_picture(found: Sighting, crop: Crop) -> Sighting:
+    points = np.column_stack([crop.to_picture(found.points[:, :2]), found.points[:, 2]])
+    return replace(found, box=crop.box_to_picture(found.box), points=points, presence=float(found.presence))
+
+
+def peaks(heat: Array) -> tuple[Array, Array]:
+    """Each heatmap's mode, as shares of its side, and the probability that lies near that mode.
+
+    The mode is found by mean shift, so it moves smoothly between cells and is not drawn towards a second
+    peak, such as the other paw.
+    """
+    cells = heat.shape[-1]
+    flat = heat.reshape(-1, cells, cells)
+    axis = np.arange(cells, dtype=np.float32)
+    row, column = np.divmod(flat.reshape(len(flat), -1).argmax(axis=1), cells)
+    place = np.stack([column, row], axis=1).astype(np.float32)
+    for _ in range(3):
+        across, down = np.exp(-(((axis - place.T[..., None]) / (0.085 * cells)) ** 4))
+        by_column = (down[:, None] @ flat)[:, 0] * across
+        by_row = (flat @ across[..., None])[..., 0] * down
+        mass = by_column.sum(axis=1)
+        place = np.stack([by_column @ axis, by_row @ axis], axis=1) / mass[:, None]
+    return (place.reshape(*heat.shape[:2], 2) + 0.5) / cells, mass.reshape(heat.shape[:2])

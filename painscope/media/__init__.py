@@ -1,0 +1,1 @@
+"""Photos and videos in, upright and timestamped; pictures and videos out."""

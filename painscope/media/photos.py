@@ -1,0 +1,47 @@
+"""Reads photos as upright 8-bit RGB."""
+
+from pathlib import Path
+
+import numpy as np
+import pi_heif
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from painscope.core.errors import PainscopeError
+from painscope.core.geometry import Array
+from painscope.media.crops import PADDING
+
+MAX_MEGAPIXELS = 250
+_FORMATS = ["JPEG", "PNG", "WEBP", "TIFF", "BMP", "HEIF", "AVIF"]
+
+pi_heif.register_heif_opener()
+# Pillow's own limit is below what phones make; ours is checked before any pixel is decoded.
+Image.MAX_IMAGE_PIXELS = None
+
+
+def read_photo(path: Path) -> Array:
+    try:
+        with Image.open(path, formats=_FORMATS) as photo:
+            if photo.width * photo.height > MAX_MEGAPIXELS * 1e6:
+                raise PainscopeError(
+                    f"{path.name} is {photo.width} x {photo.height} pixels, over the limit of "
+                    f"{MAX_MEGAPIXELS} megapixels. Save a smaller copy."
+                )
+            ImageOps.exif_transpose(photo, in_place=True)
+            return _rgb(photo)
+    except UnidentifiedImageError:
+        raise PainscopeError(
+            f"{path.name} is not a photo that Painscope can read. Save it as JPEG, PNG or HEIC."
+        ) from None
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
+        raise PainscopeError(
+            f"{path.name} is damaged or cut short ({error}). Copy it from the camera again."
+        ) from error
+
+
+def _rgb(photo: Image.Image) -> Array:
+    if photo.mode.startswith("I"):
+        # Pillow clips 16-bit grey to 255 when it converts, which leaves a white picture.
+        photo = Image.fromarray((np.asarray(photo) >> 8).astype(np.uint8))
+    if photo.has_transparency_data:
+        photo = Image.alpha_composite(Image.new("RGBA", photo.size, PADDING), photo.convert("RGBA"))
+    return np.asarray(photo if photo.mode == "RGB" else photo.convert("RGB"))

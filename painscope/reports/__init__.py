@@ -1,0 +1,1 @@
+"""Results as files: CSV, overlays and PDF."""

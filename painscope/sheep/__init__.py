@@ -1,0 +1,1 @@
+"""From a photo of sheep to faces, action units and levels (Mahmoud et al. 2018)."""

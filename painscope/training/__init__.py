@@ -1,0 +1,1 @@
+"""Builds the shipped models. The only code that imports torch."""

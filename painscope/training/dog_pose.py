@@ -1,0 +1,48 @@
+"""Trains the 17 keypoints, with the dog's box and whether it is a dog at all."""
+
+import numpy as np
+
+from painscope.core.skeleton import DOG, SPINE
+from painscope.inference.points import DOG_POSE
+from painscope.training.datasets import Animal, Photo, read_coco
+from painscope.training.job import Job
+from painscope.training.points import Recipe, Subject, fit_points, random_boxes
+
+STEPS = 2800
+
+
+def _subject(photo: Photo, animal: Animal, never_marked: list[int]) -> Subject:
+    points = np.array([animal.points.get(name, [np.nan, np.nan]) for name in DOG.names])
+    labelled = ~np.isnan(points[:, 0])
+    # A point with no label is usually hidden, but the spine is often in plain sight and just not marked.
+    visible = np.where(labelled, 1, 0.1)
+    visible[[index for index in SPINE + never_marked if not labelled[index]]] = np.nan
+    return Subject(photo, animal.box, points, visible, presence=float(animal.kind == "dog"))
+
+
+def recipe(job: Job) -> Recipe:
+    stanford, mixed, scenes = (
+        read_coco(job.data / name / "train.json") for name in ("dog-stanford", "animal-pose", "scenes")
+    )
+    eyes = DOG.indices("left_eye", "right_eye")
+    animals = [_subject(photo, animal, []) for photo in mixed for animal in photo.animals]
+    dogless = [photo for photo in scenes if not photo.all("dog")]
+    others = [(photo, animal.box) for photo in dogless for animal in photo.animals]
+    others += random_boxes(dogless, np.random.default_rng(job.seed), each=2)
+    pools = [
+        (0.66, [_subject(photo, dog, eyes) for photo in stanford for dog in photo.animals]),
+        (0.08, [subject for subject in animals if subject.presence]),
+        (0.21, [subject for subject in animals if not subject.presence]),
+        (0.05, [Subject.without_points(photo, box, DOG_POSE, presence=0) for photo, box in others]),
+    ]
+    return Recipe(DOG_POSE, pools, blocks=3, batch=24, sizes=(182, 196, 224), max_degrees=25, smallest_detail=0.35)
+
+
+def train(job: Job) -> None:
+    steps = job.steps or STEPS
+    job.publish(
+        fit_points(recipe(job), steps, job),
+        "A dog's 17 keypoints with their confidences, its box, and whether the crop holds a dog.",
+        ["dinov2-small", "dog-stanford", "animal-pose", "scenes"],
+        steps,
+    )
