@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Any
 os.environ.update(OPENVINO_TELEMETRY_OPTOUT="1", NNCF_CI="1", HF_HUB_DISABLE_TELEMETRY="1")
 
 if TYPE_CHECKING:
-    from painscope.analysis.run import analyse
+    from painscope.analysis.run import analyse, analyse_all
 
-__all__ = ["analyse"]
+__all__ = ["analyse", "analyse_all"]
 __version__ = "0.1.0"
 
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that `painscope --help` does not wait for the runtime.
-    if name == "analyse":
-        from painscope.analysis.run import analyse
+    if name in __all__:
+        from painscope.analysis import run
 
-        return analyse
+        return getattr(run, name)
     raise AttributeError(f"module 'painscope' has no attribute {name!r}")

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from painscope.cli import models
+from painscope.cli import analyse, models, window
 from painscope.core.errors import PainscopeError
 
 app = typer.Typer(
@@ -14,7 +14,13 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-COMMANDS = {"train": models.train, "x": models.train}
+COMMANDS = {
+    "window": window.window,
+    "analyse": analyse.analyse,
+    "train": models.train,
+    "evaluate": models.evaluate,
+    "models": models.models,
+}
 for _name, _command in COMMANDS.items():
     app.command(_name)(_command)
 

@@ -4,13 +4,18 @@ import importlib
 import logging
 from pathlib import Path
 from types import ModuleType
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 from painscope.core.errors import PainscopeError
 
-Trainable = Literal["backbone", "detector", "dog-pose", "dog-pain", "sheep-landmarks", "sheep-pain"]
+if TYPE_CHECKING:
+    from painscope.inference.cards import Card, Figure
+
+Trainable = Literal[
+    "backbone", "detector", "dog-pose", "dog-pain", "sheep-landmarks", "sheep-features", "sheep-pain"
+]
 Data = Annotated[
     Path,
     Option(envvar="PAINSCOPE_DATA", exists=True, file_okay=False, help="The folder of public data sets."),
@@ -47,3 +52,50 @@ def train(
 
     use_threads(threads)
     recipe.train(Job(model, data, ModelFolder(out), checkpoints, seed, steps))
+
+
+def evaluate(
+    task: Annotated[Literal["dogs", "dog-pain", "sheep"], Argument(help="What to measure.")],
+    data: Annotated[
+        Path,
+        Option(
+            envvar="PAINSCOPE_DATA", exists=True, help="The public data sets or, for dogs, any COCO file."
+        ),
+    ],
+    write_cards: Annotated[bool, Option(help="Put the figures on the models' cards.")] = False,
+) -> None:
+    """Measure the models on held-out data, with 95% intervals."""
+    from painscope.inference.folder import model_folder
+
+    evaluation = _from_train_extra(f"painscope.evaluation.{task.replace('-', '_')}")
+    if data.is_file() and (write_cards or task != "dogs"):
+        raise BadParameter("give the folder of public data sets.", param_hint="--data")
+    folder = model_folder()
+    for name, measured in evaluation.evaluate(data, folder).items():
+        card = measured.on(folder.card(name))
+        _print_figures(card, [figure for figure in card.figures if figure in measured.figures])
+        if write_cards:
+            folder.write_card(card)
+
+
+def models() -> None:
+    """Show each model's card."""
+    from painscope.inference.folder import model_folder
+
+    folder = model_folder()
+    for card in map(folder.card, folder.names()):
+        _print_figures(card, card.figures)
+        print(f"  {card.description}\n  Rebuilt by: {card.command}\n  Licence: {card.licence}")
+        for source in card.trained_on:
+            print(f"  Data: {source.credit}. {source.terms}.")
+
+
+def _print_figures(card: "Card", figures: list["Figure"]) -> None:
+    print(f"\n{card.name}" + (f" ({card.evidence})" if card.evidence else ""))
+    for figure in figures:
+        interval = f"({figure.low:.3f} to {figure.high:.3f})"
+        print(f"  {figure.value:.3f} {interval}  {figure.name}; {figure.data}, n = {figure.count}")
+    for point in card.calibration:
+        print(
+            f"  Calibration: predicted {point.predicted:.2f}, observed {point.observed:.2f}, n = {point.count}"
+        )

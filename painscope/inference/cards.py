@@ -6,6 +6,10 @@ from pydantic import BaseModel
 
 Evidence = Literal["research", "tested"]
 
+FLAGGED_IN_PAIN = "Sheep in pain flagged, among those judged"
+FLAGGED_PAIN_FREE = "Pain-free sheep flagged, among those judged"
+"""The names of the figures that the catch list quotes."""
+
 
 class Figure(BaseModel):
     """One held-out measurement with its 95% interval."""
@@ -16,6 +20,14 @@ class Figure(BaseModel):
     high: float
     count: int
     data: str
+
+
+class CalibrationPoint(BaseModel):
+    """Among `count` held-out animals given about this probability, the share that were in pain."""
+
+    predicted: float
+    observed: float
+    count: int
 
 
 class Source(BaseModel):
@@ -36,6 +48,7 @@ class Card(BaseModel):
     evidence: Evidence | None = None
     """Pain models only. This and all below are written by `painscope evaluate`."""
     figures: list[Figure] = []
+    calibration: list[CalibrationPoint] = []
 
 
 def grade(auc: Figure, animals_in_pain: int, animals_pain_free: int) -> Evidence:

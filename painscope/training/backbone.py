@@ -76,6 +76,8 @@ def train(job: Job) -> None:
             box = photo.animals[0].box if photo.animals and rng.random() < 0.6 else photo.box
             crop = Crop(box_around(centre(box), box[2:].max() * 1.1), 224, 224)
             samples.append({"pictures": cut(pixels(photo.path), crop)[None]})
-    model = to_onnx(Backbone(), {"pictures": torch.from_numpy(samples[0]["pictures"])}, {"pictures": [0, 1, 2]})
+    model = to_onnx(
+        Backbone(), {"pictures": torch.from_numpy(samples[0]["pictures"])}, {"pictures": [0, 1, 2]}
+    )
     description = f"The first {SHARED_BLOCKS} blocks of DINOv2-small, frozen, in int8. Every head reads it."
     job.publish(to_int8(model, samples, only="blocks"), description, ["dinov2-small", *sets])

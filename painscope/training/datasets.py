@@ -27,7 +27,10 @@ _CREDITS = {
         "Yang, Zhang and Robinson 2016; the action units and views are model-labelled",
         "No licence stated; citation asked",
     ),
-    "sheep-pain": ("Noor et al. 2020; the action units and views are model-labelled", "Reported as CC BY 4.0"),
+    "sheep-pain": (
+        "Noor et al. 2020; the action units and views are model-labelled",
+        "Reported as CC BY 4.0",
+    ),
     "dog-videos": (
         "Web clips, most from the repository ergobound/analysis-dog-gaits; gait labels are from captions",
         "No licence stated",

@@ -66,7 +66,9 @@ def _with_some_bodies(photo: Photo) -> Scene:
         if (boxes := _boxes(photo, kind))
     }
     if "sheep" in marks:
-        heads = [(sheep.box, box) for sheep in photo.all("sheep") if (box := rough_face_box(sheep)) is not None]
+        heads = [
+            (sheep.box, box) for sheep in photo.all("sheep") if (box := rough_face_box(sheep)) is not None
+        ]
         marks["sheep_face"] = Marks([box for _, box in heads], 0.3, 0.02, [(body, 0.6) for body, _ in heads])
     return Scene(photo, marks)
 

@@ -34,7 +34,9 @@ class Scene:
     marks: dict[str, Marks]
 
 
-def mosaic(pools: list[tuple[float, list[Scene]]], columns: int, rows: int, rng: Generator) -> tuple[Array, Array]:
+def mosaic(
+    pools: list[tuple[float, list[Scene]]], columns: int, rows: int, rng: Generator
+) -> tuple[Array, Array]:
     """A picture of this many cells, and for each kind and cell: score, its weight, box weight, box."""
     picture = np.empty((rows * CELL, columns * CELL, 3), np.uint8)
     targets = np.empty((len(KINDS), rows, columns, 7), np.float32)

@@ -35,7 +35,9 @@ def recipe(job: Job) -> Recipe:
         (0.21, [subject for subject in animals if not subject.presence]),
         (0.05, [Subject.without_points(photo, box, DOG_POSE, presence=0) for photo, box in others]),
     ]
-    return Recipe(DOG_POSE, pools, blocks=3, batch=24, sizes=(182, 196, 224), max_degrees=25, smallest_detail=0.35)
+    return Recipe(
+        DOG_POSE, pools, blocks=3, batch=24, sizes=(182, 196, 224), max_degrees=25, smallest_detail=0.35
+    )
 
 
 def train(job: Job) -> None:

@@ -61,7 +61,9 @@ def fit(
             optimiser.step()
         recent.append([term.item() for term in terms.values()])
         if step == steps or time.monotonic() - saved > _CHECKPOINT_SECONDS:
-            means = ", ".join(f"{name} {mean:.3f}" for name, mean in zip(terms, np.mean(recent, 0), strict=True))
+            means = ", ".join(
+                f"{name} {mean:.3f}" for name, mean in zip(terms, np.mean(recent, 0), strict=True)
+            )
             log.info("%s%s step %d of %d: %s", job.name, stage, step, steps, means)
             checkpoint.parent.mkdir(parents=True, exist_ok=True)
             torch.save([step, *(part.state_dict() for part in parts)], checkpoint.with_suffix(".part"))

@@ -54,7 +54,13 @@ def recipe(job: Job) -> Recipe:
         (0.07, _unmarked(wool, presence=0)),
     ]
     return Recipe(
-        SHEEP_LANDMARKS, pools, blocks=3, batch=20, sizes=(126, 196, 196), max_degrees=35, smallest_detail=0.14
+        SHEEP_LANDMARKS,
+        pools,
+        blocks=3,
+        batch=20,
+        sizes=(126, 196, 196),
+        max_degrees=35,
+        smallest_detail=0.14,
     )
 
 

@@ -1,0 +1,47 @@
+"""Runs a video of dogs: tracks on every frame, then a score for each clip."""
+
+from dataclasses import replace
+
+from painscope.analysis.engine import Engine
+from painscope.analysis.watch import Watch
+from painscope.core.dogs import Dog
+from painscope.core.results import Result
+from painscope.dog.clips import plan_clips
+from painscope.dog.findings import dogs_from
+from painscope.dog.pain import score_clips, why_unscored
+from painscope.dog.track import Tracker
+from painscope.media.video import Video
+
+_TRACKING_SHARE = 0.88
+
+
+class DogVideoRun:
+    def __init__(self, video: Video, blank: Result, engine: Engine) -> None:
+        self._video, self._blank, self._engine = video, blank, engine
+        self._evidence = engine.clip_model.evidence
+        self._tracker = Tracker(engine.detector, engine.quick_pose)
+        self._frames_done = 0
+        self._dogs: list[Dog] | None = None
+
+    def so_far(self) -> Result:
+        dogs = dogs_from(self._tracker.tracks(), self._evidence) if self._dogs is None else list(self._dogs)
+        return replace(self._blank, species="dog" if dogs else None, dogs=dogs, frame_count=self._frames_done)
+
+    def track(self, watch: Watch) -> list[Dog]:
+        for frame in self._video.frames():
+            self._tracker.step(frame)
+            self._frames_done = frame.index + 1
+            watch.report(_TRACKING_SHARE * self._frames_done / len(self._video), self.so_far)
+        return dogs_from(self._tracker.tracks(), self._evidence)
+
+    def run(self, watch: Watch) -> None:
+        dogs = self._dogs = self.track(watch)
+        plans = [plan_clips(dog.track.times, dog.repaired.usable) for dog in dogs]
+        done, total = 0, sum(map(len, plans))
+        for number, (dog, its_plans) in enumerate(zip(list(dogs), plans, strict=True)):
+            if not its_plans:
+                dogs[number] = replace(dog, pain=replace(dog.pain, reason=why_unscored(dog)))
+            for clip in score_clips(self._video, dog, its_plans, self._engine.clip_model):
+                dogs[number] = replace(dog, pain=replace(dog.pain, clips=[*dogs[number].pain.clips, clip]))
+                done += 1
+                watch.report(_TRACKING_SHARE + (1 - _TRACKING_SHARE) * done / total, self.so_far)

@@ -1,0 +1,89 @@
+"""Finds the animals in one picture, and decides which species it is of."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from painscope.analysis.engine import Engine
+from painscope.analysis.watch import Watch
+from painscope.core.geometry import Array, frame_box, overlap, share_inside, side
+from painscope.core.results import Species
+from painscope.core.sheep import Face
+from painscope.dog import detect as dog_detect
+from painscope.inference.detector import Boxes, Detections
+from painscope.inference.points import PointModel, Sighting
+from painscope.media.thumbnails import portrait
+from painscope.sheep import detect as sheep_detect
+from painscope.sheep.search import search
+
+_SURE_DOG = 0.85
+
+
+@dataclass(frozen=True)
+class Animals:
+    dogs: list[Sighting] = field(default_factory=list)
+    faces: list[Face] = field(default_factory=list)
+    faceless: Array = field(default_factory=lambda: np.empty((0, 4)))
+
+    @property
+    def dog_weight(self) -> float:
+        return sum(dog.presence * float(side(dog.box)) for dog in self.dogs)
+
+    @property
+    def sheep_weight(self) -> float:
+        """A face counts for the body that it belongs to."""
+        return (
+            sum(2 * face.confidence * float(side(face.box)) for face in self.faces)
+            + side(self.faceless).sum()
+        )
+
+    @property
+    def species(self) -> Species | None:
+        return "dog" if self.dog_weight > self.sheep_weight else "sheep" if self.sheep_weight else None
+
+
+def find_animals(
+    picture: Array, engine: Engine, species: Species | None, watch: Watch, pose: PointModel
+) -> Animals:
+    """Of the given species, or of both: a sheepdog does not hide its flock."""
+
+    def look(picture: Array, region: Array) -> Detections:
+        watch.check()
+        return engine.detector(picture, region)
+
+    def landmarks(picture: Array, boxes: Array) -> list[Sighting]:
+        watch.check()
+        return engine.exact_landmarks(picture, boxes)
+
+    first = look(picture, frame_box(picture))
+    dogs = [] if species == "sheep" else dog_detect.confirm(picture, first["dog"], engine.quick_pose, pose)
+    no_hint_of_sheep = not any(len(first[kind].above(0.2)) for kind in ("sheep", "sheep_face"))
+    if species == "dog" or (no_hint_of_sheep and any(dog.presence > _SURE_DOG for dog in dogs)):
+        return Animals(dogs)
+    found = search(picture, look, first)
+    faces = sheep_detect.confirm(picture, found["sheep_face"], engine.quick_landmarks, landmarks)
+    return _one_species_each(dogs, faces, found["sheep"])
+
+
+def _one_species_each(dogs: list[Sighting], faces: list[Face], bodies: Boxes) -> Animals:
+    """Where one animal was taken for both, the surer reading stands."""
+
+    def its_face(dog: Sighting, face: Face) -> bool:
+        return bool(share_inside(face.box, dog.box) > 0.7 and side(face.box) > 0.2 * side(dog.box))
+
+    faces = [f for f in faces if not any(its_face(dog, f) and dog.presence > f.confidence for dog in dogs)]
+    dogs = [dog for dog in dogs if not any(its_face(dog, face) for face in faces)]
+    for dog in dogs:
+        bodies = bodies[overlap(bodies.boxes, dog.box) < 0.5]
+    return Animals(dogs, faces, sheep_detect.faceless(bodies, faces))
+
+
+def judged(picture: Array, faces: list[Face], engine: Engine, watch: Watch) -> list[Face]:
+    """The faces with their judgements and thumbnails."""
+    done = []
+    for face in faces:
+        watch.check()
+        done.append(
+            replace(face, judgement=engine.judge(picture, face), portrait=portrait(picture, face.box))
+        )
+    return done

@@ -1,0 +1,88 @@
+"""What is found about a dog."""
+
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Literal
+
+import numpy as np
+
+from painscope.core.geometry import Array
+
+MIN_CONFIDENCE = 0.3
+"""A point under this is missing."""
+PAIN_CROP_GROWTH = 1.1
+"""The pain network sees the dog's box grown by this factor, and its heatmap covers the same."""
+
+
+class Origin(IntEnum):
+    """Where a repaired pose's point comes from."""
+
+    MISSING = 0
+    MEASURED = 1
+    INTERPOLATED = 2
+    FROM_ITS_LEG = 3
+    FROM_ANOTHER_LEG = 4
+
+
+@dataclass(frozen=True)
+class RepairedPoses:
+    points: Array
+    """Frames x 17 x 2; NaN where a point is still missing."""
+    origins: Array
+    usable: Array
+    """The frames that the pain model may see."""
+
+
+@dataclass(frozen=True)
+class Track:
+    """One dog through one shot. Row `n` of every array belongs to the video's frame `indices[n]`."""
+
+    indices: Array
+    times: Array
+    boxes: Array
+    points: Array
+    """Frames x 17 x (x, y, confidence)."""
+
+    def __len__(self) -> int:
+        return len(self.indices)
+
+    def row(self, index: int) -> int | None:
+        row = int(np.searchsorted(self.indices, index))
+        return row if row < len(self) and self.indices[row] == index else None
+
+
+@dataclass(frozen=True)
+class Clip:
+    start: float
+    end: float
+    short: bool
+    times: Array
+    """Of its 8 frames."""
+    score: float
+    heat: Array
+    """Grad-CAM, one map for each of its frames, scaled so that the clip's highest value is 1."""
+
+
+@dataclass(frozen=True)
+class Pain:
+    evidence: Literal["research", "tested"]
+    clips: list[Clip] = field(default_factory=list)
+    reason: str | None = None
+    """Why there is no score."""
+
+    @property
+    def score(self) -> float | None:
+        return float(np.mean([clip.score for clip in self.clips])) if self.clips else None
+
+    def clip_at(self, time: float) -> Clip | None:
+        return next((clip for clip in reversed(self.clips) if clip.start <= time < clip.end), None)
+
+
+@dataclass(frozen=True)
+class Dog:
+    id: int
+    track: Track
+    doubtful: Array
+    """Frames x 17: leg points that may belong to the other side."""
+    repaired: RepairedPoses
+    pain: Pain

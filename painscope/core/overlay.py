@@ -1,0 +1,90 @@
+"""What is drawn over a picture, in its coordinates. The window, PDFs and exports all draw from this."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+import numpy as np
+
+from painscope.core.geometry import Array, Crop
+from painscope.core.sheep import Standing
+
+Colour = tuple[int, int, int]
+
+GREEN, ORANGE, RED, BLACK = (35, 160, 80), (240, 140, 0), (215, 40, 40), (20, 20, 20)
+GREY, WHITE, PURPLE = (125, 125, 125), (255, 255, 255), (165, 80, 215)
+LEFT, RIGHT = (0, 200, 255), (255, 100, 220)
+
+SCORE_COLOURS = {0: GREEN, 1: ORANGE, 2: RED, None: BLACK}
+STANDING_COLOURS = dict(zip(Standing, (RED, ORANGE, PURPLE, GREY, GREEN), strict=True))
+
+_CIRCLE = np.linspace(0, 2 * np.pi, 20, endpoint=False)
+STANDING_SYMBOLS: dict[Standing, Array] = {
+    Standing.SEVERE: np.array([[-0.85, -0.85], [0.85, -0.85], [0.85, 0.85], [-0.85, 0.85]]),
+    Standing.MODERATE: np.array([[0, -0.95], [1, 0.85], [-1, 0.85]]),
+    Standing.WORTH_A_LOOK: np.array([[0, -1], [1, 0], [0, 1], [-1, 0]]),
+    Standing.NOT_JUDGED: np.array([[-0.9, -0.28], [0.9, -0.28], [0.9, 0.28], [-0.9, 0.28]]),
+    Standing.NO_SIGNS: 0.9 * np.column_stack([np.cos(_CIRCLE), np.sin(_CIRCLE)]),
+}
+"""Outlines within -1 to 1, so that a standing reads without colour vision."""
+
+
+class Layer(Enum):
+    BOXES = "Boxes"
+    POINTS = "Points"
+    HEAT = "Heatmap"
+
+
+@dataclass(frozen=True)
+class Outline:
+    layer: Layer
+    points: Array
+    colour: Colour
+    closed: bool = True
+    weight: float = 1.0
+    dashed: bool = False
+
+
+@dataclass(frozen=True)
+class Dot:
+    layer: Layer
+    at: Array
+    colour: Colour
+    hollow: bool = False
+
+
+@dataclass(frozen=True)
+class Label:
+    """Stands on its point, as on the top-left corner of a box."""
+
+    layer: Layer
+    at: Array
+    text: str
+    colour: Colour
+    symbol: Array | None = None
+
+
+@dataclass(frozen=True)
+class Heat:
+    layer: Layer
+    crop: Crop
+    """Where the map lies; its grid is the map's."""
+    rgba: Array
+
+
+Shape = Outline | Dot | Label | Heat
+
+
+def ink_on(background: Colour) -> Colour:
+    return BLACK if np.dot(background, [0.3, 0.6, 0.1]) > 140 else WHITE
+
+
+def box_outline(box: Array, colour: Colour, weight: float = 1.0, dashed: bool = False) -> Outline:
+    return Outline(Layer.BOXES, Crop(box, 1, 1).corners, colour, weight=weight, dashed=dashed)
+
+
+def heat_colours(values: Array, tested: bool) -> Array:
+    """RGBA for values from 0 to 1. A research model's heat is blue, so that it cannot be read as a level."""
+    low, high = ((255, 200, 0, 0), (255, 30, 0, 190)) if tested else ((20, 30, 255, 0), (70, 130, 255, 200))
+    return (low + np.clip(values.astype(np.float32), 0, 1)[..., None] * np.subtract(high, low)).astype(
+        np.uint8
+    )

@@ -1,0 +1,135 @@
+"""The result of analysing one file, and its JSON."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+from painscope.core.dogs import Dog
+from painscope.core.geometry import Array
+from painscope.core.scale import Level, unit
+from painscope.core.sheep import Face, Standing
+from painscope.core.skeleton import DOG, SHEEP_FACE
+
+JSON_FORMAT = 1
+DISCLAIMER = "Painscope is a screening aid, not a diagnosis."
+
+Species = Literal["dog", "sheep"]
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Result:
+    path: str
+    status: Literal["ok", "partial", "error"] = "ok"
+    message: str | None = None
+    species: Species | None = None
+    width: int | None = None
+    height: int | None = None
+    dogs: list[Dog] = field(default_factory=list)
+    faces: list[Face] = field(default_factory=list)
+    faceless: Array = field(default_factory=lambda: np.empty((0, 4)))
+    """The boxes of sheep whose face is not in sight."""
+    frame_count: int | None = None
+    """The frames that were analysed; None for a photo."""
+    scene: bytes = b""
+    """A small JPEG of a photo that has sheep."""
+
+    @property
+    def sheep_seen(self) -> int:
+        return len(self.faces) + len(self.faceless)
+
+    @property
+    def sheep_judged(self) -> int:
+        return sum(face.judgement.level is not Level.NOT_ASSESSABLE for face in self.faces)
+
+    def to_json(self) -> Json:
+        """One entry of the command line's `results`."""
+        return {
+            "path": self.path,
+            "status": self.status,
+            **_given(message=self.message),
+            "species": self.species,
+            "width": self.width,
+            "height": self.height,
+            **_given(frame_count=self.frame_count),
+            "sheep_seen": self.sheep_seen,
+            "sheep_judged": self.sheep_judged,
+            "dogs": [_dog(dog) for dog in self.dogs],
+            "faces": [_face(face) for face in self.faces],
+        }
+
+
+def _given(**values: object) -> Json:
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def _rounded(values: Array | float | None, digits: int = 4) -> Any:
+    return None if values is None else np.round(np.asarray(values, float), digits).tolist()
+
+
+def _points(points: Array) -> Any:
+    return np.concatenate(
+        [np.round(points[..., :2].astype(float), 2), _rounded(points[..., 2:], 3)], -1
+    ).tolist()
+
+
+def _dog(dog: Dog) -> Json:
+    track, pain = dog.track, dog.pain
+    columns = (
+        track.indices.tolist(),
+        _rounded(track.times, 6),
+        _rounded(track.boxes, 2),
+        _points(track.points),
+    )
+    frames = [
+        {"index": index, "time": time, "box": box, "keypoints": dict(zip(DOG.names, points, strict=True))}
+        for index, time, box, points in zip(*columns, strict=True)
+    ]
+    for row, point in np.argwhere(dog.doubtful):
+        frames[row].setdefault("side_doubtful", []).append(DOG.names[point])
+    clips = [
+        {"start": _rounded(c.start), "end": _rounded(c.end), "score": _rounded(c.score), "short": c.short}
+        for c in pain.clips
+    ]
+    return {
+        "id": dog.id,
+        "frames": frames,
+        "pain": {
+            "evidence": pain.evidence,
+            "score": _rounded(pain.score),
+            "clips": clips,
+            **_given(reason=pain.reason),
+        },
+        "gait": {
+            "status": "not_assessable",
+            "reason": "This version of Painscope does not measure gait.",
+            "strides": 0,
+            "stride_seconds": None,
+            "uneven_limb": None,
+        },
+    }
+
+
+def _face(face: Face) -> Json:
+    judgement, moment = face.judgement, face.moment
+    features = {
+        name: {"unit": None if score is None else unit(name, score), "score": score}
+        for name, score in judgement.scores.items()
+    }
+    return {
+        **({"id": moment.id, "index": moment.index, "time": _rounded(moment.time, 6)} if moment else {}),
+        "box": _rounded(face.box, 2),
+        "confidence": _rounded(face.confidence),
+        "landmarks": dict(zip(SHEEP_FACE.names, _points(face.landmarks), strict=True)),
+        "features": features,
+        "score": _rounded(judgement.score),
+        "level": judgement.level.value,
+        **(
+            {"reason": judgement.reason.value, "cause": judgement.reason.name.lower()}
+            if judgement.reason
+            else {}
+        ),
+        "worth_a_look": judgement.standing is Standing.WORTH_A_LOOK,
+        "pain_probability": _rounded(judgement.pain_probability),
+    }

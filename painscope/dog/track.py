@@ -1,0 +1,201 @@
+"""Follows each dog from frame to frame.
+
+Every frame's points are measured in that frame, in the box that the dog's motion predicts. The detector runs
+on key frames only, to find new dogs and lost ones.
+"""
+
+from collections import deque
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from painscope.core.dogs import Track
+from painscope.core.geometry import (
+    Array,
+    Crop,
+    box_around,
+    centre,
+    frame_box,
+    grown,
+    overlap,
+    share_inside,
+    side,
+)
+from painscope.dog.detect import MIN_CANDIDATE, confirm, distinct_dogs, same_dog
+from painscope.inference.detector import Detector
+from painscope.inference.points import PointModel, Sighting
+from painscope.media.crops import cut
+from painscope.media.shots import CutFinder
+from painscope.media.video import Frame
+
+KEY_FRAME_EVERY = 20
+SEARCH_EVERY = 4
+"""Frames between key frames while no dog is in view, or one has just been lost."""
+COAST_SECONDS = 1.0
+"""How long a hidden dog is expected to go on as it went."""
+MIN_PRESENCE = 0.2
+_MIN_FRAMES = 5
+_MAX_COST = 1.6
+_MOTION_SECONDS = 0.4
+
+
+@dataclass
+class _Trail:
+    """A track that is still growing."""
+
+    coat: Array
+    indices: list[int] = field(default_factory=list)
+    times: list[float] = field(default_factory=list)
+    boxes: list[Array] = field(default_factory=list)
+    points: list[Array] = field(default_factory=list)
+    presence: float = 0.0
+    """Summed over the frames."""
+    velocity: Array = field(default_factory=lambda: np.zeros(2))
+    anchor: tuple[float, Array] = (0.0, np.zeros(4))
+    """The time and box from which the next box is predicted."""
+    window: Array = field(default_factory=lambda: np.zeros(4))
+
+    def add(self, frame: Frame, dog: Sighting) -> None:
+        self.indices.append(frame.index)
+        self.times.append(frame.time)
+        self.boxes.append(dog.box.astype(np.float32))
+        self.points.append(dog.points.astype(np.float32))
+        self.presence += dog.presence
+
+    def learn(self, coat: Array, crowded: bool) -> None:
+        """Beside another dog, a box or a coat may be partly the other's, so little is learned from it."""
+        time, box = self.times[-1], self.boxes[-1].astype(float)
+        if crowded and len(self.times) > 1:
+            self.anchor = (time, 0.7 * self.expected(time) + 0.3 * box)
+            return
+        self.anchor = (time, box)
+        self.coat = 0.9 * self.coat + 0.1 * coat
+        recent = len(self.times) - 1
+        while recent and time - self.times[recent - 1] <= _MOTION_SECONDS:
+            recent -= 1
+        if time > self.times[recent]:
+            self.velocity = (centre(box) - centre(self.boxes[recent])) / (time - self.times[recent])
+
+    def expected(self, time: float) -> Array:
+        since, box = self.anchor
+        return box_around(centre(box) + self.velocity * min(time - since, COAST_SECONDS), box[2:])
+
+    def look_at(self, time: float) -> Array:
+        """Where to crop. It stays put while the dog does, so that resampling adds no jitter."""
+        expected = self.expected(time)
+        if overlap(expected, self.window) < 0.9:
+            self.window = expected
+        return self.window
+
+    def cost(self, time: float, dog: Sighting, coat: Array) -> float:
+        expected, hidden = self.expected(time), time - self.times[-1]
+        distance = np.linalg.norm(centre(expected) - centre(dog.box)) / side(expected)
+        resized = abs(np.log(side(dog.box) / side(expected)))
+        # The longer a dog has been out of sight, the less its place says and the more its coat must.
+        doubt = 1 + 4 * hidden
+        return float((1.2 * distance + 0.6 * resized) / doubt + 2.5 * _difference(coat, self.coat))
+
+    def believable(self, frames_read: int) -> bool:
+        count = len(self.indices)
+        return count >= min(_MIN_FRAMES, frames_read / 2) and self.presence / count >= 0.5
+
+    def track(self) -> Track:
+        columns = (self.indices, self.times, self.boxes, self.points)
+        return Track(*(np.array(column) for column in columns))
+
+
+def _coat(picture: Array, box: Array) -> Array:
+    """The shares of colours in the middle of the box."""
+    middle = cut(picture, Crop(grown(box, 0.55), 24, 24))
+    counts = cv2.calcHist([middle], [0, 1, 2], None, [4, 4, 4], [0, 256] * 3).ravel()
+    return counts / counts.sum()
+
+
+def _difference(coat: Array, other: Array) -> float:
+    return float(np.sqrt(max(0, 1 - np.sqrt(coat * other).sum())))
+
+
+class Tracker:
+    def __init__(self, detector: Detector, pose: PointModel) -> None:
+        self._detector, self._pose = detector, pose
+        self._cuts = CutFinder()
+        self._trails: list[_Trail] = []
+        self._in_shot: list[_Trail] = []
+        self._since_key: deque[Frame] = deque()
+        self._frames_read = 0
+
+    def tracks(self) -> list[Track]:
+        """So far, in order of first appearance."""
+        return [trail.track() for trail in self._trails if trail.believable(self._frames_read)]
+
+    def step(self, frame: Frame) -> None:
+        picture = frame.pixels()
+        new_shot = self._cuts.starts_shot(picture)
+        if new_shot:
+            self._in_shot, self._since_key = [], deque()
+        self._frames_read += 1
+        recent = [trail for trail in self._in_shot if frame.time - trail.times[-1] <= COAST_SECONDS]
+        windows = np.array([trail.look_at(frame.time) for trail in recent]).reshape(-1, 4)
+        windows = windows[share_inside(windows, frame_box(picture)) > 0.2]
+        dogs = distinct_dogs(picture, [d for d in self._pose(picture, windows) if d.presence >= MIN_PRESENCE])
+        followed = len(dogs)
+        settled = followed and followed >= len(recent)
+        key = new_shot or len(self._since_key) + 1 >= (KEY_FRAME_EVERY if settled else SEARCH_EVERY)
+        if key:
+            dogs += self._detect(picture, dogs)
+        coats = [_coat(picture, dog.box) for dog in dogs]
+        owners = self._assign(frame.time, dogs, coats)
+        expected = [(trail, trail.expected(frame.time)) for trail in recent]
+        for number, (dog, coat) in enumerate(zip(dogs, coats, strict=True)):
+            trail = owners.get(number) or (self._start(dog, coat) if number >= followed else None)
+            if trail:
+                trail.add(frame, dog)
+                others = [box for other, box in expected if other is not trail]
+                trail.learn(coat, crowded=any(overlap(box, dog.box) > 0.15 for box in others))
+        if key:
+            self._since_key.clear()
+        else:
+            self._since_key.append(frame)
+
+    def _detect(self, picture: Array, known: list[Sighting]) -> list[Sighting]:
+        candidates = self._detector(picture, frame_box(picture))["dog"].above(MIN_CANDIDATE)
+        for dog in known:
+            candidates = candidates[overlap(candidates.boxes, dog.box) < 0.5]
+        found = confirm(picture, candidates, self._pose, self._pose)
+        return [dog for dog in found if not any(same_dog(dog, other) for other in known)]
+
+    def _assign(self, time: float, dogs: list[Sighting], coats: list[Array]) -> dict[int, _Trail]:
+        pairs = list(zip(dogs, coats, strict=True))
+        costs = np.array([[trail.cost(time, *pair) for trail in self._in_shot] for pair in pairs])
+        costs = np.minimum(costs, _MAX_COST).reshape(len(dogs), len(self._in_shot))
+        matches = zip(*linear_sum_assignment(costs), strict=True)
+        return {dog: self._in_shot[trail] for dog, trail in matches if costs[dog, trail] < _MAX_COST}
+
+    def _start(self, dog: Sighting, coat: Array) -> _Trail:
+        """A new trail, followed back through the frames since the last key frame to where the dog came in."""
+        earlier = []
+        for frame in reversed(self._since_key):
+            picture = frame.pixels()
+            before = distinct_dogs(picture, self._pose(picture, dog.box[None]))
+            if not before or before[0].presence < 0.5 or self._taken(frame.index, before[0]):
+                break
+            dog = before[0]
+            earlier.append((frame, dog))
+        trail = _Trail(coat)
+        for frame, dog in reversed(earlier):
+            trail.add(frame, dog)
+        self._trails.append(trail)
+        self._in_shot.append(trail)
+        return trail
+
+    def _taken(self, index: int, dog: Sighting) -> bool:
+        tail = slice(-KEY_FRAME_EVERY - 1, None)
+        return any(
+            seen == index and same_dog(dog, Sighting(box, points, 1))
+            for trail in self._in_shot
+            for seen, box, points in zip(
+                trail.indices[tail], trail.boxes[tail], trail.points[tail], strict=True
+            )
+        )

@@ -1,0 +1,102 @@
+"""Dogs found, and the rows of Table 2 of Zhu et al. 2022. A missed dog's points count as wrong."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from painscope.analysis.engine import Engine, default_engine
+from painscope.core.dogs import MIN_CONFIDENCE
+from painscope.core.errors import PainscopeError
+from painscope.core.geometry import Array, box_around, side
+from painscope.core.results import Result
+from painscope.core.skeleton import DOG, LEGS, SPINE
+from painscope.evaluation.figures import Measured, share
+from painscope.evaluation.pictures import as_photo, as_video, best_match, photos_without
+from painscope.inference.cards import Figure
+from painscope.inference.folder import ModelFolder
+from painscope.media.photos import read_photo
+from painscope.training.augment import occlude
+from painscope.training.datasets import Animal, Photo, read_coco
+
+_ROWS = {
+    "head": DOG.indices("left_eye", "right_eye", "nose"),
+    "spine": SPINE,
+    "legs": [joint for joints in LEGS.values() for joint in joints],
+    "all": list(range(len(DOG))),
+}
+_THRESHOLD = 0.1
+
+
+def evaluate(data: Path, models: ModelFolder) -> dict[str, Measured]:
+    engine = default_engine(models)
+    if data.is_file():
+        sets = {data.name: read_coco(data)}
+    else:
+        sets = {
+            f"{name} val": read_coco(data / name / "val.json") for name in ("dog-stanford", "animal-pose")
+        }
+    found, points = [], []
+    for name, photos in sets.items():
+        if not (photos := [photo for photo in photos if photo.all("dog")]):
+            raise PainscopeError(f"{name} marks no animal of the category 'dog'. Name the dogs' category so.")
+        for form, run in (("photos", as_photo), ("short videos", as_video)):
+            dogs, *table = _table(photos, engine, run, f"{name}, as {form}")
+            found.append(dogs)
+            points += table
+    if data.is_dir():
+        others = photos_without("dog", data)
+        wrong = [bool(as_photo(read_photo(photo.path), engine).dogs) for photo in others]
+        source = "scenes and animal-pose val"
+        found.append(
+            share("Photos with no dog in which one is found", source, wrong, [p.group for p in others])
+        )
+        points.append(_hidden_paws(sets["dog-stanford val"][::3], engine))
+    return {"detector": Measured(found), "dog-pose": Measured(points)}
+
+
+def _predicted(dog: Animal, result: Result) -> Array | None:
+    match = best_match(dog.box, [found.track.boxes[-1] for found in result.dogs])
+    return None if match is None else result.dogs[match].track.points[-1]
+
+
+def _table(
+    photos: list[Photo], engine: Engine, run: Callable[[Array, Engine], Result], source: str
+) -> list[Figure]:
+    found, dog_groups, rows = [], [], []
+    for number, photo in enumerate(photos):
+        result = run(read_photo(photo.path), engine)
+        for dog in photo.all("dog"):
+            predicted = _predicted(dog, result)
+            found.append(predicted is not None)
+            dog_groups.append(number)
+            for index, name in enumerate(DOG.names):
+                if name in dog.points:
+                    x, y, confidence = (np.inf, np.inf, 0) if predicted is None else predicted[index]
+                    right = np.linalg.norm([x, y] - dog.points[name]) <= _THRESHOLD * side(dog.box)
+                    rows.append((number, index, right, confidence > MIN_CONFIDENCE))
+    groups, indices, hits, sure = np.array(rows, int).reshape(-1, 4).T
+    subsets = {f"PCK@0.1, {row}": np.isin(indices, members) for row, members in _ROWS.items()}
+    subsets[f"Right among the points above confidence {MIN_CONFIDENCE}"] = sure > 0
+    return [
+        share("Dogs found, overlap 0.5", source, found, dog_groups),
+        *(
+            share(name, source, hits[kept], groups[kept].tolist())
+            for name, kept in subsets.items()
+            if kept.any()
+        ),
+    ]
+
+
+def _hidden_paws(photos: list[Photo], engine: Engine) -> Figure:
+    """Covers one labelled paw of each dog with a piece of the photo before it."""
+    rng, low = np.random.default_rng(0), []
+    for before, photo in zip(photos, photos[1:], strict=False):
+        dog = photo.animals[0]
+        if paws := [name for name in dog.points if name.endswith("paw")]:
+            picture, paw = read_photo(photo.path).copy(), paws[rng.integers(len(paws))]
+            occlude(picture, box_around(dog.points[paw], 0.25 * side(dog.box)), read_photo(before.path), rng)
+            if (predicted := _predicted(dog, as_photo(picture, engine))) is not None:
+                low.append(predicted[DOG[paw], 2] < MIN_CONFIDENCE)
+    name = f"Covered paws with a confidence under {MIN_CONFIDENCE}"
+    return share(name, "a third of dog-stanford val, with pasted occluders", low, range(len(low)))

@@ -1,0 +1,76 @@
+"""Figures with 95% intervals, from resampling whole animals or groups."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.stats import binomtest, rankdata
+
+from painscope.core.geometry import Array
+from painscope.inference.cards import CalibrationPoint, Card, Evidence, Figure
+
+_RESAMPLES = 1000
+
+
+@dataclass(frozen=True)
+class Measured:
+    """What one evaluation has to say about one model."""
+
+    figures: list[Figure]
+    evidence: Evidence | None = None
+    calibration: list[CalibrationPoint] = field(default_factory=list)
+
+    def on(self, card: Card) -> Card:
+        """The card with these in place of its earlier figures of the same names and data."""
+        new = {(figure.name, figure.data) for figure in self.figures}
+        kept = [figure for figure in card.figures if (figure.name, figure.data) not in new]
+        update = {
+            "evidence": self.evidence or card.evidence,
+            "calibration": self.calibration or card.calibration,
+        }
+        return card.model_copy(update={"figures": kept + self.figures, **update})
+
+
+def resampled(name: str, data: str, statistic: Callable[[Array], float], groups: Sequence[object]) -> Figure:
+    """`statistic` takes row numbers, and gives NaN for rows that do not define it."""
+    labels = np.unique([str(group) for group in groups], return_inverse=True)[1]
+    members = [np.flatnonzero(labels == label) for label in range(labels.max() + 1)]
+    draws = np.random.default_rng(0).integers(len(members), size=(_RESAMPLES, len(members)))
+    values = [statistic(np.concatenate([members[group] for group in draw])) for draw in draws]
+    value, low, high = np.round(
+        [statistic(np.arange(len(labels))), *np.nanpercentile(values, [2.5, 97.5])], 4
+    )
+    return Figure(name=name, value=value, low=low, high=high, count=len(labels), data=data)
+
+
+def mean(name: str, data: str, values: ArrayLike, groups: Sequence[object]) -> Figure:
+    numbers = np.asarray(values, float)
+    return resampled(name, data, lambda rows: numbers[rows].mean(), groups)
+
+
+def share(name: str, data: str, values: ArrayLike, groups: Sequence[object]) -> Figure:
+    """Resampling gives no interval around 0 or 1, so it is never narrower than Wilson's."""
+    figure = mean(name, data, values, groups)
+    wilson = binomtest(int(np.sum(values)), figure.count).proportion_ci(method="wilson")
+    bounds = {"low": min(figure.low, round(wilson.low, 4)), "high": max(figure.high, round(wilson.high, 4))}
+    return figure.model_copy(update=bounds)
+
+
+def area_under_curve(labels: Array, scores: Array) -> float:
+    positives, negatives = int(labels.sum()), int((~labels).sum())
+    if not (positives and negatives):
+        return float("nan")
+    return float((rankdata(scores)[labels].sum() - positives * (positives + 1) / 2) / (positives * negatives))
+
+
+def auc(name: str, data: str, labels: ArrayLike, scores: ArrayLike, groups: Sequence[object]) -> Figure:
+    truth, ranks = np.asarray(labels, bool), np.asarray(scores, float)
+    return resampled(name, data, lambda rows: area_under_curve(truth[rows], ranks[rows]), groups)
+
+
+def balanced_accuracy(
+    name: str, data: str, labels: ArrayLike, said: ArrayLike, groups: Sequence[object]
+) -> Figure:
+    # For answers of yes or no, the area under the curve is the mean of the two recalls.
+    return auc(name, data, labels, said, groups)

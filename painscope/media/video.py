@@ -1,0 +1,218 @@
+"""Reads a video as upright RGB frames, in order or by index, timed by its timestamps."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import Self
+
+import av
+import cv2
+import numpy as np
+from av.container import InputContainer
+from av.sidedata.sidedata import Type as SideData
+
+from painscope.core.errors import PainscopeError
+from painscope.core.geometry import Array
+
+MAX_PIXELS = 8192 * 4352
+MAX_HOURS = 6
+# Playlists and other formats that refer to further files or addresses are left out.
+_OPTIONS = {"format_whitelist": "mov,avi,matroska,mpegts,mpeg,asf", "protocol_whitelist": "file"}
+_OPTIONS["fflags"] = "+genpts"
+_COPY_AGAIN = "Copy it from the camera again."
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A decoded frame. Most of the cost of RGB is the conversion, so that waits until it is asked for."""
+
+    index: int
+    time: float
+    raw: av.VideoFrame
+    video: "Video"
+
+    def pixels(self) -> Array:
+        return self.video.upright(self.raw)
+
+
+class Video:
+    """An open video. Use it from one thread at a time."""
+
+    times: Array
+    """Of every frame, in seconds from the first."""
+    duration: float
+    width: int
+    height: int
+    damage: str | None = None
+    """Set when some of the video cannot be read; reading may set it later."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._container = self._open()
+        try:
+            self._index()
+        except BaseException:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __len__(self) -> int:
+        return len(self.times)
+
+    def close(self) -> None:
+        self._container.close()
+
+    def frames(self) -> Iterator[Frame]:
+        self._rewind(0)
+        return self._reading
+
+    def frame(self, index: int) -> Frame:
+        """The frame at this index, or the nearest one that can be decoded."""
+        if self._last is None or self._last.index != index:
+            key = int(self._key_frames[max(0, np.searchsorted(self._key_frames, index, "right") - 1)])
+            if self._last is None or not key - 1 <= self._last.index < index:
+                self._rewind(key)
+            next((frame for frame in self._reading if frame.index >= index), None)
+        if self._last is None:
+            raise PainscopeError(f"{self.path.name} is damaged at frame {index}. {_COPY_AGAIN}")
+        return self._last
+
+    def some_frames(self, indices: Iterable[int]) -> Iterator[Frame]:
+        return (self.frame(int(index)) for index in indices)
+
+    def upright(self, raw: av.VideoFrame) -> Array:
+        width, height = self._stored_size
+        pixels = raw.to_ndarray(width=width, height=height, format="rgb24", threads=1)
+        if self._transposed:
+            pixels = cv2.transpose(pixels)
+        return pixels if self._flip is None else cv2.flip(pixels, self._flip)
+
+    def _open(self) -> InputContainer:
+        name = self.path.name
+        try:
+            container = av.open(str(self.path.absolute()), options=_OPTIONS, metadata_errors="ignore")
+        except av.FFmpegError as error:
+            with self.path.open("rb") as file:
+                if file.read(8)[4:] == b"ftyp":
+                    cause = f"{name} ends before its index, so the recording was cut short. {_COPY_AGAIN}"
+                else:
+                    cause = f"{name} is not a video that Painscope can read. Save it as MP4 or MOV."
+            raise PainscopeError(cause) from error
+        stream = container.streams.best("video")
+        if not isinstance(stream, av.VideoStream) or stream.codec_context is None:
+            container.close()
+            raise PainscopeError(f"{name} holds no picture that can be read. Save it as an H.264 MP4.")
+        self._stream = stream
+        stream.thread_type = "AUTO"
+        return container
+
+    def _index(self) -> None:
+        stream, name = self._stream, self.path.name
+        if stream.width * stream.height > MAX_PIXELS:
+            raise PainscopeError(f"{name} is {stream.width} x {stream.height}, over 8K. Save a smaller copy.")
+        if (self._container.duration or 0) / av.time_base > MAX_HOURS * 3600:
+            raise PainscopeError(f"{name} is over {MAX_HOURS} hours long. Cut it into shorter videos.")
+        # AVI stores no presentation times: its frames are counted, and timed in order of decoding.
+        self._counted = self._container.format.name == "avi"
+        stamps, keys, last_length, cut_short = self._scan()
+        self._stamps = np.unique(stamps)
+        if self._container.format.name in ("avi", "mpeg") and stream.codec_context.has_b_frames:
+            # These do not stamp every frame, and reordered frames cannot be counted from the middle.
+            keys = []
+        self._key_frames = np.unique(np.searchsorted(self._stamps, keys or [0]))
+        tick = float(stream.time_base or 0)
+        self.times = (self._stamps - self._stamps[:1]) * tick
+        first = next(self.frames(), None) if len(self) else None
+        if first is None:
+            raise PainscopeError(f"{name} has no frame that can be read. {_COPY_AGAIN}")
+        usual = float(np.median(np.diff(self.times[-9:]))) if len(self) > 1 else last_length * tick
+        self.duration = float(self.times[-1]) + usual
+        if cut_short:
+            self.damage = f"{name} is cut short, and was read up to {self.duration:.1f} s. {_COPY_AGAIN}"
+        self._orient(first.raw)
+
+    def _scan(self) -> tuple[list[int], list[int], int, bool]:
+        """Every frame's stamp, the key frames' stamps, the last frame's length, and whether data is lacking."""
+        stamps, keys, length, broken, end = [], [], 0, False, 0.0
+        try:
+            for packet in self._container.demux():
+                stamp = packet.dts if self._counted or packet.pts is None else packet.pts
+                if stamp is None or not packet.size or not packet.time_base:
+                    continue
+                if packet.stream_index == self._stream.index:
+                    broken = packet.is_corrupt
+                    if broken:
+                        continue
+                    if packet.is_keyframe:
+                        keys.append(stamp)
+                    if not packet.is_discard:
+                        stamps.append(stamp)
+                        length = packet.duration or 0
+                elif self._stream.duration:
+                    continue
+                end = max(end, (stamp + (packet.duration or 0)) * float(packet.time_base))
+        except av.FFmpegError:
+            broken = True
+        if self._stream.duration:
+            declared = ((self._stream.start_time or 0) + self._stream.duration) * float(
+                self._stream.time_base or 0
+            )
+        else:
+            declared = (self._container.duration or 0) / av.time_base
+        return stamps, keys, length, broken or declared - end > 0.25
+
+    def _orient(self, first: av.VideoFrame) -> None:
+        stretch = self._stream.sample_aspect_ratio or Fraction(1)
+        self._stored_size = (round(first.width * stretch), first.height)
+        tag = first.side_data.get(SideData.DISPLAYMATRIX)
+        # The matrix shows stored (x, y) at (a x + c y, b x + d y).
+        a, b, _, c, d = np.frombuffer(bytes(tag), np.int32)[:5].tolist() if tag else (1, 0, 0, 0, 1)
+        self._transposed = abs(b) > abs(a)
+        backwards = (c < 0, b < 0) if self._transposed else (a < 0, d < 0)
+        self._flip = {(True, False): 1, (False, True): 0, (True, True): -1}.get(backwards)
+        self.width, self.height = self._stored_size[:: -1 if self._transposed else 1]
+
+    def _rewind(self, key: int) -> None:
+        self._last: Frame | None = None
+        self._reading = self._decode(key)
+
+    def _decode(self, key: int) -> Iterator[Frame]:
+        if key and self._container.format.name not in ("mpegts", "mpeg"):
+            self._container.seek(int(self._stamps[key]), stream=self._stream)
+        elif key > 0 and (earlier := self._key_frames[self._key_frames < key]).size > 1:
+            # Transport streams have no index, and a seek lands after the key frame that was asked for.
+            self._container.seek(int(self._stamps[earlier[-1]]), stream=self._stream)
+        else:
+            self._container.close()
+            self._container = self._open()
+        index = key - 1
+        for raw in self._decoded():
+            if self._counted or raw.pts is None:
+                index += 1
+            else:
+                index = int(np.searchsorted(self._stamps, raw.pts))
+            if index < len(self) and (self._last is None or index > self._last.index):
+                self._last = Frame(index, float(self.times[index]), raw, self)
+                yield self._last
+
+    def _decoded(self) -> Iterator[av.VideoFrame]:
+        """Frames that cannot be decoded are passed over, and noted in `damage`."""
+        try:
+            for packet in self._container.demux(self._stream):
+                try:
+                    if not packet.is_corrupt:
+                        yield from self._stream.decode(packet)
+                except av.InvalidDataError:
+                    self._note_damage()
+        except av.FFmpegError:
+            self._note_damage()
+
+    def _note_damage(self) -> None:
+        at = self._last.time if self._last else 0
+        self.damage = self.damage or f"{self.path.name} is damaged after {at:.1f} s. {_COPY_AGAIN}"

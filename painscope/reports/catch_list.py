@@ -1,0 +1,64 @@
+"""The catch list, for the screen and for paper."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QDate, QRectF, Qt
+from PySide6.QtGui import QImage, QPainter
+
+from painscope.core.geometry import grown, side
+from painscope.core.overlay import STANDING_COLOURS, WHITE, box_outline
+from painscope.core.results import DISCLAIMER
+from painscope.inference.folder import model_folder
+from painscope.reports.flock import LAMENESS_NOTE, Flock, FlockSighting, false_flags_note
+from painscope.reports.painter import fitted, paint_shapes, paint_standing
+from painscope.reports.pdf import pdf_pages, set_font
+
+ROW_HEIGHT = 124
+
+
+def catch_notes(flock: Flock) -> str:
+    return f"{false_flags_note(len(flock.flagged), model_folder().card('sheep-pain'))} {LAMENESS_NOTE}"
+
+
+def paint_row(painter: QPainter, row: QRectF, rank: int, sighting: FlockSighting) -> None:
+    """The face, where it stands in its photo, and why it is on the list. Text takes the painter's pen."""
+    face, result = sighting.face, sighting.result
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+    row = row.adjusted(4, 5, -4, -5)
+    height = row.height()
+    painter.drawImage(QRectF(row.left(), row.top(), height, height), QImage.fromData(face.portrait))
+    frame = QRectF(row.left() + height + 8, row.top(), 1.5 * height, height)
+    whole = QRectF(0, 0, result.width or 1, result.height or 1)
+    view = fitted(whole, frame)
+    painter.drawImage(
+        view.mapRect(whole), QImage.fromData(face.moment.scene if face.moment else result.scene)
+    )
+    mark = grown(face.box, max(1, 12 / (side(face.box) * view.m11())))
+    paint_shapes(
+        painter,
+        [box_outline(mark, WHITE, 2), box_outline(mark, STANDING_COLOURS[sighting.standing])],
+        view,
+        frame,
+    )
+    words = QRectF(frame.right() + 12, row.top(), row.right() - frame.right() - 12, height)
+    paint_standing(painter, sighting.standing, QRectF(words.left() - 3, words.top(), 24, 24))
+    place = painter.fontMetrics().elidedText(sighting.place, Qt.TextElideMode.ElideMiddle, int(words.width()))
+    painter.drawText(
+        words.adjusted(0, 30, 0, 0), Qt.TextFlag.TextWordWrap, f"{face.judgement.in_words()}\n{place}"
+    )
+    set_font(painter, 16, bold=True)
+    title = QRectF(words.left() + 24, words.top(), words.width(), 24)
+    painter.drawText(title, Qt.AlignmentFlag.AlignVCenter, f"{rank}. {sighting.standing.value}")
+    painter.restore()
+
+
+def write_catch_list(path: Path, flock: Flock) -> None:
+    with pdf_pages(path, "Catch list", footer=DISCLAIMER) as pages:
+        pages.text(f"Catch list, {QDate.currentDate().toString(Qt.DateFormat.ISODate)}", size=22, bold=True)
+        pages.text(flock.totals())
+        pages.text(catch_notes(flock))
+        if not flock.flagged:
+            pages.text("No sheep that was judged shows signs of pain.", bold=True)
+        for rank, sighting in enumerate(flock.flagged, start=1):
+            paint_row(pages.painter, pages.take(ROW_HEIGHT), rank, sighting)

@@ -1,0 +1,171 @@
+"""A flock's photos as one ranked list of sightings, with totals that say what they count."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from painscope.core.geometry import Array, overlap
+from painscope.core.results import Json, Result
+from painscope.core.sheep import Face, Standing
+from painscope.inference.cards import FLAGGED_IN_PAIN, FLAGGED_PAIN_FREE, Card
+from painscope.media.thumbnails import from_jpeg
+from painscope.reports.summary import counted
+
+PREVALENCE = 1 / 20
+LAMENESS_NOTE = "Green does not rule out lameness: a face does not show every kind of pain."
+CATCH_COLUMNS = (
+    "rank",
+    "path",
+    "sheep",
+    "time",
+    "x",
+    "y",
+    "w",
+    "h",
+    "standing",
+    "reason",
+    "pain_probability",
+)
+_SAME_SCENE, _SAME_FACE = 0.95, 0.85
+"""Correlations."""
+
+
+@dataclass(frozen=True)
+class FlockSighting:
+    result: Result
+    number: int
+    """From 1, as on the photo's overlay."""
+    repeats: int = 1
+    """The photos of a burst that show it."""
+
+    @property
+    def face(self) -> Face:
+        return self.result.faces[self.number - 1]
+
+    @property
+    def standing(self) -> Standing:
+        return self.face.judgement.standing
+
+    @property
+    def place(self) -> str:
+        when = f" at {self.face.moment.time:.1f} s" if self.face.moment else ""
+        burst = f" (and {counted(self.repeats - 1, 'near-identical photo')})" if self.repeats > 1 else ""
+        return f"Sheep {self.number} in {Path(self.result.path).name}{when}{burst}"
+
+
+@dataclass(frozen=True)
+class Flock:
+    sightings: list[FlockSighting]
+    """Worst first."""
+    faceless: int = 0
+    files: int = 0
+    repeated_photos: int = 0
+    unread_files: int = 0
+
+    @property
+    def counts(self) -> Counter[Standing]:
+        return Counter(sighting.standing for sighting in self.sightings)
+
+    @property
+    def flagged(self) -> list[FlockSighting]:
+        return [sighting for sighting in self.sightings if sighting.standing.flagged]
+
+    def totals(self) -> str:
+        seen, unjudged = len(self.sightings) + self.faceless, self.counts[Standing.NOT_JUDGED] + self.faceless
+        text = (
+            f"{counted(seen, 'sighting')} of sheep in {counted(self.files, 'file')}: {seen - unjudged:,} judged, "
+            f"{len(self.flagged):,} to look at. {unjudged:,} could not be judged"
+        )
+        text += f", {self.faceless:,} of them with no face in sight." if self.faceless else "."
+        text += " A sheep in five photos is five sightings."
+        if self.repeated_photos:
+            text += f" Bursts count once ({counted(self.repeated_photos, 'near-identical photo')})."
+        if self.unread_files:
+            text += f" Not analysed, or only in part: {counted(self.unread_files, 'file')}."
+        return text
+
+    def catch_rows(self) -> Iterable[Json]:
+        for rank, sighting in enumerate(self.flagged, start=1):
+            face, judgement = sighting.face, sighting.face.judgement
+            values = (
+                *(rank, sighting.result.path, sighting.number, face.moment and round(face.moment.time, 2)),
+                *face.box.round().astype(int).tolist(),
+                *(sighting.standing.value, judgement.in_words(), round(judgement.pain_probability or 0, 3)),
+            )
+            yield dict(zip(CATCH_COLUMNS, values, strict=True))
+
+
+def gather(results: Iterable[Result]) -> Flock:
+    """`results` are in the order that the photos were taken, as their names usually are."""
+    sightings: list[FlockSighting] = []
+    last: Result | None = None
+    places: list[int] = []
+    faceless = faceless_in_burst = files = repeated = unread = 0
+    for result in results:
+        unread += result.status != "ok"
+        if not result.sheep_seen:
+            continue
+        burst = last is not None and _same_scene(last, result)
+        earlier = dict(zip(places, last.faces, strict=True)) if last and burst else {}
+        places = []
+        for number, face in enumerate(result.faces, start=1):
+            sighting = FlockSighting(result, number)
+            place = next((place for place, other in earlier.items() if _same_face(face, other)), None)
+            if place is None:
+                places.append(len(sightings))
+                sightings.append(sighting)
+            else:
+                del earlier[place]
+                places.append(place)
+                kept = min(sightings[place], sighting, key=_concern)
+                sightings[place] = replace(kept, repeats=sightings[place].repeats + 1)
+        faceless_in_burst *= burst
+        faceless += max(0, len(result.faceless) - faceless_in_burst)
+        faceless_in_burst = max(faceless_in_burst, len(result.faceless))
+        files, repeated, last = files + 1, repeated + burst, result
+    sightings.sort(key=lambda sighting: sighting.face.judgement.urgency)
+    return Flock(sightings, faceless, files, repeated, unread)
+
+
+def _concern(sighting: FlockSighting) -> tuple[bool, tuple[int, float]]:
+    """In a burst, a flag outranks a green face, and either outranks a face that was not judged."""
+    return sighting.standing is Standing.NOT_JUDGED, sighting.face.judgement.urgency
+
+
+def _same_scene(a: Result, b: Result) -> bool:
+    comparable = all(result.scene and result.frame_count is None for result in (a, b))
+    return (
+        comparable and (a.width, a.height) == (b.width, b.height) and _alike(a.scene, b.scene) > _SAME_SCENE
+    )
+
+
+def _same_face(a: Face, b: Face) -> bool:
+    # The next sheep through a race stands in the same place, so the face itself must match as well.
+    return bool(overlap(a.box, b.box) > 0.6) and _alike(a.portrait, b.portrait) > _SAME_FACE
+
+
+def _alike(jpeg: bytes, other: bytes) -> float:
+    return float(_fingerprint(jpeg) @ _fingerprint(other))
+
+
+@lru_cache(maxsize=50_000)
+def _fingerprint(jpeg: bytes) -> Array:
+    grey = cv2.cvtColor(from_jpeg(jpeg), cv2.COLOR_RGB2GRAY)
+    small = cv2.resize(grey, (20, 20), interpolation=cv2.INTER_AREA).astype(np.float32).ravel()
+    small -= small.mean()
+    return small / max(float(np.linalg.norm(small)), 1e-6)
+
+
+def false_flags_note(flags: int, card: Card) -> str:
+    figures = {figure.name: figure.value for figure in card.figures}
+    if not {FLAGGED_IN_PAIN, FLAGGED_PAIN_FREE} <= set(figures):
+        return "This model has not been evaluated, so it is not known how many flags are false."
+    false, true = (1 - PREVALENCE) * figures[FLAGGED_PAIN_FREE], PREVALENCE * figures[FLAGGED_IN_PAIN]
+    share = false / max(false + true, 1e-9)
+    these = f": about {round(share * flags)} of these {flags}" if flags > 1 else ""
+    return f"If 1 sheep in {1 / PREVALENCE:.0f} is in pain, {share:.0%} of flags are likely false{these}."

@@ -1,0 +1,77 @@
+"""A4 pages that are filled from the top down. All text is plain text."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRectF, Qt
+from PySide6.QtGui import QPageLayout, QPageSize, QPainter, QPdfWriter
+
+from painscope.media.output import whole_file
+
+_BODY_PIXELS = 13
+_FOOTER_HEIGHT = 24
+
+
+def set_font(painter: QPainter, pixels: int, bold: bool = False) -> None:
+    font = painter.font()
+    font.setPixelSize(pixels)
+    font.setBold(bold)
+    painter.setFont(font)
+
+
+class Pages:
+    """Lengths are in screen pixels, 96 to the inch, so that what the window paints prints at the same size."""
+
+    def __init__(self, writer: QPdfWriter, painter: QPainter, footer: str) -> None:
+        self.painter, self._writer, self._footer = painter, writer, footer
+        self._number = 0
+        self._begin()
+
+    def _begin(self) -> None:
+        self._top, self._number = 0.0, self._number + 1
+        set_font(self.painter, 11)
+        page = QRectF(0, 0, self._writer.width(), self._writer.height())
+        self.painter.drawText(page, Qt.AlignmentFlag.AlignBottom, self._footer)
+        self.painter.drawText(
+            page, Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignRight, str(self._number)
+        )
+        set_font(self.painter, _BODY_PIXELS)
+
+    @property
+    def room(self) -> float:
+        return self._writer.height() - _FOOTER_HEIGHT - self._top
+
+    def take(self, height: float) -> QRectF:
+        """The next strip of this height, on a new page if need be."""
+        if height > self.room and self._top:
+            self._writer.newPage()
+            self._begin()
+        self._top += height
+        return QRectF(0, self._top - height, self._writer.width(), height)
+
+    def text(self, text: str, size: int = _BODY_PIXELS, bold: bool = False) -> None:
+        set_font(self.painter, size, bold)
+        needed = self.painter.boundingRect(
+            QRectF(0, 0, self._writer.width(), 0), Qt.TextFlag.TextWordWrap, text
+        )
+        strip = self.take(needed.height() + size / 2)
+        set_font(self.painter, size, bold)
+        self.painter.drawText(strip, Qt.TextFlag.TextWordWrap, text)
+        set_font(self.painter, _BODY_PIXELS)
+
+
+@contextmanager
+def pdf_pages(path: Path, title: str, footer: str) -> Iterator[Pages]:
+    # Qt does not report a failed write, so the file is made in memory.
+    buffer = QBuffer()
+    buffer.open(QIODevice.OpenModeFlag.WriteOnly)
+    writer = QPdfWriter(buffer)
+    writer.setTitle(title)
+    writer.setResolution(96)
+    writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
+    writer.setPageMargins(QMarginsF(16, 14, 16, 12), QPageLayout.Unit.Millimeter)
+    with QPainter(writer) as painter:
+        yield Pages(writer, painter, footer)
+    with whole_file(path) as scratch:
+        scratch.write_bytes(buffer.data().data())

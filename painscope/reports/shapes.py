@@ -1,0 +1,99 @@
+"""Describes a result's overlay for one frame."""
+
+import numpy as np
+
+from painscope.core.dogs import PAIN_CROP_GROWTH, Dog, Origin
+from painscope.core.geometry import Crop, grown
+from painscope.core.overlay import (
+    BLACK,
+    GREY,
+    LEFT,
+    RIGHT,
+    SCORE_COLOURS,
+    STANDING_COLOURS,
+    STANDING_SYMBOLS,
+    WHITE,
+    Dot,
+    Heat,
+    Label,
+    Layer,
+    Outline,
+    Shape,
+    box_outline,
+    heat_colours,
+)
+from painscope.core.results import Result
+from painscope.core.sheep import Face
+from painscope.core.skeleton import DOG
+from painscope.sheep.crops import face_crop, feature_crops
+
+Animal = Dog | Face
+_SIDE_COLOURS = [{"left": LEFT, "right": RIGHT}.get(name.partition("_")[0], WHITE) for name in DOG.names]
+
+
+def frame_shapes(result: Result, index: int, selected: Animal | None = None) -> list[Shape]:
+    """In drawing order. A sheep in a video is drawn on the frame that it was judged on."""
+    shapes: list[Shape] = []
+    if result.frame_count is None:
+        shapes += [box_outline(box, GREY, weight=0.6, dashed=True) for box in result.faceless]
+    for dog in result.dogs:
+        shapes += dog_shapes(dog, index, dog is selected)
+    for number, face in enumerate(result.faces, start=1):
+        if face.moment is None or face.moment.index == index:
+            shapes += face_shapes(face, number, face is selected)
+    return sorted(shapes, key=lambda shape: (Heat, Outline, Dot, Label).index(type(shape)))
+
+
+def dog_shapes(dog: Dog, index: int, selected: bool) -> list[Shape]:
+    row = dog.track.row(index)
+    if row is None:
+        return []
+    box, points, origins = dog.track.boxes[row], dog.repaired.points[row], dog.repaired.origins[row]
+    shapes: list[Shape] = [
+        box_outline(box, WHITE, weight=1 if selected else 0.5),
+        Label(Layer.BOXES, box[:2], f"Dog {dog.id}", BLACK),
+    ]
+    sure = (origins == Origin.MEASURED) & ~dog.doubtful[row]
+    for start, end in DOG.bones:
+        if origins[start] and origins[end]:
+            colour = _SIDE_COLOURS[end] if _SIDE_COLOURS[end] != WHITE else _SIDE_COLOURS[start]
+            dashed = not (sure[start] and sure[end])
+            shapes.append(Outline(Layer.POINTS, points[[start, end]], colour, closed=False, dashed=dashed))
+    for point, origin, colour in zip(points, origins, _SIDE_COLOURS, strict=True):
+        if origin:
+            shapes.append(Dot(Layer.POINTS, point, colour, hollow=origin != Origin.MEASURED))
+    if clip := dog.pain.clip_at(time := dog.track.times[row]):
+        heat = clip.heat[np.abs(clip.times - time).argmin()]
+        crop = Crop(grown(box, PAIN_CROP_GROWTH), heat.shape[1], heat.shape[0])
+        shapes.append(Heat(Layer.HEAT, crop, heat_colours(heat, dog.pain.evidence == "tested")))
+        if dog.pain.evidence == "research":
+            shapes.append(Label(Layer.HEAT, box[:2] + [0, box[3]], "Heatmap: research", BLACK))
+    return shapes
+
+
+def face_shapes(face: Face, number: int, selected: bool) -> list[Shape]:
+    standing = face.judgement.standing
+    colour = STANDING_COLOURS[standing]
+    # In a crowd, words on every face would cover the sheep; the symbol says the same.
+    text = f"{number} {standing.value}" if selected or standing.flagged else str(number)
+    return [
+        box_outline(face.box, colour, weight=2 if selected else 1),
+        Label(Layer.BOXES, face.box[:2], text, colour, STANDING_SYMBOLS[standing]),
+        *(landmark_dots(face) if selected else []),
+    ]
+
+
+def landmark_dots(face: Face, which: list[int] | slice = slice(None)) -> list[Shape]:
+    return [Dot(Layer.POINTS, point[:2], WHITE, hollow=point[2] < 0.3) for point in face.landmarks[which]]
+
+
+def feature_shapes(face: Face) -> list[Shape]:
+    """A box on each ear, eye and the nose in its score's colour, over the heat of the pain probability."""
+    shapes: list[Shape] = []
+    if (heat := face.judgement.heat) is not None:
+        shapes.append(
+            Heat(Layer.HEAT, face_crop(face.box, face.landmarks, len(heat)), heat_colours(heat, False))
+        )
+    for name, crop in feature_crops(face.landmarks).items():
+        shapes.append(Outline(Layer.BOXES, crop.corners, SCORE_COLOURS[face.judgement.scores[name]]))
+    return shapes

@@ -1,0 +1,20 @@
+"""A result in one line."""
+
+from painscope.core.results import Result
+
+
+def counted(number: int, one: str, many: str | None = None) -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def summary(result: Result) -> str:
+    if result.status == "error":
+        return result.message or ""
+    parts = []
+    if result.sheep_seen:
+        flagged = sum(face.judgement.standing.flagged for face in result.faces)
+        parts.append(f"{result.sheep_seen} sheep, {result.sheep_judged} judged, {flagged} to look at")
+    if result.dogs:
+        parts.append(counted(len(result.dogs), "dog" if result.frame_count is None else "dog track"))
+    found = "; ".join(parts) or "No dog or sheep found"
+    return f"{found}. {result.message}" if result.message else found

@@ -1,0 +1,67 @@
+"""Turns the detector's candidates into faces with landmarks, and counts the sheep that show none."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from painscope.core.geometry import (
+    Array,
+    area,
+    distinct,
+    frame_box,
+    grown,
+    intersection,
+    overlap,
+    share_inside,
+    side,
+)
+from painscope.core.sheep import Face, Judgement
+from painscope.inference.detector import Boxes
+from painscope.inference.points import PointModel
+
+MIN_CANDIDATE = 0.15
+MIN_CONFIDENCE = 0.5
+MIN_BODY = 0.45
+MIN_PIXELS = 16
+_WORTH_A_SECOND_LOOK = 40
+"""Pixels. A smaller face cannot be judged, so its rough landmarks will do."""
+
+
+def confirm(picture: Array, candidates: Boxes, rough: PointModel, exact: PointModel) -> list[Face]:
+    """The faces among the candidates, largest first and not yet judged."""
+    candidates = candidates[side(candidates.boxes) >= MIN_PIXELS].above(MIN_CANDIDATE)
+    faces = []
+    for box, score, seen in zip(
+        candidates.boxes, candidates.scores, rough(picture, candidates.boxes), strict=True
+    ):
+        if _confidence(score, seen.presence) < MIN_CONFIDENCE / 2:
+            continue
+        if side(seen.box) >= _WORTH_A_SECOND_LOOK:
+            (second,) = exact(picture, seen.box[None])
+            seen = replace(second, presence=(seen.presence + second.presence) / 2)
+        inside, confidence = intersection(seen.box, frame_box(picture)), _confidence(score, seen.presence)
+        if confidence >= MIN_CONFIDENCE and inside[2:].min() >= MIN_PIXELS / 2:
+            faces.append(Face(inside, confidence, seen.points, box, Judgement()))
+    boxes, scores = boxes_of(faces), np.array([face.confidence for face in faces])
+    kept = [faces[index] for index in distinct(boxes, scores, max_overlap=0.4, max_inside=0.8)]
+    return sorted(kept, key=lambda face: -area(face.box))
+
+
+def boxes_of(faces: list[Face]) -> Array:
+    return np.array([face.box for face in faces]).reshape(-1, 4)
+
+
+def _confidence(detector_score: float, presence: float) -> float:
+    return float(np.sqrt(min(1, detector_score / 0.7) * presence))
+
+
+def faceless(bodies: Boxes, faces: list[Face]) -> Array:
+    """The bodies that are left when each face has been given the one that it fits best."""
+    bodies = bodies.above(MIN_BODY)
+    boxes = bodies.boxes[distinct(bodies.boxes, bodies.scores, max_overlap=0.5, max_inside=0.9)]
+    heads = boxes_of(faces)[:, None]
+    inside = share_inside(heads, grown(boxes, 1.15))
+    fit = np.where(inside > 0.5, inside + overlap(heads, boxes), 0)
+    rows, columns = linear_sum_assignment(fit, maximize=True)
+    return np.delete(boxes, columns[fit[rows, columns] > 0], axis=0)

@@ -1,0 +1,102 @@
+"""Looks over a photo, then closer wherever the sheep are small."""
+
+from itertools import product
+
+import numpy as np
+
+from painscope.core.geometry import Array, box_around, centre, distinct, frame_box, share_inside, side
+from painscope.inference.detector import TOKENS, Boxes, Detections, Detector
+from painscope.inference.runtime import PATCH
+
+_LOOK = PATCH * TOKENS**0.5
+"""The side of one look, in the detector's pixels."""
+_SMALL = {"sheep": 75, "sheep_face": 22}
+"""In the detector's pixels. The face of a smaller body may be missed."""
+_HINT = 0.2
+_ZOOM = 2.7
+_MIN_TILE = 300
+"""In the photo's pixels. Looking closer would show no more detail."""
+_MAX_TILES = 80
+_EDGE = 0.015
+
+
+def search(picture: Array, detector: Detector, first: Detections) -> Detections:
+    """Sheep and their faces. `first` is the detector's look at the whole picture."""
+    whole = frame_box(picture)
+    looks, tile = [(whole, first)], float(side(whole))
+    kept: dict[str, list[Boxes]] = {kind: [] for kind in _SMALL}
+    while looks:
+        small = {kind: size * tile / _LOOK for kind, size in _SMALL.items()}
+        found = {
+            kind: Boxes.joined([_uncut(seen[kind], region, whole) for region, seen in looks])
+            for kind in small
+        }
+        hints = Boxes.joined([found[kind][side(found[kind].boxes) < small[kind]] for kind in small]).above(
+            _HINT
+        )
+        regions = []
+        if tile > 1.5 * _MIN_TILE:
+            tile = max(tile / _ZOOM, _MIN_TILE)
+            regions = _covering(hints.boxes, tile, whole)
+            # In a large photo, sheep can be too small to leave any hint. One that shows no sheep, or
+            # only distant ones, is searched all over.
+            if looks[0][0] is whole and tile > 2 * _MIN_TILE and _may_hide_sheep(found, small):
+                regions += _grid(tile, whole, besides=regions)
+        for kind, boxes in found.items():
+            superseded = (side(boxes.boxes) < small[kind]) & _within(boxes.boxes, regions)
+            kept[kind].append(Boxes(boxes.boxes, np.where(superseded, 0.6, 1) * boxes.scores))
+        looks = [(region, detector(picture, region)) for region in regions[:_MAX_TILES]]
+    merged = {kind: Boxes.joined(parts) for kind, parts in kept.items()}
+    return {kind: found[distinct(found.boxes, found.scores, 0.4)] for kind, found in merged.items()}
+
+
+def _may_hide_sheep(found: Detections, small: dict[str, float]) -> bool:
+    sure = {kind: side(boxes.above(2 * _HINT).boxes) for kind, boxes in found.items()}
+    return not any(map(len, sure.values())) or any((sure[kind] < small[kind] / 2.5).any() for kind in sure)
+
+
+def _within(boxes: Array, regions: list[Array]) -> Array:
+    return (share_inside(boxes[:, None], np.reshape(regions, (-1, 4))) > 0.99).any(axis=1)
+
+
+def _uncut(found: Boxes, region: Array, whole: Array) -> Boxes:
+    """Without what the tile's edge cuts through; the photo's own edge may."""
+    margin = _EDGE * region[2:]
+    low, high = region[:2], region[:2] + region[2:]
+    cut_low = (found.boxes[:, :2] < low + margin) & (low > 1)
+    cut_high = (found.boxes[:, :2] + found.boxes[:, 2:] > high - margin) & (high < whole[2:] - 1)
+    return found[~(cut_low | cut_high).any(axis=1)]
+
+
+def _tile_at(middle: Array, tile: float, whole: Array) -> Array:
+    size = np.minimum(tile, whole[2:])
+    return box_around(np.clip(middle, size / 2, whole[2:] - size / 2), size)
+
+
+def _covering(boxes: Array, tile: float, whole: Array) -> list[Array]:
+    """Few tiles that between them hold every box, each with a little room around it."""
+    regions, room = [], 0.88 * tile
+    waiting = boxes[np.argsort(boxes[:, 0])]
+    while len(waiting):
+        low, high, taken = waiting[0, :2], waiting[0, :2] + waiting[0, 2:], np.zeros(len(waiting), bool)
+        for number, box in enumerate(waiting):
+            lower, higher = np.minimum(low, box[:2]), np.maximum(high, box[:2] + box[2:])
+            if not number or (higher - lower <= room).all():
+                low, high, taken[number] = lower, higher, True
+        regions.append(_tile_at((low + high) / 2, tile, whole))
+        waiting = waiting[~taken]
+    return regions
+
+
+def _grid(tile: float, whole: Array, besides: list[Array]) -> list[Array]:
+    counts = np.ceil((whole[2:] - 0.05 * tile) / (0.95 * tile)).astype(int)
+    middles = (
+        np.linspace(tile / 2, length - tile / 2, count)
+        for length, count in zip(whole[2:], counts, strict=True)
+    )
+    tiles = [_tile_at(np.array(middle), tile, whole) for middle in product(*middles)]
+    return [
+        tile
+        for tile in tiles
+        if not any(np.abs(centre(tile) - centre(b)).max() < 0.1 * tile[2] for b in besides)
+    ]

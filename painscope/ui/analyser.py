@@ -1,0 +1,118 @@
+"""Analyses the opened files, off the main thread."""
+
+import threading
+import time
+from collections import deque
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from PySide6.QtCore import QThread, Signal
+
+from painscope.analysis.run import analyse
+from painscope.analysis.watch import Watch
+from painscope.core.results import Species
+from painscope.media.files import expand, is_video
+
+_VIDEO_BYTES_PER_PHOTO = 300_000
+"""About how much video takes as long as one photo; only the time left depends on it."""
+_PROGRESS_EVERY_SECONDS = 0.1
+
+
+@dataclass(eq=False)
+class Task:
+    path: str
+    species: Species | None = None
+    cancel: threading.Event = field(default_factory=threading.Event)
+    work: float = 1.0
+    share_done: float = 0.0
+
+
+def _work(path: str) -> float:
+    with suppress(OSError):
+        if is_video(path):
+            return max(5.0, Path(path).stat().st_size / _VIDEO_BYTES_PER_PHOTO)
+    return 1.0
+
+
+class Analyser(QThread):
+    """The newest request goes first: a running video pauses for it, and then goes on where it was."""
+
+    listed = Signal(object)
+    """The tasks that a request came to, before any of their results."""
+    found = Signal(object, object, bool)
+    """A task, its result so far (None if it never began), and whether that is the last."""
+    progressed = Signal(float, float, str)
+    """The share of all work done, the seconds left (negative if not yet known) and the running file."""
+    idle = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._changed = threading.Condition()
+        self._requests: deque[tuple[list[str], Species | None, threading.Event]] = deque()
+        self._cancel = threading.Event()
+        self._stopping = False
+        self._reset_progress()
+
+    def request(self, paths: list[str], species: Species | None = None) -> None:
+        with self._changed:
+            self._requests.append((paths, species, self._cancel))
+            self._changed.notify()
+        self.start()
+
+    def cancel_all(self) -> None:
+        with self._changed:
+            self._cancel.set()
+            self._cancel = threading.Event()
+
+    def stop(self) -> None:
+        with self._changed:
+            self._stopping = True
+            self.cancel_all()
+            self._changed.notify()
+        self.wait()
+
+    def run(self) -> None:
+        while not self._stopping:
+            with self._changed:
+                self._changed.wait_for(lambda: self._requests or self._stopping)
+            self._reset_progress()
+            self._serve_requests()
+            self.idle.emit()
+
+    def _serve_requests(self) -> None:
+        while self._requests and not self._stopping:
+            paths, species, cancel = self._requests.popleft()
+            tasks = [Task(path, species, cancel, _work(path)) for path in dict.fromkeys(expand(paths))]
+            self._total += sum(task.work for task in tasks)
+            self.listed.emit(tasks)
+            for task in tasks:
+                self._serve_requests()
+                if self._stopping:
+                    return
+                self._analyse(task)
+
+    def _analyse(self, task: Task) -> None:
+        def on_progress(share: float) -> None:
+            self._advance(task, share)
+            self._serve_requests()
+
+        result = None
+        if not task.cancel.is_set():
+            self._advance(task, 0)
+            watch = Watch(on_progress, lambda so_far: self.found.emit(task, so_far, False), task.cancel)
+            result = analyse(task.path, task.species, watch=watch)
+        self._advance(task, 1)
+        self.found.emit(task, result, True)
+
+    def _reset_progress(self) -> None:
+        self._total = self._done = self._reported = 0.0
+        self._began = time.monotonic()
+
+    def _advance(self, task: Task, share: float) -> None:
+        self._done += task.work * (share - task.share_done)
+        task.share_done = share
+        now = time.monotonic()
+        if now - self._reported > _PROGRESS_EVERY_SECONDS:
+            self._reported, spent, done = now, now - self._began, self._done / self._total
+            self.progressed.emit(done, spent * (1 - done) / done if done > 0 and spent > 2 else -1, task.path)

@@ -1,0 +1,48 @@
+"""The selected animal, on the right of the window."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
+
+from painscope.core.dogs import Dog
+from painscope.core.sheep import Face
+from painscope.ui.dog_panel import DogPanel
+from painscope.ui.selection import Selection, face_number
+from painscope.ui.sheep_panel import SheepPanel
+from painscope.ui.widgets import STRETCH, action, button, column, label, row
+
+
+class AnimalPanel(QScrollArea):
+    def __init__(self, selection: Selection) -> None:
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setMinimumWidth(230)
+        self._selection = selection
+        self.previous = action(self, "Previous animal", "[", lambda: selection.move(-1))
+        self.following = action(self, "Next animal", "]", lambda: selection.move(1))
+        self.title, self.nothing = label(scale=1.25, bold=True, wrap=False), label()
+        self.nothing.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.dog, self.sheep = DogPanel(), SheepPanel()
+        heading = row(self.title, STRETCH, button(self.previous, "◀"), button(self.following, "▶"))
+        body = QWidget()
+        body.setLayout(column(heading, self.nothing, self.dog, self.sheep, margin=8))
+        self.setWidget(body)
+        selection.updated.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        animal, entry, result = self._selection.animal, self._selection.entry, self._selection.result
+        self.nothing.setVisible(animal is None)
+        self.dog.setVisible(isinstance(animal, Dog))
+        self.sheep.setVisible(isinstance(animal, Face))
+        if result and isinstance(animal, Dog):
+            self.title.setText(f"Dog {animal.id} of {len(result.dogs)}")
+            self.dog.show_dog(animal)
+        elif result and isinstance(animal, Face):
+            self.title.setText(f"Sheep {face_number(result, animal)} of {len(result.faces)}")
+            self.sheep.show_face(animal)
+        else:
+            self.title.clear()
+            advice = (
+                " No face is in sight. Take the photo from the front." if result and result.sheep_seen else ""
+            )
+            self.nothing.setText((f"{entry.state}." if advice else entry.state) + advice if entry else "")

@@ -1,0 +1,60 @@
+"""The selected sheep, enlarged, with what each ear, eye and the nose shows."""
+
+from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
+
+from painscope.core.geometry import grown
+from painscope.core.overlay import SCORE_COLOURS
+from painscope.core.scale import FEATURES, unit, unit_words
+from painscope.core.sheep import Face, Judgement
+from painscope.reports.shapes import feature_shapes
+from painscope.ui.canvas import Canvas
+from painscope.ui.loader import Picture
+from painscope.ui.widgets import STRETCH, column, label, row, standing_icon, swatch
+
+
+def feature_name(feature: str) -> str:
+    return feature.replace("_", " ").capitalize()
+
+
+def feature_details(judgement: Judgement, feature: str) -> str:
+    score = judgement.scores[feature]
+    if score is None:
+        return "Not judged"
+    sure = f", {judgement.confidences[feature]:.0%} sure" if feature in judgement.confidences else ""
+    return f"AU{unit(feature, score)}, score {score}{sure}"
+
+
+class SheepPanel(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.close_up = Canvas("The selected sheep's face")
+        self.close_up.setFixedHeight(230)
+        self.symbol, self.standing, self.words = QLabel(), label(scale=1.25, bold=True, wrap=False), label()
+        self.probability = label()
+        self.features = {feature: (QLabel(), label(wrap=False)) for feature in FEATURES}
+        table = QGridLayout()
+        table.setColumnStretch(2, 1)
+        for line, (feature, (mark, words)) in enumerate(self.features.items()):
+            for place, widget in enumerate((mark, label(feature_name(feature), wrap=False), words)):
+                table.addWidget(widget, line, place)
+        sides = label("Left and right are as in the picture.", scale=0.9)
+        heading = row(self.symbol, self.standing, STRETCH)
+        self.setLayout(column(self.close_up, heading, self.words, table, sides, self.probability, STRETCH))
+
+    def show_face(self, face: Face) -> None:
+        judgement = face.judgement
+        self.close_up.show_message("")
+        self.symbol.setPixmap(standing_icon(judgement.standing).pixmap(20))
+        self.standing.setText(judgement.standing.value)
+        self.words.setText(judgement.in_words())
+        for feature, (mark, words) in self.features.items():
+            score = judgement.scores[feature]
+            mark.setPixmap(swatch(SCORE_COLOURS[score]).pixmap(14))
+            words.setText("not judged" if score is None else unit_words(feature, score))
+            words.setToolTip(feature_details(judgement, feature))
+        probability = judgement.pain_probability
+        self.probability.setText("" if probability is None else f"Pain probability: {probability:.0%}")
+
+    def show_close_up(self, face: Face, picture: Picture) -> None:
+        self.close_up.show_picture(picture, feature_shapes(face))
+        self.close_up.look_at(grown(face.box, 1.2))

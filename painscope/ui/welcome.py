@@ -1,0 +1,28 @@
+"""What the empty window says."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QPushButton, QWidget
+
+from painscope.ui.widgets import STRETCH, column, label, row
+
+
+class Welcome(QWidget):
+    def __init__(self, actions: list[QAction]) -> None:
+        super().__init__()
+        lines = [
+            label("Drop photos, videos or a folder here", scale=1.8, bold=True),
+            label(
+                "Sheep: photos of their faces, from the front. You get a list of which to catch and look at."
+            ),
+            label("Dogs: a video from the side. You get the dog's pose on every frame."),
+            label("Nothing leaves this computer."),
+        ]
+        for line in lines:
+            line.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        buttons = [QPushButton(does.text()) for does in actions]
+        for widget, does in zip(buttons, actions, strict=True):
+            widget.clicked.connect(does.trigger)
+        layout = column(STRETCH, *lines, row(STRETCH, *buttons, STRETCH), STRETCH, margin=24)
+        layout.setSpacing(14)
+        self.setLayout(layout)

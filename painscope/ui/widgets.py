@@ -1,0 +1,87 @@
+"""Small pieces that several views share."""
+
+import html
+from collections.abc import Callable
+from functools import cache
+
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, Qt
+from PySide6.QtGui import QAction, QColor, QIcon, QKeySequence, QPainter, QPixmap
+from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLabel, QLayout, QToolButton, QVBoxLayout, QWidget
+
+from painscope.core.overlay import Colour
+from painscope.core.sheep import Standing
+from painscope.reports.painter import paint_standing
+
+ModelIndex = QModelIndex | QPersistentModelIndex
+STRETCH = None
+
+
+def label(text: str = "", scale: float = 1.0, bold: bool = False, wrap: bool = True) -> QLabel:
+    """Plain text always: a file called `<b>Rex` is not markup."""
+    widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    font = widget.font()
+    font.setPointSizeF(font.pointSizeF() * scale)
+    font.setBold(bold)
+    widget.setFont(font)
+    return widget
+
+
+def plain_tooltip(text: str) -> str:
+    return f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>"
+
+
+def action(
+    owner: QWidget, text: str, keys: str | QKeySequence.StandardKey, triggered: Callable[[], object]
+) -> QAction:
+    made = QAction(text, owner)
+    made.setShortcut(QKeySequence(keys))
+    made.setToolTip(f"{text.replace('&', '')} ({made.shortcut().toString()})" if keys else "")
+    made.triggered.connect(lambda: triggered())
+    owner.addAction(made)
+    return made
+
+
+def button(does: QAction, text: str | None = None) -> QToolButton:
+    if text:
+        does.setIconText(text)
+    widget = QToolButton()
+    widget.setDefaultAction(does)
+    widget.setAccessibleName(does.text().replace("&", ""))
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return widget
+
+
+def _fill(layout: QBoxLayout, items: tuple[QWidget | QLayout | None, ...], margin: int) -> QBoxLayout:
+    layout.setContentsMargins(margin, margin, margin, margin)
+    for item in items:
+        if item is STRETCH:
+            layout.addStretch()
+        elif isinstance(item, QLayout):
+            layout.addLayout(item)
+        elif item is not None:
+            layout.addWidget(item)
+    return layout
+
+
+def row(*items: QWidget | QLayout | None, margin: int = 0) -> QBoxLayout:
+    return _fill(QHBoxLayout(), items, margin)
+
+
+def column(*items: QWidget | QLayout | None, margin: int = 0) -> QBoxLayout:
+    return _fill(QVBoxLayout(), items, margin)
+
+
+@cache
+def standing_icon(standing: Standing) -> QIcon:
+    pixmap = QPixmap(48, 48)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        paint_standing(painter, standing, QRectF(-6, -6, 60, 60))
+    return QIcon(pixmap)
+
+
+@cache
+def swatch(colour: Colour) -> QIcon:
+    pixmap = QPixmap(14, 14)
+    pixmap.fill(QColor(*colour))
+    return QIcon(pixmap)

@@ -1,0 +1,134 @@
+from fractions import Fraction
+
+import av
+import numpy as np
+import pytest
+from clips import encode, number_in, numbered
+
+from painscope.core.errors import PainscopeError
+from painscope.media.output import write_video
+from painscope.media.shots import CameraShift, CutFinder
+from painscope.media.video import Video
+
+B_FRAMES = {"x264-params": "keyint=25:min-keyint=25:scenecut=0:bframes=3:b-adapt=0"}
+
+
+def marked():
+    """Wider than tall, with red at the top left and green at the top right."""
+    picture = np.zeros((64, 96, 3), np.uint8)
+    picture[:24, :24, 0] = picture[:24, -24:, 1] = 255
+    return picture
+
+
+def test_times_come_from_timestamps_when_the_rate_changes(tmp_path):
+    times = np.concatenate([np.arange(30) / 30, 1 + np.arange(30) / 15])
+    with Video(encode(tmp_path / "a.mp4", numbered(60), times)) as video:
+        frames = [(frame.index, frame.time, number_in(frame.pixels())) for frame in video.frames()]
+        assert video.damage is None
+    np.testing.assert_allclose(frames, np.column_stack([range(60), times, range(60)]), atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "options"),
+    [
+        ("a.mp4", "libx264", B_FRAMES),
+        ("open-gop.mp4", "libx264", {"x264-params": B_FRAMES["x264-params"] + ":open-gop=1"}),
+        ("a.MOV", "libx264", B_FRAMES),
+        ("a.mkv", "libx264", B_FRAMES),
+        ("a.mts", "libx264", B_FRAMES),
+        ("a.avi", "libx264", B_FRAMES),
+        ("b.avi", "mpeg4", {"bf": "2"}),
+        ("a.mpg", "mpeg2video", {"bf": "2"}),
+        ("a.webm", "libvpx-vp9", {"g": "25", "deadline": "realtime"}),
+    ],
+)
+def test_seeking_gives_the_frame_that_reading_in_order_gives(tmp_path, name, codec, options):
+    times = np.arange(90) / 30 + (0 if name.endswith(".avi") else 2)
+    with Video(encode(tmp_path / name, numbered(90), times, codec, options=options)) as video:
+        assert [number_in(frame.pixels()) for frame in video.frames()] == list(range(90))
+        for index in (57, 3, 58, 89, 88, 0, 25, 24, 50, 49, 75, 74):
+            frame = video.frame(index)
+            assert (number_in(frame.pixels()), frame.time) == (index, pytest.approx(index / 30, abs=2e-3))
+        assert video.damage is None
+
+
+@pytest.mark.parametrize("degrees", [0, 90, 180, 270])
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_a_tagged_clip_is_upright(tmp_path, degrees, mirrored):
+    # The tag asks for a turn to the left, then the flip; the stored pixels have both undone.
+    stored = np.rot90(marked()[:, ::-1] if mirrored else marked(), -degrees // 90)
+    path = encode(
+        tmp_path / "a.mp4", [stored] * 3, prepare=lambda s: s.set_display_rotation(degrees, hflip=mirrored)
+    )
+    with Video(path) as video:
+        assert (video.width, video.height) == (96, 64)
+        assert np.abs(video.frame(1).pixels().astype(int) - marked()).mean() < 4
+
+
+def test_pixels_that_are_not_square_are_stretched(tmp_path):
+    def stretch(stream):
+        stream.codec_context.sample_aspect_ratio = Fraction(2)
+
+    with Video(encode(tmp_path / "a.mp4", [marked()[:, ::2]] * 3, prepare=stretch)) as video:
+        assert np.abs(video.frame(0).pixels().astype(int) - marked()).mean() < 4
+
+
+def noisy(count):
+    return list(np.random.default_rng(0).integers(0, 255, (count, 64, 96, 3), np.uint8))
+
+
+def cut_short(path, share):
+    path.write_bytes(path.read_bytes()[: int(share * path.stat().st_size)])
+    return path
+
+
+def test_a_clip_cut_before_its_index_is_named_with_its_cause(tmp_path):
+    with pytest.raises(PainscopeError, match=r"walk\.mp4 ends before its index.*Copy it"):
+        Video(cut_short(encode(tmp_path / "walk.mp4", noisy(30)), 0.6))
+
+
+@pytest.mark.parametrize(
+    ("name", "muxer"), [("a.mp4", {"movflags": "faststart"}), ("a.mkv", {}), ("a.avi", {})]
+)
+def test_a_clip_cut_after_its_index_gives_what_it_has_and_says_where_it_stopped(tmp_path, name, muxer):
+    with Video(cut_short(encode(tmp_path / name, noisy(90), muxer=muxer), 0.6)) as video:
+        assert 45 <= sum(1 for _ in video.frames()) <= 60
+        assert "read up to 1." in video.damage
+
+
+def test_a_playlist_opens_no_other_file(tmp_path):
+    encode(tmp_path / "other.mp4", numbered(3))
+    (tmp_path / "list.mp4").write_text("ffconcat version 1.0\nfile other.mp4\n")
+    with pytest.raises(PainscopeError, match="not a video"):
+        Video(tmp_path / "list.mp4")
+
+
+def test_an_export_of_odd_size_plays_with_its_pixels_and_times_in_place(tmp_path):
+    picture, times = np.full((241, 321, 3), (200, 60, 30), np.uint8), [0, 0.04, 0.2, 0.21]
+    picture[200:220, 300:310] = 255
+    write_video(tmp_path / "a.mp4", ((time, picture) for time in times), 321, 241, 30)
+    with Video(tmp_path / "a.mp4") as video:
+        np.testing.assert_allclose(video.times, times, atol=1e-4)
+        read = video.frame(3).pixels()
+    np.testing.assert_allclose(np.argwhere(read[..., 1] > 160).mean(axis=0), [209.5, 304.5], atol=0.3)
+    np.testing.assert_allclose(read[50, 50], (200, 60, 30), atol=4)
+    with av.open(str(tmp_path / "a.mp4")) as file:
+        assert file.streams.video[0].codec_context.pix_fmt == "yuv420p"
+
+
+def blotches(seed):
+    return np.random.default_rng(seed).integers(0, 255, (12, 60, 3), np.uint8).repeat(20, 0).repeat(20, 1)
+
+
+def test_a_cut_starts_a_shot_and_a_fast_pan_does_not():
+    pictures = [blotches(0)[:, 7 * step :][:, :320] for step in range(20)]
+    pictures += [blotches(1)[:, :320]] * 8 + [blotches(2)[:, :320]] * 2
+    finder = CutFinder()
+    starts = [index for index, picture in enumerate(pictures) if finder.starts_shot(picture)]
+    assert starts == [0, 20, 28]
+
+
+def test_a_pan_is_measured_in_pixels():
+    camera = CameraShift()
+    camera.since_last(blotches(0)[:, 40:360].copy())
+    np.testing.assert_allclose(camera.since_last(blotches(0)[:, 10:330].copy()), [30, 0], atol=1.5)
