@@ -34,6 +34,6 @@ def _engine(models: ModelFolder) -> Engine:
         exact_pose=HeatmapModel(models, DOG_POSE, pixels=252, mirror_too=True),
         clip_model=TwoStreamModel(models),
         quick_landmarks=HeatmapModel(models, SHEEP_LANDMARKS, pixels=126),
-        exact_landmarks=HeatmapModel(models, SHEEP_LANDMARKS, pixels=196, mirror_too=True),
+        exact_landmarks=HeatmapModel(models, SHEEP_LANDMARKS, pixels=196),
         judge=LinearJudge(models),
     )

@@ -45,7 +45,9 @@ def analyse(
     files = list(expand(paths))
     _refuse_to_overwrite(files, [output for output in (json_file, csv_file) if output])
     console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
-    entries, rows, whole = [], [], True
+    entries: list[Json] = []
+    rows: list[Json] = []
+    whole = True
 
     def fail(error: PainscopeError) -> None:
         nonlocal whole

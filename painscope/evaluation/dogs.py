@@ -1,6 +1,7 @@
 """Dogs found, and the rows of Table 2 of Zhu et al. 2022. A missed dog's points count as wrong."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -91,7 +92,7 @@ def _table(
 def _hidden_paws(photos: list[Photo], engine: Engine) -> Figure:
     """Covers one labelled paw of each dog with a piece of the photo before it."""
     rng, low = np.random.default_rng(0), []
-    for before, photo in zip(photos, photos[1:], strict=False):
+    for before, photo in pairwise(photos):
         dog = photo.animals[0]
         if paws := [name for name in dog.points if name.endswith("paw")]:
             picture, paw = read_photo(photo.path).copy(), paws[rng.integers(len(paws))]

@@ -24,7 +24,7 @@ def expand(paths: Iterable[str | os.PathLike[str]]) -> Iterator[str]:
     A folder that gives nothing, or cannot be listed, stands for itself, so that it is reported like any
     other path that cannot be analysed.
     """
-    for path in map(os.fspath, paths):
+    for path in (os.fspath(path) for path in paths):
         yield from (_walk(path) if Path(path).is_dir() else []) or [path]
 
 

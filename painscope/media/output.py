@@ -61,7 +61,7 @@ def write_video(
         codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
         for time, pixels in frames:
             # H.264 needs even sides. Padding keeps every point where it is; scaling would not.
-            padded = cv2.copyMakeBorder(pixels, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE)
+            padded: Array = cv2.copyMakeBorder(pixels, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE)
             frame = av.VideoFrame.from_numpy_buffer(padded, "rgb24").reformat(
                 format="yuv420p", dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG
             )

@@ -75,7 +75,7 @@ class Video:
     def frame(self, index: int) -> Frame:
         """The frame at this index, or the nearest one that can be decoded."""
         if self._last is None or self._last.index != index:
-            key = int(self._key_frames[max(0, np.searchsorted(self._key_frames, index, "right") - 1)])
+            key = int(self._key_frames[np.searchsorted(self._key_frames[1:], index, "right")])
             if self._last is None or not key - 1 <= self._last.index < index:
                 self._rewind(key)
             next((frame for frame in self._reading if frame.index >= index), None)
@@ -88,7 +88,7 @@ class Video:
 
     def upright(self, raw: av.VideoFrame) -> Array:
         width, height = self._stored_size
-        pixels = raw.to_ndarray(width=width, height=height, format="rgb24", threads=1)
+        pixels: Array = raw.to_ndarray(width=width, height=height, format="rgb24", threads=1)
         if self._transposed:
             pixels = cv2.transpose(pixels)
         return pixels if self._flip is None else cv2.flip(pixels, self._flip)

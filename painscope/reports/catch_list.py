@@ -34,7 +34,7 @@ def paint_row(painter: QPainter, row: QRectF, rank: int, sighting: FlockSighting
     painter.drawImage(
         view.mapRect(whole), QImage.fromData(face.moment.scene if face.moment else result.scene)
     )
-    mark = grown(face.box, max(1, 12 / (side(face.box) * view.m11())))
+    mark = grown(face.box, max(1, 12 / (float(side(face.box)) * view.m11())))
     paint_shapes(
         painter,
         [box_outline(mark, WHITE, 2), box_outline(mark, STANDING_COLOURS[sighting.standing])],

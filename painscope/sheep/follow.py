@@ -15,12 +15,18 @@ _MAX_COST = 1.3
 _EYES_AND_NOSE = SHEEP_FACE.indices("left_eye", "right_eye", "nose")
 
 
-def clarity(face: Face) -> float:
-    """Higher for a face that is larger, more frontal and more surely seen."""
+def turn(face: Face) -> float:
+    """How far the nose is to one side of the eyes' middle, in distances between the eyes."""
     left, right, nose = face.landmarks[_EYES_AND_NOSE, :2]
     eyes = right - left
-    turned = abs((nose - (left + right) / 2) @ eyes) / max(eyes @ eyes, 1)
-    return float(min(side(face.box), 200) * face.landmarks[:, 2].mean() * face.confidence / (1 + 2 * turned))
+    return float(abs((nose - (left + right) / 2) @ eyes) / max(eyes @ eyes, 1))
+
+
+def clarity(face: Face) -> float:
+    """Higher for a face that is larger, more frontal and more surely seen."""
+    return float(
+        min(side(face.box), 200) * face.landmarks[:, 2].mean() * face.confidence / (1 + 2 * turn(face))
+    )
 
 
 @dataclass

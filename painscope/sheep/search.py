@@ -56,7 +56,7 @@ def _may_hide_sheep(found: Detections, small: dict[str, float]) -> bool:
 
 
 def _within(boxes: Array, regions: list[Array]) -> Array:
-    return (share_inside(boxes[:, None], np.reshape(regions, (-1, 4))) > 0.99).any(axis=1)
+    return share_inside(boxes[:, None], np.reshape(regions, (-1, 4))).max(axis=1, initial=0) > 0.99
 
 
 def _uncut(found: Boxes, region: Array, whole: Array) -> Boxes:

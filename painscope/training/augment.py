@@ -20,7 +20,7 @@ def degrade(picture: Array, rng: Generator, smallest: float = 0.35) -> Array:
         picture = shrunk(picture, np.exp(rng.uniform(np.log(smallest), np.log(0.9))))
     if rng.random() < 0.15:
         streak = np.zeros((11, 11), np.float32)
-        dx, dy = rng.integers(1, 6), rng.integers(-2, 3)
+        dx, dy = int(rng.integers(1, 6)), int(rng.integers(-2, 3))
         cv2.line(streak, (5 - dx, 5 - dy), (5 + dx, 5 + dy), 1.0)
         picture = cv2.filter2D(picture, -1, streak / streak.sum())
     if rng.random() < 0.08:
@@ -45,3 +45,12 @@ def occlude(picture: Array, box: Array, donor: Array, rng: Generator) -> None:
         top, left = rng.integers(0, np.array(donor.shape[:2]) * 3 // 4)
         piece = donor[top : top + donor.shape[0] // 4, left : left + donor.shape[1] // 4]
         target[:] = cv2.resize(piece, target.shape[1::-1])
+
+
+def with_other_background(picture: Array, box: Array, donor: Array) -> Array:
+    """The donor picture everywhere but in the box, whose lower corners, beside the muzzle, are rounded off."""
+    rows, columns = np.indices(picture.shape[:2])
+    across, down = 2 * (columns - box[0]) / box[2] - 1, 2 * (rows - box[1]) / box[3] - 1
+    reach = np.where(down > 0, np.hypot(across, down), np.maximum(np.abs(across), np.abs(down)))
+    kept = np.clip((1.1 - reach) / 0.1, 0, 1).astype(np.float32)
+    return cv2.blendLinear(picture, cv2.resize(donor, picture.shape[1::-1]), kept, 1 - kept)

@@ -1,12 +1,22 @@
 """What the detector should answer for a mosaic of photos that each label only some kinds."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 from numpy.random import Generator
 
-from painscope.core.geometry import Array, Crop, box_around, centre, contains, grown, intersection
-from painscope.core.geometry import share_inside, side
+from painscope.core.geometry import (
+    Array,
+    Crop,
+    box_around,
+    centre,
+    contains,
+    grown,
+    intersection,
+    share_inside,
+    side,
+)
 from painscope.inference.detector import CELL, KINDS
 from painscope.media.crops import cut
 from painscope.training.augment import degrade
@@ -46,7 +56,7 @@ def mosaic(
     def spans(cells: int) -> list[tuple[int, int]]:
         inner = (np.arange(1, panels) + rng.uniform(-0.25, 0.25, panels - 1)) * cells / panels
         edges = [0, *inner.astype(int), cells]
-        return list(zip(edges, edges[1:], strict=False))
+        return list(pairwise(edges))
 
     for top, bottom in spans(rows):
         for left, right in spans(columns):

@@ -48,7 +48,7 @@ def recordings(data: Path, models: ModelFolder) -> list[Recording]:
             path = data / "dog-videos" / row["file"]
             with Video(path) as video:
                 dogs = DogVideoRun(video, Result(str(path)), default_engine(models)).track(Watch())
-                clips = []
+                clips: list[tuple[Array, Array]] = []
                 for dog in dogs[:1]:
                     plans = plan_clips(dog.track.times, dog.repaired.usable, every_seconds=0.5)
                     clips += clip_inputs(video, dog.track, dog.repaired, plans)
@@ -69,9 +69,9 @@ def _draw(examples: list[Recording], abnormal: bool, rng: Generator) -> tuple[Ar
     clips = pool[rng.integers(len(pool))].clips
     crops, poses = clips[rng.integers(len(clips))]
     if rng.random() < 0.5:
-        return crops[:, :, ::-1], (poses.reshape(FRAMES, -1, 2)[:, DOG.mirror] * np.float32([-1, 1])).reshape(
-            FRAMES, -1
-        )
+        return crops[:, :, ::-1], (
+            poses.reshape(FRAMES, -1, 2)[:, DOG.mirror] * np.array([-1, 1], np.float32)
+        ).reshape(FRAMES, -1)
     return crops, poses
 
 

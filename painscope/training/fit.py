@@ -37,7 +37,7 @@ def fit(
     Each step has its own seed, so a run that resumes from its checkpoint sees the batches it would have seen.
     """
     checkpoint = job.checkpoints / f"{job.name}{stage}-seed{job.seed}-{steps}.pt"
-    parts = [network, *optimisers]
+    parts: list[nn.Module | torch.optim.Optimizer] = [network, *optimisers]
     done = 0
     if checkpoint.exists():
         done, *states = torch.load(checkpoint, weights_only=True)

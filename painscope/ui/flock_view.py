@@ -6,13 +6,22 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QCheckBox, QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from painscope.core.overlay import STANDING_COLOURS
 from painscope.core.sheep import Standing
 from painscope.reports.flock import Flock, FlockSighting
 from painscope.reports.painter import paint_standing
-from painscope.ui.widgets import STRETCH, ModelIndex, column, label, plain_tooltip, row, standing_icon
+from painscope.ui.widgets import (
+    STRETCH,
+    ModelIndex,
+    check_box,
+    column,
+    label,
+    plain_tooltip,
+    row,
+    standing_icon,
+)
 
 _BINS = 20
 
@@ -160,11 +169,9 @@ class FlockView(QWidget):
         super().__init__()
         self._flock = Flock([])
         self.totals, self.histogram = label(), Histogram()
-        self.filters = {
-            standing: QCheckBox(checked=True, icon=standing_icon(standing)) for standing in Standing
-        }
-        for box in self.filters.values():
-            box.toggled.connect(self._filter)
+        self.filters = {standing: check_box("", lambda _: self._filter()) for standing in Standing}
+        for standing, box in self.filters.items():
+            box.setIcon(standing_icon(standing))
         self.grid = SightingList("Faces, worst first")
         self.grid.setFlow(QListView.Flow.LeftToRight)
         self.grid.setWrapping(True)

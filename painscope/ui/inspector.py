@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QPixmap
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QLabel, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from painscope.core.geometry import Array, grown
 from painscope.core.overlay import STANDING_COLOURS, WHITE, Layer, box_outline
@@ -17,7 +17,7 @@ from painscope.sheep.hog import hog_picture
 from painscope.ui.canvas import Canvas
 from painscope.ui.loader import Picture
 from painscope.ui.sheep_panel import feature_details, feature_name
-from painscope.ui.widgets import STRETCH, button, column, label, row
+from painscope.ui.widgets import STRETCH, button, check_box, column, label, row
 
 _CENTRAL = SHEEP_FACE.indices("left_eye", "right_eye", "nose", "mouth")
 _CROP_PIXELS = 66
@@ -38,8 +38,8 @@ class Inspector(QWidget):
         self.first, self.refined, self.chosen = map(
             Canvas, ("First box", "Refined box", "The selected sheep")
         )
-        heat = QCheckBox("Heatmap", checked=True, toolTip="Blue: what raised the pain probability")
-        heat.toggled.connect(lambda shown: self.chosen.show_layer(Layer.HEAT, shown))
+        heat = check_box("Heatmap", lambda shown: self.chosen.show_layer(Layer.HEAT, shown))
+        heat.setToolTip("Blue: what raised the pain probability")
         self.crops = {feature: (QLabel(), QLabel(), label(scale=0.85)) for feature in FEATURES}
         table = QGridLayout()
         for place, (feature, widgets) in enumerate(self.crops.items()):

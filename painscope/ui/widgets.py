@@ -6,7 +6,16 @@ from functools import cache
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, Qt
 from PySide6.QtGui import QAction, QColor, QIcon, QKeySequence, QPainter, QPixmap
-from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLabel, QLayout, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QCheckBox,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from painscope.core.overlay import Colour
 from painscope.core.sheep import Standing
@@ -39,6 +48,13 @@ def action(
     made.triggered.connect(lambda: triggered())
     owner.addAction(made)
     return made
+
+
+def check_box(text: str, toggled: Callable[[bool], object], checked: bool = True) -> QCheckBox:
+    box = QCheckBox(text)
+    box.setChecked(checked)
+    box.toggled.connect(toggled)
+    return box
 
 
 def button(does: QAction, text: str | None = None) -> QToolButton:
