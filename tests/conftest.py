@@ -1,8 +1,17 @@
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
+from clips import encode, frames_of
 from hypothesis import settings
+from PIL import Image
+
+from painscope.core.geometry import Crop, box_around, centre
+from painscope.media.crops import cut
+from painscope.media.photos import read_photo
+from painscope.training.datasets import read_coco
+from painscope.ui.window import Window
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
@@ -23,3 +32,61 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("CI"):
         report.outcome, report.longrepr = "failed", f"A skip fails in CI: {report.longrepr}"
     return report
+
+
+@pytest.fixture(scope="session")
+def sheep_photos(data):
+    """Photos of `sheep-faces` val with one large, frontal face, whose ears are model-labelled as flat."""
+
+    def clear(face):
+        wanted = {
+            "view": "F",
+            "left_ear": "0",
+            "right_ear": "0",
+            "left_eye": "0",
+            "right_eye": "0",
+            "nose": "1",
+        }
+        return face.box[2] > 250 and all(
+            face.model_labelled[key] == [value] * 2 for key, value in wanted.items()
+        )
+
+    return [
+        p for p in read_coco(data / "sheep-faces/val.json") if len(p.animals) == 1 and clear(p.animals[0])
+    ]
+
+
+@pytest.fixture(scope="session")
+def two_sheep(sheep_photos, tmp_path_factory):
+    boxes = [(photo.path, photo.animals[0].box) for photo in (sheep_photos[0], sheep_photos[-1])]
+    halves = [
+        cut(read_photo(path), Crop(box_around(centre(b), 1.5 * b[2:].max()), 480, 480)) for path, b in boxes
+    ]
+    path = tmp_path_factory.mktemp("sheep") / "two sheep.jpg"
+    Image.fromarray(np.hstack(halves)).save(path, quality=92)
+    return path
+
+
+@pytest.fixture(scope="session")
+def trot(data):
+    """A shepherd dog trotting to the left beside its handler, so its left side is to the camera."""
+    return frames_of(data / "dog-videos/09.mp4", 0, 130)
+
+
+@pytest.fixture(scope="session")
+def two_dogs(data, trot, tmp_path_factory):
+    """The trotting dog, and under it a smaller one, for 2.2 s."""
+    others = frames_of(data / "dog-videos/01.mp4", 60, 126)
+    pictures = [np.vstack(pair) for pair in zip(trot, others, strict=False)]
+    return encode(tmp_path_factory.mktemp("dogs") / "two dogs.mp4", pictures)
+
+
+@pytest.fixture
+def window(qtbot):
+    window = Window()
+    qtbot.addWidget(window)
+    window.resize(1366, 740)
+    with qtbot.waitActive(window):
+        window.show()
+        window.activateWindow()
+    return window

@@ -1,0 +1,80 @@
+import csv
+
+import numpy as np
+from builders import flock_photo, judgement, texture
+
+from painscope.core.results import Result
+from painscope.core.sheep import Obstacle, Standing
+from painscope.inference.cards import FLAGGED_IN_PAIN, FLAGGED_PAIN_FREE, Figure
+from painscope.inference.folder import model_folder
+from painscope.reports.flock import CATCH_COLUMNS, false_flags_note, gather
+from painscope.reports.tables import write_csv
+
+GREEN, BLURRED = judgement(), judgement(obstacle=Obstacle.BLURRED)
+
+
+def sore(probability):
+    return judgement(2, 2, probability=probability)
+
+
+def test_the_worst_come_first_and_totals_count_every_sheep_and_file():
+    flock = gather(
+        [
+            flock_photo("a.jpg", texture(1), [GREEN, sore(0.4), BLURRED], faceless=2),
+            Result("broken.jpg", "error", "It is empty."),
+            flock_photo("b.jpg", texture(2), [judgement(probability=0.9, suspect=True)]),
+        ]
+    )
+    assert [(one.result.path, one.number) for one in flock.sightings] == [
+        ("b.jpg", 1),
+        ("a.jpg", 2),
+        ("a.jpg", 3),
+        ("a.jpg", 1),
+    ]
+    assert flock.totals().startswith(
+        "6 sightings of sheep in 2 files: 3 judged, 2 to look at. 3 could not be judged, 2 of them with no face"
+    )
+    assert flock.totals().endswith("only in part: 1 file.")
+
+
+def test_a_burst_counts_once_and_keeps_its_flag():
+    verdicts = ([GREEN, BLURRED], [sore(0.5), GREEN], [GREEN, BLURRED])
+    burst = [
+        flock_photo(f"{n}.jpg", np.roll(texture(1), n // 2, axis=1), verdicts[n], faceless=1)
+        for n in range(3)
+    ]
+    flock = gather(burst)
+    assert [(one.standing, one.repeats) for one in flock.sightings] == [
+        (Standing.MODERATE, 3),
+        (Standing.NO_SIGNS, 3),
+    ]
+    assert (flock.faceless, flock.repeated_photos) == (1, 2)
+
+
+def test_the_next_sheep_in_the_same_pen_is_another_sighting():
+    pen, next_sheep = texture(1), texture(1)
+    next_sheep[70:130, 30:90] = texture(2)[70:130, 30:90]
+    assert (
+        len(gather([flock_photo("a.jpg", pen, [GREEN]), flock_photo("b.jpg", next_sheep, [GREEN])]).sightings)
+        == 2
+    )
+
+
+def test_false_flags_follow_bayes_rule():
+    rates = {FLAGGED_IN_PAIN: 0.95, FLAGGED_PAIN_FREE: 0.10}
+    figures = [Figure(name=name, value=rate, low=0, high=1, count=1, data="") for name, rate in rates.items()]
+    card = model_folder().card("sheep-pain").model_copy(update={"figures": figures})
+    # Of 400 sheep, 19 of the 20 in pain are flagged, and 38 of the other 380.
+    assert false_flags_note(57, card).endswith("67% of flags are likely false: about 38 of these 57.")
+
+
+def test_a_name_like_a_formula_stays_text_in_the_csv(tmp_path):
+    flock = gather([flock_photo("=1+1 羊.jpg", texture(1), [GREEN, sore(0.5)])])
+    write_csv(tmp_path / "list.csv", CATCH_COLUMNS, flock.catch_rows())
+    (row,) = csv.DictReader((tmp_path / "list.csv").read_text("utf-8-sig").splitlines())
+    assert (row["path"], row["sheep"], row["x"], row["reason"]) == (
+        "'=1+1 羊.jpg",
+        "2",
+        "130",
+        "Ears down or back.",
+    )

@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+import torch
+from sklearn.metrics import roc_auc_score
+
+from painscope.evaluation.figures import auc, share
+from painscope.inference.folder import ModelFolder
+from painscope.inference.points import SHEEP_LANDMARKS, HeatmapModel
+from painscope.media.photos import read_photo
+from painscope.training import fit as fitting
+from painscope.training import sheep_landmarks
+from painscope.training.job import Job
+
+
+def test_a_run_that_is_killed_resumes_to_the_same_weights(tmp_path, monkeypatch):
+    monkeypatch.setattr(fitting, "_CHECKPOINT_SECONDS", -1)
+
+    def run(folder, die_after=None):
+        torch.manual_seed(0)
+        network, calls = torch.nn.Linear(3, 1), []
+
+        def losses(rng):
+            if len(calls) == die_after:
+                raise KeyboardInterrupt
+            calls.append(1)
+            return {
+                "loss": (network(torch.from_numpy(rng.random((4, 3), np.float32))).float() - 1)
+                .square()
+                .mean()
+            }
+
+        job = Job("toy", tmp_path, ModelFolder(tmp_path), tmp_path / folder)
+        fitting.fit(network, [torch.optim.AdamW(network.parameters(), lr=0.1)], losses, 20, job)
+        return network.weight.tolist(), len(calls)
+
+    with pytest.raises(KeyboardInterrupt):
+        run("killed", die_after=12)
+    assert run("killed") == (run("whole")[0], 8)
+
+
+def test_training_writes_a_model_that_analysis_can_run(data, sheep_photos, tmp_path):
+    models = ModelFolder(tmp_path / "models")
+    sheep_landmarks.train(Job("sheep-landmarks", data, models, tmp_path, seed=3, steps=2))
+    assert models.card("sheep-landmarks").command.endswith("--seed 3 --steps 2")
+    photo = sheep_photos[0]
+    (seen,) = HeatmapModel(models, SHEEP_LANDMARKS, 154)(read_photo(photo.path), photo.animals[0].box[None])
+    assert seen.points.shape == (8, 3) and np.isfinite(seen.points).all()
+
+
+def test_auc_equals_scikit_learns_and_its_interval_widens_when_rows_share_an_animal():
+    rng = np.random.default_rng(0)
+    labels = rng.random(30).repeat(10) > 0.5
+    scores = (labels + rng.normal(size=30).repeat(10)).round(1)
+    by_row, by_animal = (auc("", "", labels, scores, groups) for groups in (range(300), np.arange(300) // 10))
+    assert by_row.value == pytest.approx(roc_auc_score(labels, scores), abs=1e-4)
+    assert by_animal.high - by_animal.low > 2 * (by_row.high - by_row.low)
+
+
+def test_a_perfect_share_still_has_an_interval():
+    assert share("", "", [True] * 20, range(20)).low == pytest.approx(20 / (20 + 1.96**2), abs=1e-3)
