@@ -25,7 +25,11 @@ def standing(frames=1, missing=(), rate=30):
         [[*STANDING[name], 0.29 if name in missing else 0.3] for name in DOG.names], (frames, 1, 1)
     )
     return Track(
-        np.arange(frames), np.arange(frames) / rate, np.tile([0, 0, 150, 110.0], (frames, 1)), points
+        np.arange(frames),
+        np.arange(frames) / rate,
+        np.tile([0, 0, 150, 110.0], (frames, 1)),
+        points,
+        np.zeros(frames),
     )
 
 

@@ -8,7 +8,7 @@ from PIL import Image
 from painscope.core.errors import PainscopeError
 from painscope.media.files import check_readable, expand
 from painscope.media.output import unused_path, whole_file
-from painscope.media.photos import read_photo
+from painscope.media.photos import photo_size, read_photo
 
 UPRIGHT = np.random.default_rng(0).integers(0, 255, (3, 5, 3), np.uint8).repeat(16, 0).repeat(16, 1)
 GREY = UPRIGHT[..., 0]
@@ -34,6 +34,7 @@ def test_every_exif_orientation_is_upright(tmp_path, orientation, suffix):
     options = {"quality": 98, "subsampling": 0} if suffix == ".jpg" else {}
     Image.fromarray(STORED[orientation]).save(tmp_path / f"a{suffix}", exif=exif, **options)
     np.testing.assert_allclose(read_photo(tmp_path / f"a{suffix}"), UPRIGHT, atol=4)
+    assert photo_size(tmp_path / f"a{suffix}") == (80, 48)
 
 
 @pytest.mark.parametrize(

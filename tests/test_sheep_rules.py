@@ -12,9 +12,9 @@ from painscope.inference.cards import Figure, grade
 from painscope.inference.detector import Boxes
 from painscope.sheep.crops import feature_crops
 from painscope.sheep.detect import faceless
-from painscope.sheep.follow import FaceFollower
+from painscope.sheep.follow import FaceFollower, keep, middle_verdict
 from painscope.sheep.hog import orientation_histograms
-from painscope.sheep.verdict import UNIT_MARGIN, CutOffs, verdict
+from painscope.sheep.verdict import MARGIN, CutOffs, verdict
 
 X = None
 
@@ -75,7 +75,7 @@ def test_noise_within_the_margin_never_carries_a_face_between_green_and_flagged(
     for _ in range(30):
         odds = {name: rng.normal(-1, 1.5) if "raised" in name else value for name, value in calm().items()}
         odds["pain"] = rng.normal(-3, 1.5)
-        noisy = {name: value + rng.uniform(-1.99, 1.99) * UNIT_MARGIN for name, value in odds.items()}
+        noisy = {name: value + rng.uniform(-1.99, 1.99) * MARGIN for name, value in odds.items()}
         standings = [verdict(one, CutOffs(), {}).standing for one in (odds, noisy)]
         assert not (Standing.NO_SIGNS in standings and any(standing.flagged for standing in standings))
 
@@ -120,10 +120,10 @@ def test_faces_keep_their_sheep_through_a_pan_and_not_through_a_cut():
 @pytest.mark.parametrize(("flagged_frames", "flagged"), [(1, False), (2, True)])
 def test_a_sheep_in_a_video_gets_the_middle_verdict_of_its_best_frames(flagged_frames, flagged):
     (sheep,) = FaceFollower().identify([face()], 0, np.zeros(2))
-    sheep.keep(replace(face(judgement(obstacle=Obstacle.BLURRED)), confidence=1), 0, b"")
+    keep(sheep, replace(face(judgement(obstacle=Obstacle.BLURRED)), confidence=1), 0, b"")
     for index in range(3):
-        sheep.keep(face(judgement(2, 2) if index < flagged_frames else judgement()), index + 1, b"")
-    assert sheep.verdict().judgement.standing.flagged == flagged
+        keep(sheep, face(judgement(2, 2) if index < flagged_frames else judgement()), index + 1, b"")
+    assert middle_verdict(sheep).judgement.standing.flagged == flagged
 
 
 @pytest.mark.parametrize(

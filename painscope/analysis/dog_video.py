@@ -16,19 +16,22 @@ _TRACKING_SHARE = 0.88
 
 
 class DogVideoRun:
-    def __init__(self, video: Video, blank: Result, engine: Engine) -> None:
-        self._video, self._blank, self._engine = video, blank, engine
+    def __init__(self, video: Video, start: Result, engine: Engine) -> None:
+        """`start` is blank, or what a stopped run had found."""
+        self._video, self._start, self._engine = video, start, engine
         self._evidence = engine.clip_model.evidence
         self._tracker = Tracker(engine.detector, engine.quick_pose)
-        self._frames_done = 0
+        self._frames_done = start.frame_count or 0
+        if self._frames_done:
+            self._tracker.restore([dog.track for dog in start.dogs], video, self._frames_done)
         self._dogs: list[Dog] | None = None
 
     def so_far(self) -> Result:
         dogs = dogs_from(self._tracker.tracks(), self._evidence) if self._dogs is None else list(self._dogs)
-        return replace(self._blank, species="dog" if dogs else None, dogs=dogs, frame_count=self._frames_done)
+        return replace(self._start, species="dog" if dogs else None, dogs=dogs, frame_count=self._frames_done)
 
     def track(self, watch: Watch) -> list[Dog]:
-        for frame in self._video.frames():
+        for frame in self._video.frames(self._frames_done):
             self._tracker.step(frame)
             self._frames_done = frame.index + 1
             watch.report(_TRACKING_SHARE * self._frames_done / len(self._video), self.so_far)

@@ -12,6 +12,8 @@ from painscope.sheep.judge import FaceJudge, LinearJudge
 
 @dataclass(frozen=True)
 class Engine:
+    version: str
+    """Names the models, and changes with any of their weights."""
     detector: Detector
     quick_pose: PointModel
     """For every frame of a video, and for a first look in a photo."""
@@ -29,6 +31,7 @@ def default_engine(models: ModelFolder | None = None) -> Engine:
 @cache
 def _engine(models: ModelFolder) -> Engine:
     return Engine(
+        version=", ".join(f"{name} {models.card(name).sha256[:8]}" for name in models.names()),
         detector=DenseDetector(models),
         quick_pose=HeatmapModel(models, DOG_POSE, pixels=182),
         exact_pose=HeatmapModel(models, DOG_POSE, pixels=252, mirror_too=True),

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -27,28 +27,43 @@ AnyPath = str | os.PathLike[str]
 
 
 def analyse(
-    path: AnyPath, species: Species | None = None, *, engine: Engine | None = None, watch: Watch | None = None
+    path: AnyPath,
+    species: Species | None = None,
+    *,
+    engine: Engine | None = None,
+    watch: Watch | None = None,
+    resume: Result | None = None,
 ) -> Result:
     """Analyse one photo or video, of the given species or of whichever is in it.
 
     A file that cannot be read raises nothing: its result has the status "error", and a message.
+    `resume` is a stopped result of the same video, to go on from.
     """
     if species not in (None, "dog", "sheep"):
         raise ValueError(f'species must be "dog", "sheep" or None, not {species!r}')
     file, blank = Path(path), Result(os.fspath(path))
-    try:
+
+    def run() -> Result:
         check_readable(file)
-        run = _video if is_video(file) else _photo
-        return run(file, blank, species, engine or default_engine(), watch or Watch())
+        steps = _video if is_video(file) else _photo
+        return steps(file, resume or blank, species, engine or default_engine(), watch or Watch())
+
+    return explained(blank.path, run)
+
+
+def explained(path: str, run: Callable[[], Result]) -> Result:
+    """Whatever one file does, the others must go on."""
+    name = Path(path).name
+    try:
+        return run()
     except Cancelled:
-        message = f"The analysis of {file.name} was stopped. Open it again to finish."
+        message = f"The analysis of {name} was stopped. Open it again to finish."
     except PainscopeError as error:
         message = str(error)
     except Exception as error:
-        # Whatever one file does, the others must go on.
-        log.exception("Analysing %s failed", file)
-        message = f"Painscope failed on {file.name} ({error!r}). Please report this, with the file."
-    return replace(blank, status="error", message=message)
+        log.exception("Analysing %s failed", path)
+        message = f"Painscope failed on {name} ({error!r}). Please report this, with the file."
+    return Result(path, "error", message)
 
 
 def analyse_all(paths: AnyPath | Iterable[AnyPath], species: Species | None = None) -> Iterator[Result]:
@@ -73,19 +88,24 @@ def _photo(file: Path, blank: Result, species: Species | None, engine: Engine, w
     )
 
 
-def _video(file: Path, blank: Result, species: Species | None, engine: Engine, watch: Watch) -> Result:
+def _video(file: Path, start: Result, species: Species | None, engine: Engine, watch: Watch) -> Result:
     with Video(file) as video:
-        blank = replace(blank, width=video.width, height=video.height)
-        kind = SheepVideoRun if (species or _species_in(video, engine, watch)) == "sheep" else DogVideoRun
-        run = kind(video, blank, engine)
+        unfinished = "The analysis has not reached the end. Open the file again to finish."
+        start = replace(
+            start, status="partial", message=unfinished, stopped=True, width=video.width, height=video.height
+        )
+        of_sheep = (species or start.species or _species_in(video, engine, watch)) == "sheep"
+        run = (SheepVideoRun if of_sheep else DogVideoRun)(video, start, engine)
         try:
             run.run(watch)
         except Cancelled:
             result = run.so_far()
             reached = video.times[max(0, (result.frame_count or 0) - 1)]
-            message = f"The analysis of {file.name} was stopped at {reached:.1f} s. Open it again to finish."
-            return replace(result, status="partial", message=message)
-        return replace(run.so_far(), status="partial" if video.damage else "ok", message=video.damage)
+            return replace(
+                result, message=f"The analysis was stopped at {reached:.1f} s. Open the file again to finish."
+            )
+        finished = replace(run.so_far(), stopped=False, followed=[])
+        return replace(finished, status="partial" if video.damage else "ok", message=video.damage)
 
 
 def _species_in(video: Video, engine: Engine, watch: Watch) -> Species:

@@ -12,34 +12,45 @@ from painscope.core.sheep import Standing
 from painscope.media.shots import CameraShift, CutFinder
 from painscope.media.thumbnails import scene
 from painscope.media.video import Video
-from painscope.sheep.follow import FaceFollower
+from painscope.sheep.follow import FaceFollower, keep, middle_verdict, worth_judging
 
 _EVERY_SECONDS = 1 / 3
 
 
 class SheepVideoRun:
-    def __init__(self, video: Video, blank: Result, engine: Engine) -> None:
-        self._video, self._blank, self._engine = video, blank, engine
-        self._follower = FaceFollower()
-        self._frames_done = self._looks = 0
-        self._fullest = np.empty((0, 4))
+    def __init__(self, video: Video, start: Result, engine: Engine) -> None:
+        """`start` is blank, or what a stopped run had found."""
+        self._video, self._start, self._engine = video, start, engine
+        self._follower = FaceFollower(start.followed)
+        self._frames_done = start.frame_count or 0
+        self._fullest = np.vstack([start.faceless, *(face.box for face in start.faces)])
         """Every sheep of the frame that had most, those with no face first."""
 
     def so_far(self) -> Result:
-        verdicts = [(sheep.sightings, sheep.verdict()) for sheep in self._follower.sheep if sheep.best]
+        verdicts = [(sheep.sightings, middle_verdict(sheep)) for sheep in self._follower.sheep if sheep.best]
         # A face glimpsed once and too poorly to judge is more often a slip of the detector than a sheep.
         faces = [
             face
             for sightings, face in verdicts
-            if sightings > 1 or self._looks == 1 or face.judgement.standing is not Standing.NOT_JUDGED
+            if sightings > 1
+            or self._video.duration <= _EVERY_SECONDS
+            or face.judgement.standing is not Standing.NOT_JUDGED
         ]
         faceless = self._fullest[: max(0, len(self._fullest) - len(faces))]
-        result = replace(self._blank, faces=faces, faceless=faceless, frame_count=self._frames_done)
+        result = replace(
+            self._start,
+            followed=[replace(sheep) for sheep in self._follower.sheep],
+            faces=faces,
+            faceless=faceless,
+            frame_count=self._frames_done,
+        )
         return replace(result, species="sheep" if result.sheep_seen else None)
 
     def run(self, watch: Watch) -> None:
         cuts, camera, due = CutFinder(), CameraShift(), 0.0
-        for frame in self._video.frames():
+        if self._frames_done:
+            cuts.starts_shot(self._video.frame(self._frames_done - 1).pixels())
+        for frame in self._video.frames(self._frames_done):
             picture = frame.pixels()
             if cuts.starts_shot(picture):
                 self._follower.new_shot()
@@ -50,14 +61,13 @@ class SheepVideoRun:
                 wanted = [
                     (sheep, face)
                     for sheep, face in zip(owners, found.faces, strict=True)
-                    if sheep.wants(face)
+                    if worth_judging(sheep, face)
                 ]
                 faces = judged(picture, [face for _, face in wanted], self._engine, watch)
                 overview = scene(picture)
                 for (sheep, _), face in zip(wanted, faces, strict=True):
-                    sheep.keep(face, frame.index, overview)
+                    keep(sheep, face, frame.index, overview)
                 everyone = np.vstack([found.faceless, *(face.box for face in found.faces)])
                 self._fullest = max(self._fullest, everyone, key=len)
-                self._looks += 1
             self._frames_done = frame.index + 1
             watch.report(self._frames_done / len(self._video), self.so_far)

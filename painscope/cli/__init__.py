@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import typer
 
-from painscope.cli import analyse, models, window
+from painscope.cli import analyse, convert, gait, models, window
 from painscope.core.errors import PainscopeError
 
 app = typer.Typer(
@@ -18,6 +18,8 @@ app = typer.Typer(
 COMMANDS: dict[str, Callable[..., None]] = {
     "window": window.window,
     "analyse": analyse.analyse,
+    "gait": gait.gait,
+    "convert": convert.convert,
     "train": models.train,
     "evaluate": models.evaluate,
     "models": models.models,

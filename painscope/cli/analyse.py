@@ -3,6 +3,7 @@
 import json
 import signal
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -27,6 +28,9 @@ def analyse(
         Path | None,
         Option(file_okay=False, metavar="DIR", help="A copy of each file with its findings drawn in."),
     ] = None,
+    workspace: Annotated[
+        Path | None, Option(dir_okay=False, help="Store the results here, and apply its corrections.")
+    ] = None,
 ) -> None:
     """Find dogs and sheep, and their signs of pain."""
     if engine == "paper":
@@ -37,13 +41,15 @@ def analyse(
     from painscope.analysis import run
     from painscope.analysis.watch import Cancelled, Watch
     from painscope.core.results import DISCLAIMER, JSON_FORMAT
+    from painscope.core.summary import summary
+    from painscope.editing.stored import analyse_in
     from painscope.media.files import expand
+    from painscope.records.workspace import Workspace
     from painscope.reports.overlays import export_overlay
-    from painscope.reports.summary import summary
     from painscope.reports.tables import COLUMNS, result_rows, write_csv
 
     files = list(expand(paths))
-    _refuse_to_overwrite(files, [output for output in (json_file, csv_file) if output])
+    refuse_to_overwrite(files, [output for output in (json_file, csv_file, workspace) if output])
     console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
     entries: list[Json] = []
     rows: list[Json] = []
@@ -54,12 +60,19 @@ def analyse(
         whole = False
         console.print(str(error))
 
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+    with (
+        Progress(console=console, transient=True, disable=not console.is_terminal) as progress,
+        Workspace(workspace) if workspace else nullcontext() as store,
+    ):
         bar = progress.add_task("Analysing", total=len(files))
         watch = Watch(on_progress=lambda share: progress.update(bar, completed=done + share))
         signal.signal(signal.SIGINT, lambda *_: watch.cancel.set())
         for done, file in enumerate(files):
-            result = run.analyse(file, species, watch=watch)
+            result = (
+                analyse_in(store, file, species, watch=watch)
+                if store
+                else run.analyse(file, species, watch=watch)
+            )
             whole &= result.status == "ok"
             entries += [result.to_json()] if json_file else []
             rows += result_rows(result) if csv_file else []
@@ -85,7 +98,7 @@ def analyse(
     raise Exit(0 if whole else 1)
 
 
-def _refuse_to_overwrite(inputs: list[str], outputs: list[Path]) -> None:
+def refuse_to_overwrite(inputs: list[str], outputs: list[Path]) -> None:
     from painscope.media.files import PHOTO_SUFFIXES, VIDEO_SUFFIXES
 
     taken = {Path(file).resolve() for file in inputs}
@@ -98,11 +111,10 @@ def _refuse_to_overwrite(inputs: list[str], outputs: list[Path]) -> None:
 
 
 def write_json(path: Path, content: "Json") -> None:
-    from painscope.media.output import whole_file
+    from painscope.media.output import write_text
 
     text = json.dumps(content, allow_nan=False) + "\n"
     if str(path) == "-":
         sys.stdout.write(text)
     else:
-        with whole_file(path) as scratch:
-            scratch.write_text(text, encoding="utf-8")
+        write_text(path, text)

@@ -11,7 +11,8 @@ from typer import Argument, BadParameter, Option
 from painscope.core.errors import PainscopeError
 
 if TYPE_CHECKING:
-    from painscope.inference.cards import Card, Figure
+    from painscope.evaluation.figures import Measured
+    from painscope.inference.cards import Card
 
 Trainable = Literal[
     "backbone", "detector", "dog-pose", "dog-pain", "sheep-landmarks", "sheep-features", "sheep-pain"
@@ -55,7 +56,7 @@ def train(
 
 
 def evaluate(
-    task: Annotated[Literal["dogs", "dog-pain", "sheep"], Argument(help="What to measure.")],
+    task: Annotated[Literal["dogs", "dog-pain", "sheep", "gait"], Argument(help="What to measure.")],
     data: Annotated[
         Path,
         Option(
@@ -72,10 +73,9 @@ def evaluate(
         raise BadParameter("give the folder of public data sets.", param_hint="--data")
     folder = model_folder()
     for name, measured in evaluation.evaluate(data, folder).items():
-        card = measured.on(folder.card(name))
-        _print_figures(card, [figure for figure in card.figures if figure in measured.figures])
-        if write_cards:
-            folder.write_card(card)
+        _print_figures(name, measured)
+        if write_cards and name in folder.names():
+            folder.write_card(measured.on(folder.card(name)))
 
 
 def models() -> None:
@@ -84,15 +84,15 @@ def models() -> None:
 
     folder = model_folder()
     for card in map(folder.card, folder.names()):
-        _print_figures(card, card.figures)
+        _print_figures(card.name, card)
         print(f"  {card.description}\n  Rebuilt by: {card.command}\n  Licence: {card.licence}")
         for source in card.trained_on:
             print(f"  Data: {source.credit}. {source.terms}.")
 
 
-def _print_figures(card: "Card", figures: list["Figure"]) -> None:
-    print(f"\n{card.name}" + (f" ({card.evidence})" if card.evidence else ""))
-    for figure in figures:
+def _print_figures(name: str, card: "Card | Measured") -> None:
+    print(f"\n{name}" + (f" ({card.evidence})" if card.evidence else ""))
+    for figure in card.figures:
         interval = f"({figure.low:.3f} to {figure.high:.3f})"
         print(f"  {figure.value:.3f} {interval}  {figure.name}; {figure.data}, n = {figure.count}")
     for point in card.calibration:

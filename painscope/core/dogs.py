@@ -6,6 +6,8 @@ from typing import Literal
 
 import numpy as np
 
+from painscope.core.corrections import Label, PainLabel
+from painscope.core.gait import Gait
 from painscope.core.geometry import Array
 
 MIN_CONFIDENCE = 0.3
@@ -42,6 +44,8 @@ class Track:
     boxes: Array
     points: Array
     """Frames x 17 x (x, y, confidence)."""
+    risks: Array
+    """How many of each frame's points the model expects to be wrong."""
 
     def __len__(self) -> int:
         return len(self.indices)
@@ -61,6 +65,8 @@ class Clip:
     score: float
     heat: Array
     """Grad-CAM, one map for each of its frames, scaled so that the clip's highest value is 1."""
+    key: str
+    """A digest of what it was scored from. After a correction, a clip with the same key needs no model."""
 
 
 @dataclass(frozen=True)
@@ -79,6 +85,21 @@ class Pain:
 
 
 @dataclass(frozen=True)
+class DogWork:
+    """What a person has done to a dog."""
+
+    anchors: Array
+    """Its boxes before any was corrected."""
+    model_points: Array
+    """Its points before any was corrected, with their sides as corrected."""
+    marks: Array
+    """Frames x 17: each point's `Mark`."""
+    labels: dict[int, tuple[str, Label]]
+    """By frame index: the label's key, and the label."""
+    pain_labels: dict[str, PainLabel]
+
+
+@dataclass(frozen=True)
 class Dog:
     id: int
     track: Track
@@ -86,3 +107,5 @@ class Dog:
     """Frames x 17: leg points that may belong to the other side."""
     repaired: RepairedPoses
     pain: Pain
+    gait: Gait
+    work: DogWork | None = None

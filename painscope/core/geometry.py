@@ -3,13 +3,19 @@
 A box is x, y, w, h. Coordinates are continuous: the top-left pixel spans 0 to 1, as in COCO files.
 """
 
+import hashlib
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Array = NDArray[Any]
+Array = np.ndarray
+
+
+def digest(*arrays: ArrayLike) -> str:
+    """Equal for coordinates that are equal to a thousandth."""
+    values = np.concatenate([np.ravel(array) for array in arrays]).astype(np.float32)
+    return hashlib.sha256(np.round(np.nan_to_num(values) * 1000).astype("<i8").tobytes()).hexdigest()[:24]
 
 
 def centre(boxes: Array) -> Array:

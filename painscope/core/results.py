@@ -1,15 +1,16 @@
 """The result of analysing one file, and its JSON."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 import numpy as np
 
 from painscope.core.dogs import Dog
+from painscope.core.gait import LIMB_MEASURES, MEASURES, Gait
 from painscope.core.geometry import Array
 from painscope.core.scale import Level, unit
-from painscope.core.sheep import Face, Standing
-from painscope.core.skeleton import DOG, SHEEP_FACE
+from painscope.core.sheep import Face, FollowedSheep, Standing
+from painscope.core.skeleton import DOG, LEGS, SHEEP_FACE
 
 JSON_FORMAT = 1
 DISCLAIMER = "Painscope is a screening aid, not a diagnosis."
@@ -34,6 +35,15 @@ class Result:
     """The frames that were analysed; None for a photo."""
     scene: bytes = b""
     """A small JPEG of a photo that has sheep."""
+    stopped: bool = False
+    """The analysis has not reached the end, and can go on from here."""
+    followed: list[FollowedSheep] = field(default_factory=list)
+    """What a stopped video of sheep needs to go on."""
+
+    @property
+    def animals(self) -> list[Dog | Face]:
+        """Those of the file's own species first."""
+        return [*self.faces, *self.dogs] if self.species == "sheep" else [*self.dogs, *self.faces]
 
     @property
     def sheep_seen(self) -> int:
@@ -101,12 +111,36 @@ def _dog(dog: Dog) -> Json:
             "clips": clips,
             **_given(reason=pain.reason),
         },
-        "gait": {
-            "status": "not_assessable",
-            "reason": "This version of Painscope does not measure gait.",
-            "strides": 0,
-            "stride_seconds": None,
-            "uneven_limb": None,
+        "gait": gait_json(dog.gait),
+    }
+
+
+def gait_json(gait: Gait) -> Json:
+    if gait.hindrance:
+        why = {"reason": gait.hindrance.advice, "cause": gait.hindrance.value}
+        return {"status": "not_assessable", **why, "strides": 0, "stride_seconds": None, "uneven_limb": None}
+
+    def measure(name: str) -> Json | None:
+        found = gait.measures.get(name)
+        return {key: round(value, 4) for key, value in asdict(found).items()} if found else None
+
+    def spans(start: str, end: str) -> Any:
+        both = np.column_stack([gait.strides[start], gait.strides[end]])
+        return _rounded(both[~np.isnan(both[:, 0])], 3)
+
+    return {
+        "status": "ok",
+        "strides": gait.count,
+        "stride_seconds": round(gait.measures["stride_seconds"].mean, 4),
+        "uneven_limb": gait.uneven_limb,
+        "summary": gait.in_words(),
+        "kind": gait.kind,
+        "stride_spans": spans("start", "end"),
+        "measures": {name: measure(name) for name in MEASURES},
+        "limbs": {
+            limb: {name: measure(f"{limb}_{name}") for name in LIMB_MEASURES}
+            | {"carried": limb in gait.carried, "footfalls": spans(f"{limb}_down", f"{limb}_up")}
+            for limb in LEGS
         },
     }
 
@@ -125,11 +159,7 @@ def _face(face: Face) -> Json:
         "features": features,
         "score": _rounded(judgement.score),
         "level": judgement.level.value,
-        **(
-            {"reason": judgement.reason.value, "cause": judgement.reason.name.lower()}
-            if judgement.reason
-            else {}
-        ),
+        **({"reason": judgement.reason.advice, "cause": judgement.reason.value} if judgement.reason else {}),
         "worth_a_look": judgement.standing is Standing.WORTH_A_LOOK,
         "pain_probability": _rounded(judgement.pain_probability),
     }

@@ -1,7 +1,6 @@
 """The sheep pain scale: action units, and the rule that combines them (Mahmoud et al. 2018)."""
 
 import json
-from collections.abc import Mapping
 from enum import StrEnum
 from importlib.resources import files
 from statistics import mean
@@ -12,7 +11,7 @@ FEATURES = {"left_ear": "ear", "right_ear": "ear", "left_eye": "eye", "right_eye
 """Each feature of a face, and the part that it is one of."""
 PARTS = ("ear", "eye", "nose")
 
-Scores = Mapping[str, int | None]
+Scores = dict[str, int | None]
 """By feature; None where it could not be judged."""
 
 

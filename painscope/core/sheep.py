@@ -1,27 +1,46 @@
 """What is found about a sheep."""
 
 from dataclasses import dataclass, field
-from enum import Enum
+from enum import Enum, StrEnum, auto
 
+from painscope.core.corrections import Label
 from painscope.core.geometry import Array
 from painscope.core.scale import FEATURES, PARTS, Level, Scores, combine, part_scores, unit_words
 
 
-class Obstacle(Enum):
-    """Why a face has no level, and what to do about it."""
+class Obstacle(StrEnum):
+    """Why a face has no level."""
 
-    TOO_SMALL = "The face is too small. Go closer or zoom in."
-    DARK = "The face is too dark. Take the photo in daylight, with the light behind you."
-    BLURRED = "The face is blurred. Hold still, and tap the face to focus."
-    TURNED_AWAY = "The face is turned away. Take the photo when the sheep looks at you."
-    CUT_OFF = "The edge of the photo cuts off the face or its ears. Step back to get all of it in."
-    NO_EAR = "Neither ear can be judged. Take the photo from the front, with both ears in sight."
-    NO_EYE = "Neither eye can be judged. Take the photo from the front, closer and in good light."
-    NO_NOSE = "The nose cannot be judged. Take the photo from the front, at the height of the head."
-    BORDERLINE = "The signs are too close to call. Take another photo, or look at this sheep."
-    UNCERTAIN_FACE = "This may not be a sheep's face, or much of it is hidden. Take another photo."
+    TOO_SMALL = auto()
+    DARK = auto()
+    BLURRED = auto()
+    TURNED_AWAY = auto()
+    CUT_OFF = auto()
+    NO_EAR = auto()
+    NO_EYE = auto()
+    NO_NOSE = auto()
+    BORDERLINE = auto()
+    UNCERTAIN_FACE = auto()
+    PENDING = auto()
+
+    @property
+    def advice(self) -> str:
+        return _ADVICE[self]
 
 
+_ADVICE = {
+    Obstacle.TOO_SMALL: "The face is too small. Go closer or zoom in.",
+    Obstacle.DARK: "The face is too dark. Take the photo in daylight, with the light behind you.",
+    Obstacle.BLURRED: "The face is blurred. Hold still, and tap the face to focus.",
+    Obstacle.TURNED_AWAY: "The face is turned away. Take the photo when the sheep looks at you.",
+    Obstacle.CUT_OFF: "The edge of the photo cuts off the face or its ears. Step back to get all of it in.",
+    Obstacle.NO_EAR: "Neither ear can be judged. Take the photo from the front, with both ears in sight.",
+    Obstacle.NO_EYE: "Neither eye can be judged. Take the photo from the front, closer and in good light.",
+    Obstacle.NO_NOSE: "The nose cannot be judged. Take the photo from the front, at the height of the head.",
+    Obstacle.BORDERLINE: "The signs are too close to call. Take another photo, or look at this sheep.",
+    Obstacle.UNCERTAIN_FACE: "This may not be a sheep's face, or much of it is hidden. Take another photo.",
+    Obstacle.PENDING: "This face was corrected, and is being judged again.",
+}
 _MISSING = dict(zip(PARTS, (Obstacle.NO_EAR, Obstacle.NO_EYE, Obstacle.NO_NOSE), strict=True))
 
 
@@ -89,7 +108,7 @@ class Judgement:
 
     def in_words(self) -> str:
         if self.reason:
-            return self.reason.value
+            return self.reason.advice
         if self.standing is Standing.NO_SIGNS:
             return "Ears, eyes and nose add up to no signs of pain."
         if self.standing is Standing.WORTH_A_LOOK:
@@ -116,6 +135,19 @@ class Moment:
 
 
 @dataclass(frozen=True)
+class FaceWork:
+    """What a person has done to a face."""
+
+    anchor: Array
+    """Its box before any correction."""
+    marks: Array
+    """The `Mark` of each landmark."""
+    label: Label
+    key: str
+    """Of the label."""
+
+
+@dataclass(frozen=True)
 class Face:
     box: Array
     """Takes in the ears."""
@@ -128,3 +160,22 @@ class Face:
     portrait: bytes = b""
     """A small JPEG of the face, for lists."""
     moment: Moment | None = None
+    risk: float = 0.0
+    """How many of its landmarks the model expects to be wrong."""
+    work: FaceWork | None = None
+
+    @property
+    def index(self) -> int:
+        return self.moment.index if self.moment else 0
+
+
+@dataclass
+class FollowedSheep:
+    """One sheep of a video, while it is being followed."""
+
+    id: int
+    box: Array
+    time: float
+    best: list[Face]
+    sightings: int = 1
+    in_view: bool = True

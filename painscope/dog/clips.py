@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from painscope.core.dogs import PAIN_CROP_GROWTH, RepairedPoses, Track
-from painscope.core.geometry import Array, Crop, grown
+from painscope.core.geometry import Array, Crop, digest, grown
 from painscope.dog.repair import normalise_to_spine
 from painscope.media.crops import cut
 from painscope.media.video import Video
@@ -58,6 +58,16 @@ def plan_clips(times: Array, usable: Array, every_seconds: float = EVERY_SECONDS
     longest = max(stretches, key=np.ptp)
     seconds = min(end_time(longest) - longest[0], CLIP_SECONDS)
     return plan(longest[0], longest[0] + seconds) if seconds >= SHORTEST_SECONDS - _SLACK else []
+
+
+def clip_key(track: Track, repaired: RepairedPoses, plan: ClipPlan) -> str:
+    inputs = (
+        [plan.start, plan.end],
+        track.indices[plan.rows],
+        track.boxes[plan.rows],
+        repaired.points[plan.rows],
+    )
+    return digest(*inputs)
 
 
 def clip_inputs(

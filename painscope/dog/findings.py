@@ -6,13 +6,14 @@ import numpy as np
 
 from painscope.core.dogs import Dog, Pain, Track
 from painscope.core.geometry import side
+from painscope.dog.gait.assess import gait_of_track
 from painscope.dog.repair import repair
 from painscope.dog.sides import mend_sides
 from painscope.inference.points import Sighting
 
 
 def still_track(dog: Sighting) -> Track:
-    return Track(np.zeros(1, int), np.zeros(1), dog.box[None], dog.points[None])
+    return Track(np.zeros(1, int), np.zeros(1), dog.box[None], dog.points[None], np.array([dog.risk]))
 
 
 def dogs_from(tracks: list[Track], evidence: Literal["research", "tested"]) -> list[Dog]:
@@ -20,7 +21,9 @@ def dogs_from(tracks: list[Track], evidence: Literal["research", "tested"]) -> l
     dogs = []
     for number, raw in enumerate(sorted(tracks, key=_prominence, reverse=True), start=1):
         track, doubtful = mend_sides(raw)
-        dogs.append(Dog(number, track, doubtful, repair(track), Pain(evidence)))
+        dogs.append(
+            Dog(number, track, doubtful, repair(track), Pain(evidence), gait_of_track(track, doubtful))
+        )
     return dogs
 
 

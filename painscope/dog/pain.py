@@ -8,7 +8,7 @@ import numpy as np
 
 from painscope.core.dogs import Clip, Dog
 from painscope.core.geometry import Array
-from painscope.dog.clips import SHORTEST_SECONDS, ClipPlan, clip_inputs, end_time
+from painscope.dog.clips import SHORTEST_SECONDS, ClipPlan, clip_inputs, clip_key, end_time
 from painscope.inference.cards import Evidence
 from painscope.inference.folder import ModelFolder
 from painscope.media.video import Video
@@ -41,7 +41,8 @@ def score_clips(video: Video, dog: Dog, plans: list[ClipPlan], model: ClipModel)
     for plan, inputs in zip(plans, clip_inputs(video, dog.track, dog.repaired, plans), strict=True):
         score, heat = model(*inputs)
         heat = (heat / max(heat.max(), 1e-12)).astype(np.float16)
-        yield Clip(plan.start, plan.end, plan.short, dog.track.times[plan.rows], score, heat)
+        key = clip_key(dog.track, dog.repaired, plan)
+        yield Clip(plan.start, plan.end, plan.short, dog.track.times[plan.rows], score, heat, key)
 
 
 def why_unscored(dog: Dog) -> str:

@@ -28,7 +28,7 @@ from painscope.inference.detector import Detector
 from painscope.inference.points import PointModel, Sighting
 from painscope.media.crops import cut
 from painscope.media.shots import CutFinder
-from painscope.media.video import Frame
+from painscope.media.video import Frame, Video
 
 KEY_FRAME_EVERY = 20
 SEARCH_EVERY = 4
@@ -50,6 +50,7 @@ class _Trail:
     times: list[float] = field(default_factory=list)
     boxes: list[Array] = field(default_factory=list)
     points: list[Array] = field(default_factory=list)
+    risks: list[float] = field(default_factory=list)
     presence: float = 0.0
     """Summed over the frames."""
     velocity: Array = field(default_factory=lambda: np.zeros(2))
@@ -62,6 +63,7 @@ class _Trail:
         self.times.append(frame.time)
         self.boxes.append(dog.box.astype(np.float32))
         self.points.append(dog.points.astype(np.float32))
+        self.risks.append(dog.risk)
         self.presence += dog.presence
 
     def learn(self, coat: Array, crowded: bool) -> None:
@@ -102,7 +104,7 @@ class _Trail:
         return count >= min(_MIN_FRAMES, frames_read / 2) and self.presence / count >= 0.5
 
     def track(self) -> Track:
-        columns = (self.indices, self.times, self.boxes, self.points)
+        columns = (self.indices, self.times, self.boxes, self.points, self.risks)
         return Track(*(np.array(column) for column in columns))
 
 
@@ -129,6 +131,19 @@ class Tracker:
     def tracks(self) -> list[Track]:
         """So far, in order of first appearance."""
         return [trail.track() for trail in self._trails if trail.believable(self._frames_read)]
+
+    def restore(self, tracks: list[Track], video: Video, frames_read: int) -> None:
+        """Go on from an earlier run's tracks. Those that it had lost for longer than a moment stay ended."""
+        for track in sorted(tracks, key=lambda track: track.times[-1]):
+            columns = track.indices.tolist(), track.times.tolist(), list(track.boxes), list(track.points)
+            trail = _Trail(np.zeros(0), *columns, track.risks.tolist(), presence=len(track))
+            self._trails.append(trail)
+            if video.times[frames_read - 1] - track.times[-1] <= COAST_SECONDS:
+                trail.coat = _coat(video.frame(trail.indices[-1]).pixels(), trail.boxes[-1])
+                trail.learn(trail.coat, crowded=False)
+                self._in_shot.append(trail)
+        self._frames_read = frames_read
+        self._cuts.starts_shot(video.frame(frames_read - 1).pixels())
 
     def step(self, frame: Frame) -> None:
         picture = frame.pixels()

@@ -40,6 +40,8 @@ class Sighting:
     """x, y and confidence of every point, however unsure."""
     presence: float
     """The probability that the box holds the kind of animal that the model is for."""
+    risk: float = 0.0
+    """How many of the points that are in sight are expected to be wrong."""
 
 
 class PointModel(Protocol):
@@ -68,7 +70,10 @@ class HeatmapModel:
             heat, visible, boxes, presence = self._infer(batch)
             places, mass = peaks(heat)
             points = np.dstack([places * self.pixels, mass * visible])
-            for crop, *found in zip(crops[start:], boxes * self.pixels, points, presence, strict=False):
+            risks = (visible * (1 - mass)).sum(axis=1).tolist()
+            for crop, *found in zip(
+                crops[start:], boxes * self.pixels, points, presence, risks, strict=False
+            ):
                 sightings.append(_in_picture(Sighting(*found), crop))
         return sightings
 

@@ -38,6 +38,11 @@ def whole_file(path: Path) -> Iterator[Path]:
             scratch.unlink()
 
 
+def write_text(path: Path, text: str) -> None:
+    with whole_file(path) as scratch:
+        scratch.write_text(text, encoding="utf-8", errors="replace")
+
+
 def unused_path(folder: Path, stem: str, suffix: str) -> Path:
     names = (f"{stem}{suffix}" if number == 1 else f"{stem}-{number}{suffix}" for number in count(1))
     return next(folder / name for name in names if not (folder / name).exists())

@@ -1,10 +1,12 @@
 """Reads photos as upright 8-bit RGB."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import pi_heif
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from painscope.core.errors import PainscopeError
 from painscope.core.geometry import Array
@@ -19,6 +21,20 @@ Image.MAX_IMAGE_PIXELS = None
 
 
 def read_photo(path: Path) -> Array:
+    with open_photo(path) as photo:
+        ImageOps.exif_transpose(photo, in_place=True)
+        return _rgb(photo)
+
+
+def photo_size(path: Path) -> tuple[int, int]:
+    """Upright, without decoding. Pillow already gives a TIFF's size upright."""
+    with open_photo(path) as photo:
+        turned = photo.format != "TIFF" and photo.getexif().get(ExifTags.Base.Orientation, 1) in (5, 6, 7, 8)
+        return (photo.height, photo.width) if turned else photo.size
+
+
+@contextmanager
+def open_photo(path: Path) -> Iterator[Image.Image]:
     try:
         with Image.open(path, formats=_FORMATS) as photo:
             if photo.width * photo.height > MAX_MEGAPIXELS * 1e6:
@@ -26,8 +42,7 @@ def read_photo(path: Path) -> Array:
                     f"{path.name} is {photo.width} x {photo.height} pixels, over the limit of "
                     f"{MAX_MEGAPIXELS} megapixels. Save a smaller copy."
                 )
-            ImageOps.exif_transpose(photo, in_place=True)
-            return _rgb(photo)
+            yield photo
     except UnidentifiedImageError:
         raise PainscopeError(
             f"{path.name} is not a photo that Painscope can read. Save it as JPEG, PNG or HEIC."

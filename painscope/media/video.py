@@ -36,6 +36,19 @@ class Frame:
         return self.video.upright(self.raw)
 
 
+def open_container(path: Path) -> InputContainer:
+    name = path.name
+    try:
+        return av.open(str(path.absolute()), options=_OPTIONS, metadata_errors="ignore")
+    except av.FFmpegError as error:
+        with path.open("rb") as file:
+            if file.read(8)[4:] == b"ftyp":
+                cause = f"{name} ends before its index, so the recording was cut short. {_COPY_AGAIN}"
+            else:
+                cause = f"{name} is not a video that Painscope can read. Save it as MP4 or MOV."
+        raise PainscopeError(cause) from error
+
+
 class Video:
     """An open video. Use it from one thread at a time."""
 
@@ -68,8 +81,11 @@ class Video:
     def close(self) -> None:
         self._container.close()
 
-    def frames(self) -> Iterator[Frame]:
-        self._rewind(0)
+    def frames(self, start: int = 0) -> Iterator[Frame]:
+        if start:
+            self.frame(start - 1)
+        else:
+            self._rewind(0)
         return self._reading
 
     def frame(self, index: int) -> Frame:
@@ -94,16 +110,7 @@ class Video:
         return pixels if self._flip is None else cv2.flip(pixels, self._flip)
 
     def _open(self) -> InputContainer:
-        name = self.path.name
-        try:
-            container = av.open(str(self.path.absolute()), options=_OPTIONS, metadata_errors="ignore")
-        except av.FFmpegError as error:
-            with self.path.open("rb") as file:
-                if file.read(8)[4:] == b"ftyp":
-                    cause = f"{name} ends before its index, so the recording was cut short. {_COPY_AGAIN}"
-                else:
-                    cause = f"{name} is not a video that Painscope can read. Save it as MP4 or MOV."
-            raise PainscopeError(cause) from error
+        container, name = open_container(self.path), self.path.name
         stream = container.streams.best("video")
         if not isinstance(stream, av.VideoStream) or stream.codec_context is None:
             container.close()

@@ -12,9 +12,9 @@ import numpy as np
 from painscope.core.geometry import Array, overlap
 from painscope.core.results import Json, Result
 from painscope.core.sheep import Face, Standing
+from painscope.core.summary import counted
 from painscope.inference.cards import FLAGGED_IN_PAIN, FLAGGED_PAIN_FREE, Card
 from painscope.media.thumbnails import from_jpeg
-from painscope.reports.summary import counted
 
 PREVALENCE = 1 / 20
 LAMENESS_NOTE = "Green does not rule out lameness: a face does not show every kind of pain."

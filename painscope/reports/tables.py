@@ -11,7 +11,7 @@ from painscope.media.output import whole_file
 COLUMNS = (
     *("path", "status", "message", "species", "sheep_seen", "sheep_judged", "animal", "id", "time"),
     *("x", "y", "w", "h", "level", "worth_a_look", "reason", "score", "pain_probability", *FEATURES),
-    *("frames", "pain_evidence", "pain_score"),
+    *("frames", "pain_evidence", "pain_score", "gait", "strides", "stride_seconds", "uneven_limb"),
 )
 
 
@@ -28,7 +28,12 @@ def result_rows(result: Result) -> Iterator[Json]:
     for dog in entry["dogs"]:
         first, pain = dog["frames"][0], dog["pain"]
         row = {"animal": "dog", "id": dog["id"], "time": first["time"], "frames": len(dog["frames"])}
-        row |= {"pain_evidence": pain["evidence"], "pain_score": pain["score"], "reason": pain.get("reason")}
+        row |= {
+            "pain_evidence": pain["evidence"],
+            "pain_score": pain["score"],
+            "reason": dog["gait"].get("reason"),
+        }
+        row |= {"gait": dog["gait"]["status"]} | {name: dog["gait"][name] for name in COLUMNS[-3:]}
         yield file | row | dict(zip("xywh", first["box"], strict=True))
     if not entry["faces"] and not entry["dogs"]:
         yield file

@@ -1,12 +1,13 @@
 """Follows sheep faces through a video, and judges each sheep on its best frames."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from painscope.core.geometry import Array, centre, side
-from painscope.core.sheep import Face, Moment, Standing
+from painscope.core.sheep import Face, FollowedSheep, Moment, Standing
 from painscope.core.skeleton import SHEEP_FACE
 
 BEST_FRAMES = 3
@@ -29,42 +30,39 @@ def clarity(face: Face) -> float:
     )
 
 
-@dataclass
-class FollowedSheep:
-    id: int
-    box: Array
-    time: float
-    best: list[Face]
-    sightings: int = 1
+def _judged(sheep: FollowedSheep) -> list[Face]:
+    return [seen for seen in sheep.best if seen.judgement.standing is not Standing.NOT_JUDGED]
 
-    def wants(self, face: Face) -> bool:
-        """Whether judging this sighting could change the verdict."""
-        judged = [seen for seen in self.best if seen.judgement.standing is not Standing.NOT_JUDGED]
-        return len(judged) < BEST_FRAMES or clarity(face) > clarity(judged[-1])
 
-    def keep(self, face: Face, index: int, scene: bytes) -> None:
-        self.best.append(replace(face, moment=Moment(self.id, index, self.time, scene)))
-        self.best.sort(key=lambda seen: (seen.judgement.standing is Standing.NOT_JUDGED, -clarity(seen)))
-        del self.best[BEST_FRAMES:]
+def worth_judging(sheep: FollowedSheep, face: Face) -> bool:
+    """Whether this sighting could change the sheep's verdict."""
+    judged = _judged(sheep)
+    return len(judged) < BEST_FRAMES or clarity(face) > clarity(judged[-1])
 
-    def verdict(self) -> Face:
-        """The middle one of its best frames: one flick of an ear flags no sheep, and one good frame clears none."""
-        judged = [seen for seen in self.best if seen.judgement.standing is not Standing.NOT_JUDGED]
-        judged.sort(key=lambda seen: seen.judgement.urgency)
-        return judged[(len(judged) - 1) // 2] if judged else self.best[0]
+
+def keep(sheep: FollowedSheep, face: Face, index: int, scene: bytes) -> None:
+    seen = [*sheep.best, replace(face, moment=Moment(sheep.id, index, sheep.time, scene))]
+    seen.sort(key=lambda one: (one.judgement.standing is Standing.NOT_JUDGED, -clarity(one)))
+    sheep.best = seen[:BEST_FRAMES]
+
+
+def middle_verdict(sheep: FollowedSheep) -> Face:
+    """Of its best frames: one flick of an ear flags no sheep, and one good frame clears none."""
+    judged = sorted(_judged(sheep), key=lambda seen: seen.judgement.urgency)
+    return judged[(len(judged) - 1) // 2] if judged else sheep.best[0]
 
 
 class FaceFollower:
-    def __init__(self) -> None:
-        self.sheep: list[FollowedSheep] = []
-        self._in_view: list[FollowedSheep] = []
+    def __init__(self, earlier: Iterable[FollowedSheep] = ()) -> None:
+        self.sheep = [replace(sheep) for sheep in earlier]
 
     def new_shot(self) -> None:
-        self._in_view = []
+        for sheep in self.sheep:
+            sheep.in_view = False
 
     def identify(self, faces: list[Face], time: float, camera_shift: Array) -> list[FollowedSheep]:
         """The sheep that each face belongs to. `camera_shift` is how far the scene moved since the last call."""
-        known = self._in_view = [sheep for sheep in self._in_view if time - sheep.time <= _MAX_UNSEEN_SECONDS]
+        known = [sheep for sheep in self.sheep if sheep.in_view and time - sheep.time <= _MAX_UNSEEN_SECONDS]
         for sheep in known:
             sheep.box = sheep.box + [*camera_shift, 0, 0]
         costs = np.array([[_cost(face.box, sheep.box) for sheep in known] for face in faces])
@@ -77,7 +75,6 @@ class FaceFollower:
             else:
                 owners[number] = FollowedSheep(len(self.sheep) + 1, face.box, time, [])
                 self.sheep.append(owners[number])
-                self._in_view.append(owners[number])
         return [owners[number] for number in range(len(faces))]
 
 

@@ -9,8 +9,7 @@ from scipy.special import expit
 from painscope.core.scale import FEATURES, Level, combine, part_scores
 from painscope.core.sheep import Judgement, Obstacle
 
-UNIT_MARGIN = 0.6
-PAIN_MARGIN = 0.6
+MARGIN = 0.7
 """In log odds: about how far another photo of the same moment moves them."""
 
 Odds = Mapping[str, float]
@@ -23,10 +22,10 @@ class CutOffs:
 
     profile: float = -1.0
     pain: float = -2.0
-    hidden: float = 1.0
+    hidden: float = 2.5
     ear: float = 0.0
     eye: float = 0.0
-    nose: float = 0.0
+    nose: float = 2.0
 
 
 def verdict(odds: Odds, cuts: CutOffs, out_of_sight: Mapping[str, bool]) -> Judgement:
@@ -40,17 +39,14 @@ def verdict(odds: Odds, cuts: CutOffs, out_of_sight: Mapping[str, bool]) -> Judg
     def scores(harsher: int = 0, stricter: int = 0) -> dict[str, int | None]:
         found: dict[str, int | None] = dict.fromkeys(FEATURES)
         for feature, part in FEATURES.items():
-            if (
-                feature not in out_of_sight
-                and odds[f"{feature}.hidden"] + stricter * UNIT_MARGIN <= cuts.hidden
-            ):
-                raised = odds[f"{feature}.raised"] + harsher * UNIT_MARGIN > getattr(cuts, part)
-                found[feature] = raised * (1 + (odds.get(f"{feature}.top", -99) + harsher * UNIT_MARGIN > 0))
+            if feature not in out_of_sight and odds[f"{feature}.hidden"] + stricter * MARGIN <= cuts.hidden:
+                raised = odds[f"{feature}.raised"] + harsher * MARGIN > getattr(cuts, part)
+                found[feature] = raised * (1 + (odds.get(f"{feature}.top", -99) + harsher * MARGIN > 0))
         return found
 
     def flagged(harsher: int, stricter: int) -> bool:
         level = combine(scores(harsher, stricter))[1]
-        return level in (Level.MODERATE, Level.SEVERE) or odds["pain"] + harsher * PAIN_MARGIN > cuts.pain
+        return level in (Level.MODERATE, Level.SEVERE) or odds["pain"] + harsher * MARGIN > cuts.pain
 
     units = scores()
     confidences = {name: _confidence(odds, name, score) for name, score in units.items() if score is not None}

@@ -1,6 +1,5 @@
 """Reads the public data sets, and holds their credits."""
 
-import csv
 import json
 from dataclasses import dataclass, field
 from functools import cache
@@ -11,6 +10,7 @@ import numpy as np
 
 from painscope.core.errors import PainscopeError
 from painscope.core.geometry import Array
+from painscope.core.tables import read_rows, read_text
 from painscope.inference.cards import Source
 from painscope.media.photos import read_photo
 
@@ -71,17 +71,10 @@ class Photo:
 pixels = cache(read_photo)
 
 
-def _text(path: Path) -> str:
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except (OSError, UnicodeDecodeError) as error:
-        raise PainscopeError(f"{path} cannot be read ({error}). Check the data folder.") from error
-
-
 def read_coco(path: Path) -> list[Photo]:
     """Picture paths are relative to the file's folder."""
     try:
-        return _coco_photos(json.loads(_text(path)), path.parent)
+        return _coco_photos(json.loads(read_text(path)), path.parent)
     except (ValueError, KeyError, TypeError) as error:
         raise PainscopeError(
             f"{path} is not a COCO file ({type(error).__name__}: {error}). Export it as COCO JSON again."
@@ -108,7 +101,8 @@ def _coco_photos(coco: dict[str, Any], folder: Path) -> list[Photo]:
 
 
 def read_table(path: Path) -> list[dict[str, str]]:
-    return list(csv.DictReader(_text(path).splitlines()))
+    header, *rows = read_rows(path, lambda cells: "file" in cells, "a column called file")
+    return [{name.lower(): row[column] for column, name in enumerate(header.cells)} for row in rows]
 
 
 def read_pain_crops(path: Path) -> list[Photo]:

@@ -16,7 +16,7 @@ from painscope.training.job import Job, log
 from painscope.training.sheep_examples import Example, examples
 
 FOLDS = 5
-_STEADINESS = 3.0
+_STEADINESS = 10.0
 """How much dearer it is for a score to move with the photo's quality than with the face."""
 _POSE_PENALTY = 30.0
 _QUESTIONS = {"hidden": ("012x", "x"), "raised": ("012", "12"), "top": ("12", "2")}
@@ -24,7 +24,7 @@ _QUESTIONS = {"hidden": ("012x", "x"), "raised": ("012", "12"), "top": ("12", "2
 _CHOICES = {
     "hidden": [1.0, 1.5, 2.0, 2.5, 3.0],
     "pain": [-3.0, -2.5, -2.0, -1.5, -1.0],
-    **{part: [-1.0, 0.0, 0.5, 1.0, 1.5, 2.0] for part in PARTS},
+    **{part: [-1.0, -0.5, 0.0, 0.5, 1.0, 1.5, 2.0, 2.5, 3.0] for part in PARTS},
 }
 
 
@@ -124,18 +124,30 @@ def fit_classifiers(faces: list[Example], seed: int) -> Classifiers:
 
 def _best_cuts(answers: list[tuple[Example, Odds]]) -> CutOffs:
     in_pain = np.array([one.pain == 1 for one, _ in answers])
+    units: dict[str, Array] = {}
+    for part in PARTS:
+        features = [feature for feature in FEATURES if FEATURES[feature] == part]
+        pairs = [
+            (one.share(name, *_QUESTIONS["raised"]), odds[f"{name}.raised"])
+            for one, odds in answers
+            for name in features
+        ]
+        units[part] = np.array(pairs).T
+
+    def unit_error(part: str, cut: float) -> float:
+        truth, odds = units[part]
+        return float(np.mean(odds[truth == 1] <= cut) + np.mean(odds[truth == 0] > cut)) / 2
 
     def cost(cuts: CutOffs) -> float:
-        standings = [verdict(odds, cuts, one.out_of_sight).standing for one, odds in answers]
-        green, unjudged = (
-            np.array([s is kind for s in standings]) for kind in (Standing.NO_SIGNS, Standing.NOT_JUDGED)
-        )
+        standings = np.array([verdict(odds, cuts, one.out_of_sight).standing for one, odds in answers])
+        green, unjudged = standings == Standing.NO_SIGNS, standings == Standing.NOT_JUDGED
         false_flags = (~green & ~unjudged)[~in_pain & ~unjudged].mean()
-        # The targets, with room to spare; then as few sheep in pain as can be that are green or unflagged;
-        # then cut-offs near even odds, where the units agree best with their labels.
-        beyond = 10 * max(0, false_flags - 0.06) + 10 * max(0, unjudged.mean() - 0.16)
-        bent = 0.01 * (cuts.hidden + sum(abs(getattr(cuts, part)) for part in PARTS))
-        return float(beyond + green[in_pain].mean() + 0.3 * unjudged[in_pain].mean() + false_flags + bent)
+        errors = {part: unit_error(part, getattr(cuts, part)) for part in PARTS}
+        # First the targets, with room to spare; then few sheep in pain that are green or unjudged; then
+        # units that agree with their labels.
+        beyond = max(0, false_flags - 0.07) + max(0, unjudged.mean() - 0.15) + max(0, errors["ear"] - 0.15)
+        missed = green[in_pain].mean() + 0.3 * unjudged[in_pain].mean()
+        return float(10 * beyond + missed + false_flags + 0.1 * sum(errors.values()) + 0.01 * cuts.hidden)
 
     best = CutOffs()
     for _ in range(2):

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from painscope.core.dogs import Dog
 from painscope.core.overlay import LEFT, RIGHT, Colour
-from painscope.reports.summary import counted
+from painscope.core.summary import counted
 from painscope.ui.widgets import STRETCH, column, label, row, swatch
 
 _RESEARCH = (

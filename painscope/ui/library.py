@@ -8,7 +8,7 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, Qt, Signal
 from PySide6.QtWidgets import QApplication, QStyle
 
 from painscope.core.results import Result
-from painscope.reports.summary import summary
+from painscope.core.summary import summary
 from painscope.ui.analyser import Analyser, Task
 from painscope.ui.widgets import ModelIndex, plain_tooltip, standing_icon
 

@@ -1,5 +1,6 @@
 """A result in one line."""
 
+from painscope.core.gait import LIMB_WORDS
 from painscope.core.results import Result
 
 
@@ -16,5 +17,7 @@ def summary(result: Result) -> str:
         parts.append(f"{result.sheep_seen} sheep, {result.sheep_judged} judged, {flagged} to look at")
     if result.dogs:
         parts.append(counted(len(result.dogs), "dog" if result.frame_count is None else "dog track"))
+        if limb := result.dogs[0].gait.uneven_limb:
+            parts.append(f"{LIMB_WORDS[limb]} uneven")
     found = "; ".join(parts) or "No dog or sheep found"
     return f"{found}. {result.message}" if result.message else found

@@ -1,0 +1,25 @@
+"""Gait from another tool's table of keypoints."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from painscope.core.errors import PainscopeError
+from painscope.core.gait import Gait
+from painscope.core.skeleton import DOG, LEGS
+from painscope.dog.gait.assess import MIN_STRIDES, measure_gait
+from painscope.dog.gait.paths import EXTRA_POINTS
+from painscope.exchange.tracks import read_track
+
+
+def gait_of_table(
+    path: Path, rate: float, name_map: Mapping[str, str]
+) -> Gait:
+    frames, points = read_track(path, (*DOG.names, *EXTRA_POINTS), name_map)
+    paws = [f"{limb}_paw" for limb in LEGS]
+    if not {"withers", "tail_base"} <= set(points) or len(set(paws) & set(points)) < 2:
+        lacking = ", ".join(name for name in ("withers", "tail_base", *paws) if name not in points)
+        raise PainscopeError(
+            f"{path.name} lacks {lacking}; gait needs the spine's two ends and at least two paws. If it has them "
+            "under other names, give a mapping with --map."
+        )
+    return measure_gait(frames / rate, points)

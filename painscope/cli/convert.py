@@ -1,0 +1,49 @@
+"""`painscope convert`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, BadParameter, Option
+
+NameMap = Annotated[
+    Path | None, Option("--map", dir_okay=False, help="JSON from the file's point names to ours.")
+]
+
+
+def convert(
+    source: Annotated[Path, Argument(help="A label file, a folder with one, or a workspace.")],
+    target: Annotated[Path, Argument(help="The file to write, or a folder for it.")],
+    to: Annotated[Literal["coco", "dlc", "yolo", "imglab"], Option(help="The format to write.")],
+    name_map: NameMap = None,
+    exchange_sides: Annotated[bool, Option("--exchange-sides", help="Its left is our right.")] = False,
+    predictions: Annotated[
+        bool, Option("--predictions", help="From a workspace: unconfirmed frames too.")
+    ] = False,
+) -> None:
+    """Convert keypoint labels between formats."""
+    from painscope.core.skeleton import other_side
+    from painscope.exchange.formats import label_file, load_labels, read_name_map, save_labels, target_file
+    from painscope.exchange.labels import SKELETONS, matched_names
+    from painscope.records.workspace import SUFFIX, Workspace
+
+    if source.suffix.lower() == SUFFIX and source.is_file():
+        from painscope.editing.document import Document
+        from painscope.editing.transfer import exported
+
+        with Workspace(source) as workspace:
+            labels = exported(
+                (Document.load(workspace, one) for one in workspace.recordings.all()), not predictions
+            )
+    elif target_file(target, to).resolve() == label_file(source).resolve():
+        raise BadParameter("it would overwrite the source. Choose another name.", param_hint="TARGET")
+    else:
+        labels = load_labels(source)
+    labels = labels.renamed(read_name_map(name_map) if name_map else {})
+    for skeleton in SKELETONS.values():
+        labels = labels.renamed(matched_names(labels.point_names, skeleton))
+    if exchange_sides:
+        labels = labels.renamed({name: other_side(name) for name in labels.point_names})
+    for note in save_labels(labels, target, to):
+        print(note, file=sys.stderr)
+    print(f"Wrote {target_file(target, to)}: {len(labels.pictures):,} pictures.", file=sys.stderr)

@@ -1,0 +1,147 @@
+"""From points over time to a gait, and to the limb that is uneven."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+from scipy.special import stdtrit
+
+from painscope.core.dogs import MIN_CONFIDENCE, Track
+from painscope.core.gait import KINDS, LIMB_MEASURES, MEASURES, Estimate, Gait, Hindrance, Strides
+from painscope.core.geometry import Array
+from painscope.core.skeleton import DOG, LEGS
+from painscope.dog.gait.cycles import ways_to_cut
+from painscope.dog.gait.measure import Run
+from painscope.dog.gait.paths import Stretch, stretches
+
+MIN_STRIDES = 3
+MIN_HEAD_NOD = 0.025
+MIN_PELVIC_RISE = 0.02
+"""In spine lengths. No cut-off is validated for dogs: these keep out what the keypoints themselves add."""
+_CARRIED_IN = 0.75
+"""Of the strides."""
+
+
+def gait_of_track(
+    track: Track,
+    doubtful: Array,
+    left_out: Iterable[tuple[float, float]] = (),
+    capture_rate: float | None = None,
+) -> Gait:
+    """On measured points only: a leg copied from its twin would hide a limp."""
+    measured = (track.points[..., 2] >= MIN_CONFIDENCE) & ~doubtful
+    for start, end in left_out:
+        measured[(track.times >= start) & (track.times <= end)] = False
+    places = np.where(measured[..., None], track.points[..., :2], np.nan)
+    slowed = capture_rate * float(np.median(np.diff(track.times))) if capture_rate and len(track) > 1 else 1.0
+    return measure_gait(track.times, dict(zip(DOG.names, places.transpose(1, 0, 2), strict=True)), slowed)
+
+
+def measure_gait(
+    times: Array, points: Mapping[str, Array], slowed: float = 1.0
+) -> Gait:
+    """`points` are frames x 2 with y downwards and NaN where missing. `slowed` is 4 for 120 frames played at 30."""
+    parts = list(stretches(times / slowed, points))
+    tables = [table for stretch in parts for table in _best_cut(stretch)]
+    if kept := [_rows(table, _trusted(table)) for table in tables if _trusted(table).sum() >= MIN_STRIDES]:
+        for table in kept:
+            table |= {
+                name: column * slowed
+                for name, column in table.items()
+                if name.endswith(("start", "end", "_down", "_up"))
+            }
+        return pooled(kept)
+    return Gait(_hindrance(len(times), parts, tables))
+
+
+def _trusted(table: Strides) -> Array:
+    return table["side_on"] & table["clear"]
+
+
+def _rows(table: Strides, which: Array) -> Strides:
+    return {name: column[which] for name, column in table.items()}
+
+
+def _best_cut(stretch: Stretch) -> list[Strides]:
+    """The way to cut that gives most strides to trust. In a long stretch they hardly differ."""
+    best: tuple[int, list[Strides]] = (-1, [])
+    for runs in ways_to_cut(stretch):
+        runs = [edges for edges in runs if len(edges) > MIN_STRIDES]
+        if sum(len(edges) - 1 for edges in runs) > 1.02 * best[0]:
+            with np.errstate(invalid="ignore"):
+                tables = [Run(stretch, edges).strides() for edges in runs]
+            counts = (int(_trusted(table).sum()) for table in tables)
+            best = max(
+                best,
+                (sum(count for count in counts if count >= MIN_STRIDES), tables),
+                key=lambda one: (one[0], len(one[1])),
+            )
+    return best[1]
+
+
+def _hindrance(frames: int, parts: list[Stretch], tables: list[Strides]) -> Hindrance:
+    heights = [
+        np.abs(part.places[f"{limb}_paw"] - part.places["withers" if "front" in limb else "tail_base"])
+        / np.abs(part.spine)
+        for part in parts
+        for limb in part.limbs
+    ]
+    upright = [np.abs(part.spine.imag) > np.abs(part.spine.real) * 0.6 for part in parts]
+    turned = tables and np.concatenate([table["side_on"] for table in tables]).mean() < 0.5
+    if turned or (
+        heights and (np.median(np.concatenate(heights)) > 1.6 or np.concatenate(upright).mean() > 0.5)
+    ):
+        return Hindrance.HEAD_ON
+    paws_seen = sum(part.seen[f"{limb}_paw"].sum() for part in parts for limb in part.limbs)
+    return (
+        Hindrance.DOUBTFUL_POINTS
+        if tables or (frames > 30 and paws_seen < 2 * frames)
+        else Hindrance.TOO_FEW_STRIDES
+    )
+
+
+def estimate(values: Array) -> Estimate | None:
+    known = values[~np.isnan(values)]
+    if len(known) < 2:
+        return None
+    mean, spread = float(known.mean()), float(known.std(ddof=1))
+    reach = float(stdtrit(len(known) - 1, 0.975)) * spread / len(known) ** 0.5
+    return Estimate(mean, spread, mean - reach, mean + reach, len(known))
+
+
+def pooled(tables: list[Strides]) -> Gait:
+    """Passes in either direction, from any number of videos. Only the commonest kind of gait is used."""
+    table = {name: np.concatenate([one[name] for one in tables]) for name in tables[0]}
+    kind = int(np.bincount(table["kind"]).argmax())
+    table = _rows(table, table["kind"] == kind)
+    names = [*MEASURES, *(f"{limb}_{name}" for limb in LEGS for name in LIMB_MEASURES)]
+    measures = {name: found for name in names if (found := estimate(table[name]))}
+    carried = [limb for limb in LEGS if (table[f"{limb}_carried"] == 1).mean() >= _CARRIED_IN]
+    if not carried and not {"head_min_diff", "pelvis_min_diff"} & set(measures):
+        return Gait(Hindrance.DOUBTFUL_POINTS)
+    limb, basis = (carried[0], "it is carried, and never set down") if carried else _uneven(table)
+    return Gait(None, table, KINDS[kind], measures, carried, limb, basis)
+
+
+def _side(values: Array, least: float) -> str | None:
+    """The side that positive or negative values point to, if they stand clear of their own spread."""
+    found = estimate(values)
+    if (
+        found
+        and found.strides >= MIN_STRIDES
+        and abs(found.mean) > max(least, found.spread)
+        and found.low * found.high > 0
+    ):
+        return "right" if found.mean > 0 else "left"
+    return None
+
+
+def _uneven(table: Strides) -> tuple[str | None, str | None]:
+    fore = _side(table["head_min_diff"], MIN_HEAD_NOD)
+    hind = _side(table["pelvis_min_diff"] - table["pelvis_max_diff"], MIN_PELVIC_RISE)
+    # A sore hind leg makes the head nod as if for the foreleg of its side; a sore foreleg can move the pelvis
+    # as if for the hind leg of the other side.
+    if hind and fore in (None, hind):
+        return f"{hind}_back", "the pelvis sinks less on it, and rises less after it"
+    if fore:
+        return f"{fore}_front", "the head sinks less on it than on the other foreleg"
+    return None, None

@@ -1,0 +1,102 @@
+"""One recording's prediction and corrections, and the result that they add up to."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from painscope.analysis.engine import Engine
+from painscope.analysis.picture import judged
+from painscope.analysis.watch import Watch
+from painscope.core.corrections import Corrections
+from painscope.core.results import Result
+from painscope.core.sheep import Obstacle
+from painscope.dog.clips import clip_key, plan_clips
+from painscope.dog.pain import score_clips
+from painscope.editing.dog_view import RESCORING, corrected_dogs
+from painscope.editing.sheep_view import corrected_sheep, face_key
+from painscope.media.files import is_video
+from painscope.media.pictures import read_picture
+from painscope.media.thumbnails import scene
+from painscope.media.video import Video
+from painscope.records.recordings import Recording
+from painscope.records.workspace import Change, Rescored, Workspace
+
+
+@dataclass(frozen=True, eq=False)
+class Document:
+    """Never changed, so any thread may read it."""
+
+    recording: Recording
+    prediction: Result | None
+    corrections: Corrections
+    rescored: dict[str, Rescored]
+
+    @classmethod
+    def load(cls, workspace: Workspace, recording: Recording) -> "Document":
+        number = recording.id
+        return cls(
+            recording,
+            workspace.prediction(recording),
+            workspace.corrections(number),
+            workspace.rescored(number),
+        )
+
+    def after(self, changes: list[Change]) -> "Document":
+        corrections = dict(self.corrections)
+        for change in changes:
+            if change.recording == self.recording.id:
+                corrections.pop(change.key, None)
+                corrections |= {change.key: change.after} if change.after else {}
+        return replace(self, corrections=dict(sorted(corrections.items())))
+
+    @cached_property
+    def result(self) -> Result:
+        path = self.recording.path
+        base = self.prediction or Result(
+            path,
+            "partial",
+            "It has no predictions. Choose Analyse again.",
+            frame_count=0 if is_video(path) else None,
+        )
+        if not self.corrections:
+            return base
+        clips = {clip.key: clip for dog in base.dogs for clip in dog.pain.clips}
+        clips |= {key: answer.clip for key, answer in self.rescored.items() if answer.clip}
+        evidence = base.dogs[0].pain.evidence if base.dogs else "research"
+        dogs = corrected_dogs(base.dogs, self.corrections, clips, evidence)
+        faces, faceless = corrected_sheep(base, self.corrections, self.rescored)
+        present = [name for name, found in (("dog", dogs), ("sheep", faces or len(faceless))) if found]
+        species = base.species if base.species in present else "dog" if dogs else "sheep" if present else None
+        return replace(base, species=species, dogs=dogs, faces=faces, faceless=faceless)
+
+    @property
+    def stale(self) -> bool:
+        """Whether a model must run for the result to follow the corrections."""
+        return bool(self.prediction and not self.prediction.stopped and self.corrections) and (
+            any(dog.pain.reason == RESCORING for dog in self.result.dogs)
+            or any(face.judgement.obstacle is Obstacle.PENDING for face in self.result.faces)
+        )
+
+    def rescore(self, engine: Engine, watch: Watch) -> dict[str, Rescored]:
+        """The answers that a stale result lacks."""
+        path, answers = Path(self.recording.path), {}
+        pending = [face for face in self.result.faces if face.judgement.obstacle is Obstacle.PENDING]
+        for index in {face.index for face in pending}:
+            picture = read_picture(path, index)
+            for face in judged(picture, [face for face in pending if face.index == index], engine, watch):
+                overview = scene(picture) if face.moment else b""
+                answers[face_key(face)] = Rescored(
+                    judgement=face.judgement, portrait=face.portrait, scene=overview
+                )
+        for dog in self.result.dogs:
+            if dog.pain.reason == RESCORING:
+                known, plans = (
+                    {clip.key for clip in dog.pain.clips},
+                    plan_clips(dog.track.times, dog.repaired.usable),
+                )
+                plans = [plan for plan in plans if clip_key(dog.track, dog.repaired, plan) not in known]
+                with Video(path) as video:
+                    for clip in score_clips(video, dog, plans, engine.clip_model):
+                        watch.check()
+                        answers[clip.key] = Rescored(clip=clip)
+        return answers

@@ -1,0 +1,106 @@
+"""Edits to one animal in one frame. Each only describes its changes; `History` makes them."""
+
+import numpy as np
+
+from painscope.analysis.engine import Engine
+from painscope.core.corrections import Anchor, Check, Label, Mark, Point
+from painscope.core.dogs import Dog
+from painscope.core.geometry import Array
+from painscope.core.results import Species
+from painscope.editing.document import Document
+from painscope.editing.history import Edit
+from painscope.editing.subject import Subject, added, anchor_of, as_box, as_place
+
+
+def _edit(name: str, subject: Subject, **fields: object) -> Edit:
+    return Edit(name, [subject.change(**fields)], subject.label.anchor)
+
+
+def _with_point(title: str, subject: Subject, name: str, point: Point) -> Edit:
+    disputed = {other: theirs for other, theirs in subject.label.disputed.items() if other != name}
+    return _edit(title, subject, points=subject.label.points | {name: point}, disputed=disputed)
+
+
+def place_point(subject: Subject, name: str, at: Array) -> Edit:
+    """A hidden point that is moved stays hidden, unless it had no place."""
+    old = subject.label.points.get(name)
+    hidden = old is not None and old.mark is Mark.HIDDEN and old.at is not None
+    return _with_point(
+        "Move point", subject, name, Point(as_place(at), Mark.HIDDEN if hidden else Mark.PLACED)
+    )
+
+
+def toggle_hidden(subject: Subject, name: str) -> Edit:
+    """Hiding keeps the place only if a person gave it."""
+    old, index = subject.label.points.get(name), subject.skeleton[name]
+    if old and old.mark is Mark.HIDDEN:
+        return _with_point("Show point", subject, name, Point(as_place(subject.points[index])))
+    at = old.at if old and old.mark is Mark.PLACED else None
+    return _with_point("Hide point", subject, name, Point(at, Mark.HIDDEN))
+
+
+def move_box(subject: Subject, box: Array) -> Edit:
+    return _edit("Move box", subject, box=as_box(box))
+
+
+def delete_box(subject: Subject) -> Edit:
+    return _edit("Delete box", subject, deleted=True)
+
+
+def guess_points(engine: Engine, picture: Array, species: Species, box: Array) -> Array:
+    model = engine.exact_pose if species == "dog" else engine.exact_landmarks
+    return model(picture, box[None])[0].points
+
+
+def add_box(
+    document: Document,
+    species: Species,
+    index: int,
+    time: float,
+    box: Array,
+    guess: Array,
+    dog: Dog | None = None,
+) -> Edit:
+    """`dog` is the one that the box is of, if it has none in this frame."""
+    joins = None
+    if dog and species == "dog" and dog.track.row(index) is None:
+        joins = anchor_of(dog, int(np.abs(dog.track.indices - index).argmin()))
+    points = [(x, y, confidence) for x, y, confidence in guess.tolist()]
+    label = Label(species, Anchor(index, as_box(box)), time, box=as_box(box), guess=points, joins=joins)
+    return Edit("Add box", [added(document, label)], label.anchor)
+
+
+def accept(subjects: list[Subject]) -> Edit:
+    """Everything as it is shown, suggestions included, becomes the person's own."""
+    changes = [
+        subject.change(
+            points=subject.seen_points(suggestions=True), box=as_box(subject.box), confirmed=True, disputed={}
+        )
+        for subject in subjects
+    ]
+    return Edit("Accept", changes, subjects[0].label.anchor)
+
+
+def take_disputed(subject: Subject) -> Edit:
+    return _edit(
+        "Take the other points", subject, points=subject.label.points | subject.label.disputed, disputed={}
+    )
+
+
+def set_unit(subject: Subject, feature: str, score: int | None) -> Edit:
+    return _edit("Set unit", subject, units=subject.label.units | {feature: score})
+
+
+def set_note(subject: Subject, note: str) -> Edit:
+    return _edit("Write note", subject, note=note)
+
+
+def identify(subjects: list[Subject], animal: int | None) -> Edit:
+    """These sightings are of one sheep."""
+    return Edit(
+        "Identify sheep", [subject.change(animal=animal) for subject in subjects], subjects[0].label.anchor
+    )
+
+
+def set_check(subjects: list[Subject], check: Check | None) -> Edit:
+    return Edit("Mark sheep", [subject.change(check=check) for subject in subjects], subjects[0].label.anchor)

@@ -1,0 +1,81 @@
+"""Saves each edit as it is made, and undoes and redoes them without limit."""
+
+import getpass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from msgspec import structs
+
+from painscope.core.corrections import Anchor
+from painscope.records.workspace import Change, Workspace
+
+
+@dataclass(frozen=True)
+class Edit:
+    """One step of undo."""
+
+    name: str
+    changes: list[Change]
+    where: Anchor | None = None
+    """The frame and animal to show when it is undone."""
+
+    @property
+    def inverse(self) -> "Edit":
+        return replace(self, changes=[change.inverse for change in reversed(self.changes)])
+
+
+def current_author(workspace: Workspace) -> str:
+    with suppress(KeyError, OSError):
+        return str(workspace.setting("author") or getpass.getuser())
+    return "unknown"
+
+
+class History:
+    """An edit counts from the moment it is made. If it cannot be saved it waits in `unsaved`."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self.author = current_author(workspace)
+        self.done: list[Edit] = []
+        self.undone: list[Edit] = []
+        self.unsaved: list[Change] = []
+
+    def do(self, edit: Edit) -> Edit:
+        """Returns the edit as it took effect. Call `save` after this, `undo` and `redo`."""
+        signed = [
+            replace(
+                change,
+                after=change.after
+                and structs.replace(change.after, author=change.after.author or self.author),
+            )
+            for change in edit.changes
+        ]
+        self.undone.clear()
+        return self._push(replace(edit, changes=signed))
+
+    def undo(self) -> Edit:
+        self.undone.append(self.done.pop())
+        inverse = self.undone[-1].inverse
+        self.unsaved += inverse.changes
+        return inverse
+
+    def redo(self) -> Edit:
+        return self._push(self.undone.pop())
+
+    def _push(self, edit: Edit) -> Edit:
+        self.done.append(edit)
+        self.unsaved += edit.changes
+        return edit
+
+    def save(self) -> None:
+        if self.unsaved:
+            self._workspace.save(self.unsaved)
+            self.unsaved = []
+
+    def forget(self, recordings: set[int]) -> None:
+        """For recordings whose corrections were deleted for good."""
+        self.unsaved = [change for change in self.unsaved if change.recording not in recordings]
+        for edits in (self.done, self.undone):
+            edits[:] = [
+                edit for edit in edits if not recordings & {change.recording for change in edit.changes}
+            ]

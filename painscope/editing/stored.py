@@ -1,0 +1,99 @@
+"""Analysis with a workspace: known files open at once, stopped ones resume, and corrections apply."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from painscope.analysis.engine import Engine, default_engine
+from painscope.analysis.run import analyse, explained
+from painscope.analysis.watch import Cancelled, Watch
+from painscope.core.errors import PainscopeError
+from painscope.core.results import Result, Species
+from painscope.core.summary import summary
+from painscope.editing.document import Document
+from painscope.media.files import check_readable
+from painscope.records.recordings import Finding
+from painscope.records.workspace import Workspace
+
+_SAVE_EVERY_SECONDS = 10
+
+
+def finding_of(result: Result) -> Finding:
+    flagged = [face.judgement for face in result.faces if face.judgement.standing.flagged]
+    worst = min(flagged, key=lambda judgement: judgement.urgency).standing.name if flagged else None
+    return Finding(summary(result), worst, result.sheep_seen, result.status == "ok")
+
+
+def analyse_in(
+    workspace: Workspace,
+    path: str,
+    species: Species | None = None,
+    again: bool = False,
+    watch: Watch | None = None,
+    on_document: Callable[[Document], None] | None = None,
+) -> Result:
+    """`again` runs the models afresh, for `species`. `on_document` gets what is known, now and at the end."""
+    watching, tell = watch or Watch(), on_document or (lambda _: None)
+
+    def run() -> Result:
+        check_readable(Path(path))
+        recording, engine = workspace.recordings.register(Path(path), watching.check), default_engine()
+        afresh = again or species not in (None, recording.species)
+        if afresh:
+            workspace.recordings.set_species(recording.id, species)
+            recording = replace(recording, species=species)
+        stored = None if afresh else workspace.prediction(recording)
+        document = Document(
+            recording, stored, workspace.corrections(recording.id), workspace.rescored(recording.id)
+        )
+        if stored is None or stored.stopped:
+            document = _predicted(workspace, document, engine, watching, tell)
+            if document.prediction and document.prediction.status == "error":
+                if not workspace.models_of(recording.id) and not document.corrections:
+                    workspace.recordings.remove(recording.id)
+                return replace(document.prediction, path=path)
+        if document.stale:
+            with suppress(Cancelled):
+                answers = document.rescore(engine, watching)
+                workspace.save_rescored(recording.id, answers)
+                document = replace(document, rescored=document.rescored | answers)
+        tell(document)
+        if (finding := finding_of(document.result)) != recording.finding:
+            workspace.recordings.set_finding(recording.id, finding)
+        return replace(document.result, path=path)
+
+    return explained(path, run)
+
+
+def _predicted(
+    workspace: Workspace, document: Document, engine: Engine, watch: Watch, tell: Callable[[Document], None]
+) -> Document:
+    recording, last_saved = document.recording, time.monotonic()
+    models = workspace.models_of(recording.id)
+    # A run that is stopped must not take the place of a finished one.
+    earlier = None if document.prediction or not models else workspace.recordings.get(recording.id).finding
+    replaces_whole = bool(earlier and earlier.whole)
+
+    def on_partial(so_far: Result) -> None:
+        nonlocal last_saved
+        tell(replace(document, prediction=so_far, corrections=workspace.corrections(recording.id)))
+        if not replaces_whole and time.monotonic() - last_saved > _SAVE_EVERY_SECONDS:
+            with suppress(PainscopeError):
+                workspace.save_prediction(recording.id, so_far, engine.version)
+            last_saved = time.monotonic()
+
+    resume = document.prediction if models == engine.version else None
+    result = analyse(
+        recording.path,
+        recording.species,
+        engine=engine,
+        watch=replace(watch, on_partial=on_partial),
+        resume=resume,
+    )
+    if result.status == "error":
+        return replace(document, prediction=result)
+    if not (result.stopped and replaces_whole):
+        workspace.save_prediction(recording.id, result, engine.version)
+    return Document.load(workspace, recording)

@@ -1,0 +1,178 @@
+"""Labels out of a workspace, and into one."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from msgspec import structs
+
+from painscope.core.corrections import Anchor, Label, Mark, Point
+from painscope.core.dogs import MIN_CONFIDENCE, Dog
+from painscope.core.errors import PainscopeError
+from painscope.core.geometry import overlap, share_inside
+from painscope.core.results import Species
+from painscope.editing.document import Document
+from painscope.editing.history import Edit
+from painscope.editing.subject import Subject, added, as_box, frames_of, subjects_in
+from painscope.exchange.labels import SKELETONS, Instance, Keypoint, LabelledPicture, LabelSet
+from painscope.media.files import check_readable, is_video
+from painscope.media.video import Video
+from painscope.records.workspace import Change, Workspace
+
+KINDS: dict[Species, str] = {"dog": "dog", "sheep": "sheep_face"}
+_SAME_PLACE_PIXELS = 0.75
+
+
+def exported(documents: Iterable[Document], confirmed_only: bool = True) -> LabelSet:
+    """Never a suggested or repaired point. A model's points, if asked for, carry their likelihood."""
+    kinds: dict[str, dict[str, None]] = {}
+    pictures = []
+    for document in documents:
+        result = document.result
+        frames = {frame for animal in result.animals for frame in frames_of(animal)}
+        if confirmed_only:
+            frames &= {one.anchor.frame for one in document.corrections.values() if isinstance(one, Label)}
+        for frame in sorted(frames):
+            subjects = [
+                one for one in subjects_in(document, frame) if one.label.confirmed or not confirmed_only
+            ]
+            instances = [_instance(subject) for subject in subjects]
+            for instance in instances:
+                kinds.setdefault(instance.kind, dict.fromkeys(SKELETONS[instance.kind].names)).update(
+                    dict.fromkeys(instance.points)
+                )
+            size = (result.width, result.height) if result.width and result.height else None
+            if instances:
+                pictures.append(
+                    LabelledPicture(
+                        Path(result.path), instances, size, frame if is_video(result.path) else None
+                    )
+                )
+    if not pictures:
+        raise PainscopeError(
+            "There is nothing to export. Accept some frames first, or export the model's points too."
+        )
+    return LabelSet({kind: list(names) for kind, names in kinds.items()}, pictures)
+
+
+def _instance(subject: Subject) -> Instance:
+    points = {}
+    for name, point in subject.seen_points(suggestions=False).items():
+        if point.at:
+            likelihood = (
+                None if name in subject.label.points else float(subject.points[subject.skeleton[name], 2])
+            )
+            points[name] = Keypoint(*point.at, point.mark is Mark.HIDDEN, likelihood)
+    individual = f"dog{subject.animal.id}" if isinstance(subject.animal, Dog) else ""
+    return Instance(KINDS[subject.label.species], points, as_box(subject.box), individual)
+
+
+@dataclass
+class Imported:
+    edit: Edit
+    paths: list[str] = field(default_factory=list)
+    animals: int = 0
+    disputed: int = 0
+    problems: list[str] = field(default_factory=list)
+
+
+def imported(
+    workspace: Workspace,
+    labels: LabelSet,
+    kind: str,
+    species: Species,
+    author: str,
+    check: Callable[[], None] = lambda: None,
+) -> Imported:
+    """The edit that takes in the animals of one kind, whose points must already have our names.
+
+    A person's labels arrive confirmed, and a model's as suggestions. Neither replaces a correction.
+    """
+    outcome = Imported(Edit("Import labels", []))
+    by_file: dict[Path, list[LabelledPicture]] = {}
+    for picture in labels.pictures:
+        if any(instance.kind == kind for instance in picture.instances):
+            by_file.setdefault(picture.path, []).append(picture)
+    for path, pictures in by_file.items():
+        check()
+        try:
+            check_readable(path)
+            document = Document.load(workspace, workspace.recordings.register(path, check))
+            times = _times(path, pictures)
+        except PainscopeError as error:
+            outcome.problems.append(str(error))
+            continue
+        outcome.paths.append(document.recording.path)
+        last_seen: dict[str, Anchor] = {}
+        for picture in pictures:
+            frame = picture.frame or 0
+            free = [subject for subject in subjects_in(document, frame) if subject.label.species == species]
+            for instance in (one for one in picture.instances if one.kind == kind):
+                subject = _match(instance, free)
+                free = [other for other in free if other is not subject]
+                blank = Label(
+                    species,
+                    Anchor(frame, as_box(instance.any_box)),
+                    times[frame],
+                    joins=last_seen.get(instance.individual),
+                )
+                label = structs.replace(
+                    _taken_in(subject.label if subject else blank, instance),
+                    author=(subject and subject.label.author) or author,
+                )
+                last_seen[instance.individual] = label.anchor
+                key = subject and subject.key
+                change = (
+                    Change(document.recording.id, key, document.corrections[key], label)
+                    if key
+                    else added(document, label)
+                )
+                outcome.edit.changes.append(change)
+                outcome.animals += 1
+                outcome.disputed += bool(label.disputed)
+    return outcome
+
+
+def _times(path: Path, pictures: list[LabelledPicture]) -> list[float]:
+    if not is_video(path):
+        return [0.0]
+    with Video(path) as video:
+        if max(picture.frame or 0 for picture in pictures) >= len(video):
+            raise PainscopeError(
+                f"{path.name} has {len(video)} frames, fewer than its labels. Choose the right video."
+            )
+        return list(video.times.tolist())
+
+
+def _match(instance: Instance, subjects: list[Subject]) -> Subject | None:
+    box = instance.any_box
+    # A box made from the points lies inside the animal's own, and may be much smaller.
+    fits = [overlap(box, s.box) + (0 if instance.box else 0.4 * share_inside(box, s.box)) for s in subjects]
+    return subjects[int(np.argmax(fits))] if max(fits, default=0) > 0.45 else None
+
+
+def _taken_in(label: Label, instance: Instance) -> Label:
+    own = {name: point for name, point in label.points.items() if point.mark is not Mark.SUGGESTED}
+    theirs, suggested = {}, {}
+    for name, point in instance.points.items():
+        if point.likelihood is None:
+            theirs[name] = Point((point.x, point.y), Mark.HIDDEN if point.hidden else Mark.PLACED)
+        elif point.likelihood >= MIN_CONFIDENCE and not label.confirmed:
+            suggested[name] = Point((point.x, point.y), Mark.SUGGESTED)
+
+    def disagrees(name: str) -> bool:
+        if name not in own:
+            return label.confirmed and name in SKELETONS[KINDS[label.species]].names
+        mine, other = own[name].at, theirs[name].at
+        return not mine or bool(np.linalg.norm(np.subtract(mine, other or mine)) > _SAME_PLACE_PIXELS)
+
+    disputed = {name: point for name, point in theirs.items() if disagrees(name)}
+    agreed = {name: point for name, point in theirs.items() if name not in disputed}
+    return structs.replace(
+        label,
+        points=label.points | suggested | agreed | own,
+        disputed=label.disputed | disputed,
+        box=label.box or (as_box(instance.any_box) if instance.box and theirs else None),
+        confirmed=label.confirmed or (bool(theirs) and len(theirs) == len(instance.points)),
+    )

@@ -1,0 +1,1 @@
+"""Label files of other tools, one module a format."""

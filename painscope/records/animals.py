@@ -1,0 +1,83 @@
+"""The animals of a workspace, and a patient's visits."""
+
+from dataclasses import astuple, dataclass
+
+from painscope.core.results import Species
+from painscope.records.database import Database
+
+
+@dataclass(frozen=True)
+class KnownAnimal:
+    id: int
+    name: str
+    """A dog's name or a sheep's tag. Sightings that were merged before their tag was known have none."""
+    species: Species
+    notes: str = ""
+
+    @property
+    def title(self) -> str:
+        return self.name or f"Untagged sheep {self.id}"
+
+
+@dataclass(frozen=True)
+class Visit:
+    id: int
+    animal: int
+    date: str
+    medication: str = ""
+    grade: str = ""
+    """The vet's own."""
+    note: str = ""
+
+
+def same_name(a: str, b: str) -> bool:
+    return a.casefold().split() == b.casefold().split()
+
+
+class Animals:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def all(self) -> dict[int, KnownAnimal]:
+        return {
+            row[0]: KnownAnimal(*row) for row in self._database.rows("SELECT * FROM animals ORDER BY name")
+        }
+
+    def add(self, name: str, species: Species) -> KnownAnimal:
+        query = "INSERT INTO animals (name, species) VALUES (?, ?) RETURNING *"
+        return KnownAnimal(*self._database.rows(query, name.strip(), species)[0])
+
+    def named(self, name: str, species: Species) -> KnownAnimal:
+        """The animal of this name, however it is spaced or capitalised, or a new one."""
+        with self._database.transaction():
+            matches = (
+                one for one in self.all().values() if one.species == species and same_name(one.name, name)
+            )
+            return next(matches, None) or self.add(name, species)
+
+    def update(self, animal: KnownAnimal) -> None:
+        self._database.rows(
+            "UPDATE animals SET name = ?, notes = ? WHERE id = ?", animal.name, animal.notes, animal.id
+        )
+
+    def remove(self, animal: int) -> None:
+        self._database.rows("DELETE FROM animals WHERE id = ?", animal)
+
+    def visits(self, animal: int | None = None) -> list[Visit]:
+        """Of one animal or of all, earliest first."""
+        query = "SELECT * FROM visits WHERE animal = coalesce(?, animal) ORDER BY date, id"
+        return [Visit(*row) for row in self._database.rows(query, animal)]
+
+    def visit_on(self, animal: int, date: str) -> Visit:
+        with self._database.transaction():
+            if found := [visit for visit in self.visits(animal) if visit.date == date]:
+                return found[0]
+            return Visit(
+                *self._database.rows(
+                    "INSERT INTO visits (animal, date) VALUES (?, ?) RETURNING *", animal, date
+                )[0]
+            )
+
+    def update_visit(self, visit: Visit) -> None:
+        query = "UPDATE visits SET (date, medication, grade, note) = (?, ?, ?, ?) WHERE id = ?"
+        self._database.rows(query, *astuple(visit)[2:], visit.id)

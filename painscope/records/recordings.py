@@ -1,0 +1,159 @@
+"""The photos and videos of a workspace. They stay where they are, and are known by their content."""
+
+import hashlib
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from painscope.core.errors import PainscopeError
+from painscope.core.results import Species
+from painscope.media.dates import date_taken
+from painscope.media.files import expand
+from painscope.records.database import Database
+
+_CHUNK_BYTES = 1 << 24
+_TABLES = "recordings LEFT JOIN findings ON recording = id"
+_COLUMNS = "id, relative_path, absolute_path, date, species, visit, summary, worst, sheep, whole"
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What a list shows of a recording without reading its result."""
+
+    summary: str
+    worst: str | None
+    """The name of its worst flagged standing."""
+    sheep: int
+    whole: bool
+
+
+@dataclass(frozen=True)
+class Recording:
+    id: int
+    path: str
+    date: str
+    species: Species | None
+    """Set by a person; None leaves it to be recognised."""
+    visit: int | None
+    finding: Finding | None
+
+
+def content_hash(path: Path, check_cancelled: Callable[[], None] = lambda: None) -> str:
+    digest = hashlib.sha256()
+    try:
+        with path.open("rb") as file:
+            while chunk := file.read(_CHUNK_BYTES):
+                check_cancelled()
+                digest.update(chunk)
+    except OSError as error:
+        raise PainscopeError(
+            f"{path} cannot be read: {error.strerror}. Check that its drive is there."
+        ) from error
+    return digest.hexdigest()
+
+
+class Recordings:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._folder = database.path.absolute().parent
+
+    def all(self) -> list[Recording]:
+        return self._select("1")
+
+    def get(self, recording: int) -> Recording:
+        if found := self._select("id = ?", recording):
+            return found[0]
+        raise PainscopeError("This file was removed from the workspace in another window. Open it again.")
+
+    def of_visit(self, visit: int) -> list[Recording]:
+        return self._select("visit = ?", visit)
+
+    def _select(self, condition: str, *values: object) -> list[Recording]:
+        query = f"SELECT {_COLUMNS} FROM {_TABLES} WHERE {condition} ORDER BY id"
+        return [
+            Recording(
+                number,
+                self._locate(relative, absolute),
+                date,
+                species,
+                visit,
+                None if found[0] is None else Finding(*found),
+            )
+            for number, relative, absolute, date, species, visit, *found in self._database.rows(
+                query, *values
+            )
+        ]
+
+    def _locate(self, relative: bytes, absolute: bytes) -> str:
+        """Beside the workspace as before, if the two were moved together; else where it always was."""
+        beside, before = os.path.normpath(self._folder / os.fsdecode(relative)), os.fsdecode(absolute)
+        return beside if beside == before or Path(beside).exists() else before
+
+    def _place(self, path: Path) -> tuple[bytes, bytes, int, int]:
+        absolute, details = os.path.normpath(path.absolute()), path.stat()
+        same_drive = Path(absolute).drive == self._folder.drive
+        relative = Path(os.path.relpath(absolute, self._folder) if same_drive else absolute).as_posix()
+        return os.fsencode(relative), os.fsencode(absolute), details.st_size, details.st_mtime_ns
+
+    def register(self, path: Path, check_cancelled: Callable[[], None] = lambda: None) -> Recording:
+        """The recording with this file's content, which from now on is looked for at this path."""
+        place = self._place(path)
+        if known := self._select(
+            "relative_path = ? AND absolute_path = ? AND size = ? AND modified = ?", *place
+        ):
+            return known[0]
+        ((number,),) = self._database.rows(
+            "INSERT INTO recordings (relative_path, absolute_path, size, modified, hash, date) "
+            "VALUES (?, ?, ?, ?, ?, ?) "
+            "ON CONFLICT (hash) DO UPDATE SET (relative_path, absolute_path, size, modified) = "
+            "(excluded.relative_path, excluded.absolute_path, excluded.size, excluded.modified) RETURNING id",
+            *place,
+            content_hash(path, check_cancelled),
+            date_taken(path).isoformat(),
+        )
+        return self.get(number)
+
+    def check_content(self, recording: Recording) -> None:
+        """Results belong to the content that they were made from, not to whatever has its name now."""
+        path = Path(recording.path)
+        if not path.is_file():
+            raise PainscopeError(f"{path} is not there. If it has moved, choose File, Find moved files.")
+        ((digest, *stamp),) = self._database.rows(
+            "SELECT hash, size, modified FROM recordings WHERE id = ?", recording.id
+        )
+        if tuple(stamp) != self._place(path)[2:]:
+            if content_hash(path) != digest:
+                raise PainscopeError(
+                    f"{path} has changed since it was analysed. Open it to analyse it as it is now, or choose "
+                    "File, Find moved files to point to the original."
+                )
+            self.register(path)
+
+    def relink(self, folder: Path, check_cancelled: Callable[[], None] = lambda: None) -> int:
+        """Find, by content, the recordings that are in this folder. Returns how many had moved."""
+        known = self._database.rows("SELECT id, hash, size FROM recordings")
+        numbers, sizes = {digest: number for number, digest, _ in known}, {size for *_, size in known}
+        before, moved = {recording.id: recording.path for recording in self.all()}, 0
+        for path in map(Path, expand([folder])):
+            if (
+                path.is_file()
+                and path.stat().st_size in sizes
+                and (number := numbers.pop(content_hash(path, check_cancelled), None))
+            ):
+                moved += self.register(path, check_cancelled).path != before[number]
+        return moved
+
+    def set_species(self, recording: int, species: Species | None) -> None:
+        self._database.rows("UPDATE recordings SET species = ? WHERE id = ?", species, recording)
+
+    def set_visit(self, recording: int, visit: int | None) -> None:
+        self._database.rows("UPDATE recordings SET visit = ? WHERE id = ?", visit, recording)
+
+    def set_finding(self, recording: int, finding: Finding) -> None:
+        values = (recording, finding.summary, finding.worst, finding.sheep, finding.whole)
+        self._database.rows("INSERT OR REPLACE INTO findings VALUES (?, ?, ?, ?, ?)", *values)
+
+    def remove(self, recording: int) -> None:
+        """With its predictions and corrections. The file itself is not touched."""
+        self._database.rows("DELETE FROM recordings WHERE id = ?", recording)

@@ -1,0 +1,161 @@
+import json
+
+import numpy as np
+import pytest
+from typer.testing import CliRunner
+from walkers import DUTY, Walker, troubled
+
+from painscope.cli import app
+from painscope.core.gait import Hindrance
+from painscope.core.skeleton import LEGS
+from painscope.dog.gait.assess import measure_gait, pooled
+from painscope.dog.gait.change import compare
+
+
+def gait(**walker):
+    return measure_gait(*Walker(**walker).film())
+
+
+@pytest.mark.parametrize("limb", [*LEGS, None])
+def test_the_limb_and_the_stride_time_are_right_however_it_is_filmed(limb):
+    walkers = [troubled(seed, limb) for seed in range(100)]
+    found = [measure_gait(*walker.film()) for walker in walkers]
+    assert np.mean([not one.hindrance and one.uneven_limb == limb for one in found]) >= 0.96
+    assert {one.uneven_limb for one in found} <= {limb, None} or limb is None
+    for walker, one in zip(walkers, found, strict=True):
+        if not one.hindrance:
+            assert one.measures["stride_seconds"].mean == pytest.approx(walker.stride_seconds, rel=0.03)
+            assert one.kind == walker.kind
+
+
+@pytest.mark.parametrize("kind", DUTY)
+def test_the_measures_are_those_that_the_walker_was_built_with(kind):
+    found = gait(limb="right_front", kind=kind, rate=120)
+    mean = {name: estimate.mean for name, estimate in found.measures.items()}
+    assert mean["head_min_diff"] == pytest.approx(0.05, abs=0.003)
+    assert mean["pelvis_min_diff"] == pytest.approx(0, abs=0.003)
+    assert mean["left_back_stance_share"] == pytest.approx(DUTY[kind], abs=0.04)
+    assert mean["left_back_step_length"] == pytest.approx(0.6, abs=0.03)
+    assert mean["left_back_paw_lift"] == pytest.approx(0.12, abs=0.015)
+    assert mean["speed"] == pytest.approx(0.6 / DUTY[kind] / 0.5, rel=0.07)
+    assert (mean["head_carriage"], mean["back_slope"]) == pytest.approx((0.1, -0.05), abs=0.015)
+    assert np.abs((found.strides["left_back_down"] + 0.25) % 0.5 - 0.25).max() < 0.025
+    assert "back_arch" not in mean
+
+
+def test_the_back_arch_is_measured_where_a_table_has_the_middle_of_the_back():
+    times, points = Walker(direction=-1).film()
+    points["mid_back"] = (points["withers"] + points["tail_base"]) / 2 - [0, 200 * 0.07]
+    assert measure_gait(times, points).measures["back_arch"].mean == pytest.approx(0.07, abs=0.005)
+
+
+@pytest.mark.parametrize("limb", LEGS)
+@pytest.mark.parametrize("direction", [1, -1])
+def test_a_carried_limb_is_named(limb, direction):
+    found = gait(limb=limb, limp=0, carried=True, direction=direction, perspective=True, jitter=0.01)
+    assert (found.uneven_limb, found.carried) == (limb, [limb])
+
+
+def test_far_limbs_that_are_never_seen_are_no_limp_and_hide_none():
+    for limb in (None, "left_front"):
+        times, points = Walker(limb, perspective=True, jitter=0.01).film()
+        near = {name: at * (np.nan if name.startswith("left") else 1) for name, at in points.items()}
+        found = measure_gait(times, near)
+        assert (found.hindrance, found.uneven_limb) == (None, limb)
+
+
+def test_exchanged_paws_are_never_a_limp():
+    for start in range(10, 90, 4):
+        times, points = Walker(jitter=0.01, seed=start).film()
+        left, right, span = points["left_front_paw"], points["right_front_paw"], slice(start, start + 11)
+        left[span], right[span] = right[span].copy(), left[span].copy()
+        assert measure_gait(times, points).uneven_limb is None
+
+
+@pytest.mark.parametrize(
+    ("walker", "hindrance"),
+    [
+        ({"strides": 2.5}, Hindrance.TOO_FEW_STRIDES),
+        ({"strides": 0.01, "stride_seconds": 500}, Hindrance.TOO_FEW_STRIDES),
+        ({"strides": 0}, Hindrance.TOO_FEW_STRIDES),
+        ({"yaw_degrees": 75, "camera": "treadmill"}, Hindrance.HEAD_ON),
+        ({"missing": 0.7}, Hindrance.DOUBTFUL_POINTS),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:Mean of empty slice", "ignore:invalid value encountered in scalar divide")
+def test_what_cannot_be_assessed_says_why(walker, hindrance):
+    found = gait(limb="left_front", jitter=0.01, **walker)
+    assert (found.hindrance, found.uneven_limb) == (hindrance, None)
+
+
+def test_passes_in_both_directions_are_pooled():
+    passes = [gait(limb="left_back", direction=way, strides=5, jitter=0.01) for way in (1, -1)]
+    both = pooled([one.strides for one in passes])
+    assert (both.count, both.uneven_limb) == (passes[0].count + passes[1].count, "left_back")
+
+
+def test_a_capture_rate_gives_real_seconds_and_keeps_the_videos_own_times():
+    times, points = Walker(rate=120).film()
+    found = measure_gait(4 * times, points, slowed=4)
+    assert found.measures["stride_seconds"].mean == pytest.approx(0.5, rel=0.01)
+    assert np.diff(found.strides["start"]) == pytest.approx(2, rel=0.01)
+
+
+def test_a_change_is_called_only_beyond_the_spread_and_at_the_same_gait_and_speed():
+    before = gait(limb="left_front", limp=0.1, jitter=0.01)
+    assert compare(before, gait(jitter=0.01, seed=1)).changed == ["head_min_diff"]
+    assert compare(before, gait(limb="left_front", limp=0.1, jitter=0.01, seed=1)).changed == []
+    assert "at a walk" in compare(before, gait(kind="walk")).obstacle
+    assert "faster" in compare(before, gait(stride_seconds=0.7)).obstacle
+
+
+def table_text(header, walker):
+    times, points = walker.film()
+    cells = np.column_stack(
+        [np.arange(len(times)), *(np.column_stack([at, np.ones(len(at))]) for at in points.values())]
+    )
+    names = [name.replace("withers", "Neck") for name in points]
+    coordinates = ("x", "y", "likelihood")
+    lines = {
+        "flat": [["frame", *(f"{name}_{c}" for name in names for c in coordinates)]],
+        "dlc": [
+            ["scorer", *["me"] * 3 * len(names)],
+            ["bodyparts", *np.repeat(names, 3)],
+            ["coords", *coordinates * len(names)],
+        ],
+    }[header]
+    lines += [["" if np.isnan(value) else f"{value:g}" for value in row] for row in cells]
+    return "\n".join(",".join(line) for line in lines)
+
+
+@pytest.mark.parametrize("header", ["flat", "dlc"])
+@pytest.mark.parametrize(
+    "saved",
+    [
+        str,
+        str.upper,
+        lambda text: "\ufeffRex, Monday\r\n\r\n" + text.replace(",", ";").replace(".", ",") + "\n;;\n",
+    ],
+)
+def test_the_command_reads_both_kinds_of_table_through_a_mapping(tmp_path, header, saved):
+    (tmp_path / "t.csv").write_text(
+        saved(table_text(header, Walker("right_back", missing=0.1, rate=60))), "utf-8"
+    )
+    (tmp_path / "map.json").write_text('{"Neck": "withers"}')
+    outcome = CliRunner().invoke(
+        app, ["gait", str(tmp_path / "t.csv"), "--fps", "60", "--map", str(tmp_path / "map.json")]
+    )
+    found = json.loads(outcome.stdout)
+    assert (found["status"], found["uneven_limb"], found["stride_seconds"]) == (
+        "ok",
+        "right_back",
+        pytest.approx(0.5, rel=0.01),
+    )
+    assert len(found["limbs"]["left_front"]["footfalls"]) == found["strides"] == 7
+
+
+def test_a_table_without_a_mapping_is_told_what_it_lacks(tmp_path):
+    (tmp_path / "t.csv").write_text(table_text("flat", Walker()))
+    assert "t.csv lacks withers" in str(
+        CliRunner().invoke(app, ["gait", str(tmp_path / "t.csv"), "--fps", "30"]).exception
+    )
