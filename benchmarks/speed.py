@@ -17,6 +17,7 @@ import painscope
 from painscope.media.output import write_video
 from painscope.media.photos import read_photo
 from painscope.media.video import Video
+from painscope.records.workspace import Workspace
 from painscope.training.datasets import read_coco
 
 RUNS = 3
@@ -48,7 +49,8 @@ def in_window(path):
     from painscope.ui.window import Window
 
     app = QApplication.instance() or QApplication([])
-    window, loop, timer, ticks = Window(), QEventLoop(), QTimer(interval=2), []
+    workspace = Workspace(path.with_name(f"{path.stem}.painscope"))
+    window, loop, timer, ticks = Window(workspace), QEventLoop(), QTimer(interval=2), []
     window.show()
     app.processEvents()
     timer.timeout.connect(lambda: ticks.append(time.perf_counter()))

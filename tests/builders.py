@@ -1,11 +1,18 @@
 """Builds results with known findings, for tests of what is done with them."""
 
 import numpy as np
+from walkers import Walker
 
-from painscope.core.geometry import frame_box
+from painscope.core.dogs import Track
+from painscope.core.geometry import bounding_box, frame_box, grown
 from painscope.core.results import Result
 from painscope.core.scale import FEATURES
 from painscope.core.sheep import Face, Judgement
+from painscope.core.skeleton import DOG
+from painscope.dog.findings import dogs_from
+from painscope.editing.document import Document
+from painscope.editing.history import History
+from painscope.editing.subject import Subject
 from painscope.media.thumbnails import portrait, scene
 
 LANDMARKS = np.array([[0, 20], [25, 20], [30, 35], [70, 35], [75, 20], [100, 20], [50, 80], [50, 92]], float)
@@ -44,3 +51,62 @@ def flock_photo(path, picture, verdicts, faceless=0):
     return Result(
         str(path), species="sheep", width=400, height=300, faces=faces, faceless=bodies, scene=scene(picture)
     )
+
+
+def walking_dog(walker=None, first=0, last=None, shift=(0, 0)):
+    """A track that follows a constructed walker, with every point measured."""
+    times, places = (walker or Walker(camera="treadmill")).film()
+    places |= {"left_eye": places["nose"] + [-20, -12], "right_eye": places["nose"] + [-14, -15]}
+    points = np.stack([places[name] for name in DOG.names], axis=1) + shift
+    rows = slice(first, last)
+    points, boxes = np.dstack([points, np.full(points.shape[:2], 0.9)]), grown(bounding_box(points), 1.1)
+    return Track(np.arange(len(times))[rows], times[rows], boxes[rows], points[rows])
+
+
+def dog_video(*tracks):
+    return Result(
+        "", species="dog", width=2000, height=2000, dogs=dogs_from(list(tracks), "research"), frame_count=120
+    )
+
+
+class Desk:
+    """One file of a workspace and its history, as a window holds them."""
+
+    def __init__(self, workspace, path, prediction=None):
+        if not path.exists():
+            path.write_bytes(path.name.encode())
+        self.workspace, self.recording, self.history = (
+            workspace,
+            workspace.recordings.register(path),
+            History(workspace),
+        )
+        if prediction:
+            self.predict(prediction)
+
+    def predict(self, prediction):
+        self.workspace.save_prediction(self.recording.id, prediction, "test models")
+
+    @property
+    def document(self):
+        return Document.load(self.workspace, self.recording)
+
+    @property
+    def dogs(self):
+        return self.document.result.dogs
+
+    def subject(self, frame=0, animal=0):
+        document = self.document
+        return Subject.of(document, document.result.animals[animal], frame)
+
+    def do(self, edit):
+        self.history.do(edit)
+        self.history.save()
+
+    def undo(self):
+        edit = self.history.undo()
+        self.history.save()
+        return edit
+
+    def redo(self):
+        self.history.redo()
+        self.history.save()

@@ -10,6 +10,7 @@ from PIL import Image
 from painscope.core.geometry import Crop, box_around, centre
 from painscope.media.crops import cut
 from painscope.media.photos import read_photo
+from painscope.records.workspace import Workspace
 from painscope.training.datasets import read_coco
 from painscope.ui.window import Window
 
@@ -68,22 +69,28 @@ def two_sheep(sheep_photos, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def trot(data):
-    """A shepherd dog trotting to the left beside its handler, so its left side is to the camera."""
+def walk(data):
+    """A shepherd dog walking to the left beside its handler, so its left side is to the camera."""
     return frames_of(data / "dog-videos/09.mp4", 0, 130)
 
 
 @pytest.fixture(scope="session")
-def two_dogs(data, trot, tmp_path_factory):
-    """The trotting dog, and under it a smaller one, for 2.2 s."""
+def two_dogs(data, walk, tmp_path_factory):
+    """The walking dog, and under it a smaller one, for 2.2 s."""
     others = frames_of(data / "dog-videos/01.mp4", 60, 126)
-    pictures = [np.vstack(pair) for pair in zip(trot, others, strict=False)]
+    pictures = [np.vstack(pair) for pair in zip(walk, others, strict=False)]
     return encode(tmp_path_factory.mktemp("dogs") / "two dogs.mp4", pictures)
 
 
 @pytest.fixture
-def window(qtbot):
-    window = Window()
+def workspace(tmp_path):
+    with Workspace(tmp_path / "store/test.painscope") as workspace:
+        yield workspace
+
+
+@pytest.fixture
+def window(workspace, qtbot):
+    window = Window(workspace)
     qtbot.addWidget(window)
     window.resize(1366, 740)
     with qtbot.waitActive(window):

@@ -15,8 +15,8 @@ from painscope.training.datasets import read_coco
 
 
 @pytest.fixture(scope="module")
-def trotting(trot, tmp_path_factory):
-    return painscope.analyse(encode(tmp_path_factory.mktemp("trot") / "trot.mp4", trot))
+def walking(walk, tmp_path_factory):
+    return painscope.analyse(encode(tmp_path_factory.mktemp("walk") / "walk.mp4", walk))
 
 
 def test_points_in_photos_land_on_their_labels(data):
@@ -33,31 +33,44 @@ def test_points_in_photos_land_on_their_labels(data):
     assert np.mean(hits) > 0.85
 
 
-def test_a_video_has_points_on_every_frame_and_a_scored_clip_with_its_heat(trotting):
-    (dog,) = trotting.dogs
+def test_a_video_has_points_on_every_frame_and_a_scored_clip_with_its_heat(walking):
+    (dog,) = walking.dogs
     (clip,) = dog.pain.clips
-    assert (trotting.status, trotting.species, dog.pain.evidence) == ("ok", "dog", "research")
+    assert (walking.status, walking.species, dog.pain.evidence) == ("ok", "dog", "research")
     assert dog.track.indices.tolist() == list(range(130))
     assert (clip.start, clip.end, clip.heat.shape) == (0, 4, (8, 14, 14))
     assert 0 < clip.score < 1 and clip.heat.max() == 1
 
 
-def test_the_legs_of_a_trot_alternate_without_exchanges(trotting):
-    track = trotting.dogs[0].track
-    lead = {
-        end: (track.points[:, LEGS[f"left_{end}"][2], 0] - track.points[:, LEGS[f"right_{end}"][2], 0])
-        / side(track.boxes)
-        for end in ("front", "back")
-    }
-    # In a trot the left foreleg swings with the right hind leg.
-    assert np.corrcoef(lead["front"], lead["back"])[0, 1] < -0.8
-    assert all(0.35 < (line > 0).mean() < 0.65 for line in lead.values())
+def test_the_legs_pass_each_other_twice_a_stride_and_a_normal_dog_has_no_uneven_limb(walking):
+    (dog,) = walking.dogs
+    for end in ("front", "back"):
+        paws = dog.track.points[15:, [LEGS[f"left_{end}"][2], LEGS[f"right_{end}"][2]]]
+        lead = (paws[:, 0, 0] - paws[:, 1, 0]) / side(dog.track.boxes[15:])
+        passes = np.count_nonzero(
+            np.diff(np.sign(lead[(np.abs(lead) > 0.15) & (paws[..., 2].min(axis=1) > 0.3)]))
+        )
+        # Counted in the frames: a stride takes 26 to 28 of them.
+        assert passes in (8, 9)
+    assert (dog.gait.kind, dog.gait.uneven_limb) == ("walk", None)
+    assert dog.gait.measures["stride_seconds"].mean == pytest.approx(0.9, abs=0.04)
 
 
-def test_a_mirrored_clip_gives_mirrored_points_with_the_sides_exchanged(trot, trotting, tmp_path):
-    mirrored = painscope.analyse(encode(tmp_path / "a.mp4", [picture[:, ::-1] for picture in trot[:45]]))
-    track = trotting.dogs[0].track
-    points = mirrored.dogs[0].track.points[:, DOG.mirror] * [-1, 1, 1] + [trotting.width, 0, 0]
+def test_a_head_nod_names_a_foreleg_and_flipped_pixels_name_the_other(data, tmp_path):
+    """The head is up while the right foreleg bears weight, and the handler's black trousers are no dog."""
+    pictures = frames_of(data / "dog-videos/03.mp4", 0, 100)
+    flipped = encode(tmp_path / "a.mp4", [picture[:, ::-1] for picture in pictures])
+    limbs = [
+        [dog.gait.uneven_limb for dog in painscope.analyse(path).dogs]
+        for path in (data / "dog-videos/03.mp4", flipped)
+    ]
+    assert limbs == [["right_front"], ["left_front"]]
+
+
+def test_a_mirrored_clip_gives_mirrored_points_with_the_sides_exchanged(walk, walking, tmp_path):
+    mirrored = painscope.analyse(encode(tmp_path / "a.mp4", [picture[:, ::-1] for picture in walk[:45]]))
+    track = walking.dogs[0].track
+    points = mirrored.dogs[0].track.points[:, DOG.mirror] * [-1, 1, 1] + [walking.width, 0, 0]
     errors = (
         np.linalg.norm(points[..., :2] - track.points[:45, :, :2], axis=2) / side(track.boxes[:45])[:, None]
     )
@@ -71,9 +84,9 @@ def test_points_do_not_jitter_on_a_standing_dog(data, tmp_path):
     assert np.median(moves) < 0.005
 
 
-def test_a_cut_starts_a_new_track(data, trot, tmp_path):
+def test_a_cut_starts_a_new_track(data, walk, tmp_path):
     result = painscope.analyse(
-        encode(tmp_path / "a.mp4", trot[:20] + frames_of(data / "dog-videos/15.mp4", 0, 15))
+        encode(tmp_path / "a.mp4", walk[:20] + frames_of(data / "dog-videos/15.mp4", 0, 15))
     )
     assert sorted(dog.track.indices[[0, -1]].tolist() for dog in result.dogs) == [[0, 19], [20, 34]]
     assert all(dog.pain.score is None and "2 seconds" in dog.pain.reason for dog in result.dogs)

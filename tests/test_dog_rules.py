@@ -29,7 +29,6 @@ def standing(frames=1, missing=(), rate=30):
         np.arange(frames) / rate,
         np.tile([0, 0, 150, 110.0], (frames, 1)),
         points,
-        np.zeros(frames),
     )
 
 

@@ -1,11 +1,12 @@
 import shutil
 import threading
+from pathlib import Path
 
 import numpy as np
 import pypdf
 import pytest
-from builders import flock_photo, judgement, texture
-from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from builders import Desk, flock_photo, judgement, texture
+from PySide6.QtCore import QItemSelectionModel, QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QFileDialog, QLabel
 from windows import colour_at, open_and_wait, press
@@ -26,12 +27,14 @@ def test_the_empty_window_says_what_to_do_and_fits_a_small_laptop(window):
 def test_a_dropped_folder_is_analysed_and_arrows_go_from_sheep_to_sheep(qtbot, window, two_sheep, tmp_path):
     shutil.copy(two_sheep, tmp_path / "a.jpg")
     (tmp_path / "<b>b.jpg").write_text("not a photo")
-    shutil.copy(two_sheep, tmp_path / "c.jpg")
+    (tmp_path / "c.jpg").write_bytes(two_sheep.read_bytes() + b"another file")
+    shutil.copy(two_sheep, tmp_path / "copy of a.jpg")
     dropped = QMimeData()
     dropped.setUrls([QUrl.fromLocalFile(str(tmp_path))])
     with qtbot.waitSignal(window.analyser.idle, timeout=60_000):
         window.dropEvent(QDropEvent(QPointF(), Qt.CopyAction, dropped, Qt.NoButton, Qt.NoModifier))
     qtbot.waitUntil(lambda: all(entry.finished for entry in window.library.entries))
+    assert len(window.library.entries) == 3
     assert window.library.index(0).data().startswith("<b>b.jpg\n<b>b.jpg is not a photo")
 
     canvas, visited = window.viewer.canvas, []
@@ -55,7 +58,7 @@ def test_a_dropped_folder_is_analysed_and_arrows_go_from_sheep_to_sheep(qtbot, w
     qtbot.mouseClick(canvas, Qt.LeftButton, pos=canvas.view().map(QPointF(*centre(other.box))).toPoint())
     assert window.selection.animal is other
 
-    window.tabs.setCurrentWidget(window.inspector)
+    window.tabs.show_view(window.inspector)
     assert [
         sum(isinstance(s, Dot) for s in c.shapes) for c in (window.inspector.first, window.inspector.refined)
     ] == [4, 8]
@@ -75,7 +78,7 @@ def test_a_video_plays_steps_seeks_and_shows_each_dog(qtbot, window, two_dogs):
 
     press(qtbot, window, Qt.Key_Right)
     wait_for_frame(1)
-    plot = viewer.timeline.plot
+    plot = viewer.timeline
     qtbot.mouseClick(
         plot.viewport(),
         Qt.LeftButton,
@@ -83,16 +86,13 @@ def test_a_video_plays_steps_seeks_and_shows_each_dog(qtbot, window, two_dogs):
     )
     wait_for_frame(30)
     points, origins = first.repaired.points[30], first.repaired.origins[30]
-    assert colour_at(canvas, *points[DOG["left_back_knee"]]) == LEFT
+    assert colour_at(canvas, *points[DOG["left_front_paw"]]) == LEFT
     assert colour_at(canvas, *points[DOG["right_front_paw"]]) == RIGHT
     dots = [shape for shape in canvas.shapes if isinstance(shape, Dot)][: np.count_nonzero(origins)]
     assert [dot.hollow for dot in dots] == (origins[origins > 0] != Origin.MEASURED).tolist()
 
-    assert (
-        viewer.timeline.title.text().endswith("research")
-        and viewer.timeline.curve.opts["symbolBrush"] == GREY
-    )
-    assert viewer.timeline.curve.getData()[1].tolist() == [first.pain.clips[0].score]
+    assert (1, "Pain: research") in plot.chart.y_ticks and plot.lines["pain"].opts["symbolBrush"] == GREY
+    assert plot.lines["pain"].getData()[1].tolist() == [2 * first.pain.clips[0].score]
     for key, layers in (
         (Qt.Key_H, set(Layer)),
         (Qt.Key_B, {Layer.POINTS, Layer.HEAT}),
@@ -144,27 +144,37 @@ def test_closing_during_analysis_leaves_no_thread(qtbot, window, data):
     assert not [thread for thread in threading.enumerate() if thread.name.startswith("ThreadPool")]
 
 
-def test_the_flock_view_filters_and_the_catch_list_prints(qtbot, window, tmp_path, monkeypatch):
+def test_the_flock_view_filters_and_the_catch_list_prints(qtbot, window, workspace, tmp_path, monkeypatch):
     results = [
         flock_photo(f"<b>{n}.jpg", texture(n), [judgement(), judgement(2, 2, probability=(n + 1) / 20)])
         for n in range(12)
     ]
-    monkeypatch.setattr(window.library, "results", lambda: results)
-    with qtbot.waitSignal(window.flock.gathered):
-        window.library.changed.emit(None)
+    for result in results:
+        Desk(workspace, tmp_path / result.path, result)
+    window.open_paths(tmp_path / result.path for result in results)
+    qtbot.waitUntil(lambda: len(window.flock.flock.sightings) == 24)
     overview = window.flock.overview
     assert overview.filters[Standing.MODERATE].text() == "12 moderate signs"
     assert overview.histogram.counts[Standing.NO_SIGNS][0] == 12
     overview.filters[Standing.NO_SIGNS].click()
-    assert [one.result.path for one in overview.grid.items.sightings] == [
+    assert [Path(one.result.path).name for one in overview.grid.items.sightings] == [
         f"<b>{n}.jpg" for n in reversed(range(12))
     ]
     assert window.flock.catch.totals.text() == gather(results).totals()
+
+    for line in (0, 1):
+        overview.grid.selectionModel().select(overview.grid.items.index(line), QItemSelectionModel.Select)
+    merge, _, treated, _ = window.flock.marks
+    merge.trigger()
+    treated.trigger()
+    qtbot.waitUntil(
+        lambda: window.flock.flock.flagged[0].title == "Moderate signs, Untagged sheep 1, treated"
+    )
 
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "list.pdf"), ""))
     window.flock.actions[0].trigger()
     qtbot.waitUntil(lambda: window.statusBar().currentMessage().startswith("Saved"))
     pages = [" ".join(page.extract_text().split()) for page in pypdf.PdfReader(tmp_path / "list.pdf").pages]
-    assert len(pages) == 2 and "12. Moderate signs" in pages[1]
+    assert len(pages) == 2 and "11. Moderate signs" in pages[1] and "12. M" not in pages[1]
     for words in ("Sheep 2 in <b>11.jpg", "Ears down or back", "likely false", "lameness", "not a diagnosis"):
         assert words in pages[0]

@@ -34,7 +34,7 @@ def _engine(models: ModelFolder) -> Engine:
         version=", ".join(f"{name} {models.card(name).sha256[:8]}" for name in models.names()),
         detector=DenseDetector(models),
         quick_pose=HeatmapModel(models, DOG_POSE, pixels=182),
-        exact_pose=HeatmapModel(models, DOG_POSE, pixels=252, mirror_too=True),
+        exact_pose=HeatmapModel(models, DOG_POSE, pixels=224, mirror_too=True),
         clip_model=TwoStreamModel(models),
         quick_landmarks=HeatmapModel(models, SHEEP_LANDMARKS, pixels=126),
         exact_landmarks=HeatmapModel(models, SHEEP_LANDMARKS, pixels=196),

@@ -6,14 +6,12 @@ from pathlib import Path
 from painscope.core.errors import PainscopeError
 from painscope.core.gait import Gait
 from painscope.core.skeleton import DOG, LEGS
-from painscope.dog.gait.assess import MIN_STRIDES, measure_gait
+from painscope.dog.gait.assess import measure_gait
 from painscope.dog.gait.paths import EXTRA_POINTS
 from painscope.exchange.tracks import read_track
 
 
-def gait_of_table(
-    path: Path, rate: float, name_map: Mapping[str, str]
-) -> Gait:
+def gait_of_table(path: Path, rate: float, name_map: Mapping[str, str]) -> Gait:
     frames, points = read_track(path, (*DOG.names, *EXTRA_POINTS), name_map)
     paws = [f"{limb}_paw" for limb in LEGS]
     if not {"withers", "tail_base"} <= set(points) or len(set(paws) & set(points)) < 2:

@@ -19,6 +19,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "window": window.window,
     "analyse": analyse.analyse,
     "gait": gait.gait,
+    "report": gait.report,
     "convert": convert.convert,
     "train": models.train,
     "evaluate": models.evaluate,

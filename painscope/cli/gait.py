@@ -2,10 +2,12 @@
 
 import math
 import sys
+from datetime import datetime
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated
 
-from typer import Argument, BadParameter, Option
+from typer import Argument, BadParameter, Exit, Option
 
 from painscope.cli.analyse import refuse_to_overwrite, write_json
 from painscope.cli.convert import NameMap
@@ -30,3 +32,52 @@ def gait(
     found = gait_of_table(tracks, fps, read_name_map(name_map) if name_map else {})
     print(found.in_words(), file=sys.stderr)
     write_json(json_file, gait_json(found))
+
+
+def report(
+    paths: Annotated[
+        list[str] | None, Argument(metavar="[VIDEO]...", help="The videos of one visit.")
+    ] = None,
+    patient: Annotated[str, Option(help="The dog's name.")] = "",
+    date: Annotated[
+        datetime | None, Option(formats=["%Y-%m-%d"], help="Default: the videos' or the last visit's.")
+    ] = None,
+    note: Annotated[str | None, Option(help="The vet's note.")] = None,
+    workspace: Annotated[
+        Path | None,
+        Option(dir_okay=False, help="File the videos under the patient here, or report a stored visit."),
+    ] = None,
+    pdf: Annotated[Path | None, Option(dir_okay=False, help="One page for the record.")] = None,
+    csv_file: Annotated[Path | None, Option("--csv", dir_okay=False, help="The measures.")] = None,
+    overlay: Annotated[
+        Path | None, Option(file_okay=False, metavar="DIR", help="Each video with its overlay.")
+    ] = None,
+) -> None:
+    """Make a dog's report for one visit."""
+    if not (pdf or csv_file or overlay):
+        raise BadParameter("give at least one of --pdf, --csv and --overlay.")
+    if not (patient if workspace else paths):
+        raise BadParameter("give videos, or --workspace with --patient.")
+    from PySide6.QtGui import QGuiApplication
+
+    from painscope.editing.visits import analysed_visit
+    from painscope.media.files import expand
+    from painscope.records.workspace import Workspace
+    from painscope.reports.overlays import export_overlay
+    from painscope.reports.visit_report import write_measures, write_report
+
+    files = list(expand(paths or []))
+    refuse_to_overwrite(files, [output for output in (pdf, csv_file, workspace) if output])
+    with TemporaryDirectory() as scratch, Workspace(workspace or Path(scratch, "visit.painscope")) as store:
+        record, problems = analysed_visit(
+            store, files, patient or "Unnamed patient", date.date().isoformat() if date else None, note
+        )
+    print(*problems, record.gait.in_words(), sep="\n", file=sys.stderr)
+    if pdf:
+        _fonts = QGuiApplication.instance() or QGuiApplication(["painscope", "-platform", "offscreen"])
+        write_report(pdf, record)
+    if csv_file:
+        write_measures(csv_file, record)
+    for result in record.results if overlay else []:
+        export_overlay(result, overlay or Path())
+    raise Exit(1 if problems else 0)

@@ -81,6 +81,10 @@ class NotADog(_Correction, frozen=True):
     anchor: Anchor
 
 
+class MainDog(_Correction, frozen=True):
+    anchor: Anchor
+
+
 class Sides(_Correction, frozen=True):
     """Which side is which, as the line from the right points to the left ones in each of some frames."""
 
@@ -111,6 +115,6 @@ class CaptureRate(_Correction, frozen=True):
     rate: float
 
 
-Correction = Label | Link | Split | NotADog | Sides | PainLabel | LeftOut | CaptureRate
+Correction = Label | Link | Split | NotADog | MainDog | Sides | PainLabel | LeftOut | CaptureRate
 Corrections = dict[str, Correction]
 """By key. Keys sort in the order that the corrections were first made."""

@@ -44,8 +44,6 @@ class Track:
     boxes: Array
     points: Array
     """Frames x 17 x (x, y, confidence)."""
-    risks: Array
-    """How many of each frame's points the model expects to be wrong."""
 
     def __len__(self) -> int:
         return len(self.indices)

@@ -50,6 +50,8 @@ class Dot:
     at: Array
     colour: Colour
     hollow: bool = False
+    square: bool = False
+    size: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,12 @@ class Heat:
 
 
 Shape = Outline | Dot | Label | Heat
+
+
+def side_colour(*names: str) -> Colour:
+    """Of the first of these points that has a side."""
+    sides = ({"left": LEFT, "right": RIGHT}.get(name.partition("_")[0]) for name in names)
+    return next(filter(None, sides), WHITE)
 
 
 def ink_on(background: Colour) -> Colour:

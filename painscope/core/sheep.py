@@ -160,8 +160,6 @@ class Face:
     portrait: bytes = b""
     """A small JPEG of the face, for lists."""
     moment: Moment | None = None
-    risk: float = 0.0
-    """How many of its landmarks the model expects to be wrong."""
     work: FaceWork | None = None
 
     @property

@@ -8,14 +8,14 @@ from painscope.core.geometry import Array, frame_box, intersection, overlap, sha
 from painscope.inference.detector import Boxes
 from painscope.inference.points import PointModel, Sighting
 
-MIN_CANDIDATE = 0.15
-MIN_BELIEF = 0.5
+MIN_BELIEF = 0.6
+_SURE_SCORE = 0.7
 _MAX_CANDIDATES = 30
 
 
 def confirm(picture: Array, candidates: Boxes, rough: PointModel, exact: PointModel) -> list[Sighting]:
     """The dogs among the candidates. A first look corrects each box; a second finds the points in it."""
-    candidates = candidates.above(MIN_CANDIDATE)[:_MAX_CANDIDATES]
+    candidates = candidates.above(_SURE_SCORE * MIN_BELIEF**2)[:_MAX_CANDIDATES]
     dogs = []
     for first, score in zip(rough(picture, candidates.boxes), candidates.scores, strict=True):
         if _belief(score, first.presence) >= MIN_BELIEF / 2:
@@ -27,7 +27,7 @@ def confirm(picture: Array, candidates: Boxes, rough: PointModel, exact: PointMo
 
 
 def _belief(detector_score: float, presence: float) -> float:
-    return float(np.sqrt(min(1, detector_score / 0.7) * presence))
+    return float(np.sqrt(min(1, detector_score / _SURE_SCORE) * presence))
 
 
 def distinct_dogs(picture: Array, sightings: list[Sighting]) -> list[Sighting]:

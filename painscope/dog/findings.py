@@ -13,7 +13,7 @@ from painscope.inference.points import Sighting
 
 
 def still_track(dog: Sighting) -> Track:
-    return Track(np.zeros(1, int), np.zeros(1), dog.box[None], dog.points[None], np.array([dog.risk]))
+    return Track(np.zeros(1, int), np.zeros(1), dog.box[None], dog.points[None])
 
 
 def dogs_from(tracks: list[Track], evidence: Literal["research", "tested"]) -> list[Dog]:

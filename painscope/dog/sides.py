@@ -14,44 +14,49 @@ from painscope.core.geometry import Array, side
 from painscope.core.skeleton import LEGS
 
 _OVERRULE_PER_SECOND = 2.4
-"""The price of going against the model, in box sides of jerk for each box side between the legs."""
-_MAX_STEP_SECONDS = 0.11
-"""Legs can pass each other unseen between frames that are further apart."""
-_DOUBT = 0.05
-_APART = 0.1
-"""In box sides. Which is which hardly matters for legs that are closer than this."""
+"""The price of going against a sure model, in box sides of jerk for each box side between the legs."""
+_MAX_STEP_SECONDS = 0.22
+"""Between frames that are further apart, legs may have passed each other or not."""
+_DOUBT = 0.04
+_APART = 0.07
+"""In box sides. Points that are closer say nothing about which is which, and it hardly matters."""
 
 
 def mend_sides(track: Track) -> tuple[Track, Array]:
     """The track with exchanges undone, and for each frame and point whether its side stays doubtful."""
     points, doubtful = track.points.copy(), np.zeros(track.points.shape[:2], bool)
-    if len(track) < 3:
-        return track, doubtful
+    size = side(track.boxes)[:, None]
     for end in ("front", "back"):
-        left, right = LEGS[f"left_{end}"], LEGS[f"right_{end}"]
-        # The knee and the paw: elbows hardly move apart.
-        lower_left, lower_right = points[:, left[1:]], points[:, right[1:]]
-        line = (lower_left - lower_right)[..., :2] / side(track.boxes)[:, None, None]
-        trust = np.sqrt(lower_left[..., 2] * lower_right[..., 2]).mean(axis=1)
-        preference = _preference(line, trust, track.times)
-        exchanged = np.flatnonzero(preference < 0)[:, None]
-        points[exchanged, left + right] = points[exchanged, right + left]
-        apart = np.linalg.norm(line[:, 1], axis=1) > _APART
-        doubtful[:, left + right] = (apart & (np.abs(preference) < _DOUBT))[:, None]
+        # The model can exchange two paws and not their knees, so each joint is settled alone: the paws by
+        # their motion, and each joint above by the one below it.
+        below = None
+        for left, right in reversed(list(zip(LEGS[f"left_{end}"], LEGS[f"right_{end}"], strict=True))):
+            line = (points[:, left, :2] - points[:, right, :2]) / size
+            trust = points[:, [left, right], 2].min(axis=1)
+            rows = np.flatnonzero((np.linalg.norm(line, axis=1) > _APART) & (trust > 0.15))
+            if len(rows) >= 3:
+                agreement = 0 * trust if below is None else (line * below).sum(axis=1)
+                preference = _preference(line[rows], trust[rows], track.times[rows], agreement[rows])
+                exchanged = rows[preference < 0, None]
+                points[exchanged, [left, right]] = points[exchanged, [right, left]]
+                doubtful[rows[np.abs(preference) < _DOUBT, None], [left, right]] = True
+            seen = points[:, [left, right], 2].min(axis=1, keepdims=True) > 0.15
+            below = seen * (points[:, left, :2] - points[:, right, :2]) / size
     return replace(track, points=points), doubtful
 
 
-def _preference(line: Array, trust: Array, times: Array) -> Array:
+def _preference(line: Array, trust: Array, times: Array, agreement: Array) -> Array:
     """For each frame, the least total cost with its sides exchanged, less that with them as they are."""
     steps = np.diff(times)
-    signed = line[:, None] * np.array([1, -1])[:, None, None]
-    ahead = (steps[1:] / steps[:-1]).reshape(-1, 1, 1, 1, 1, 1)
+    signed = line[:, None] * np.array([[1], [-1]])
+    # The middle point is held against the line between its neighbours, however unevenly they are spaced.
+    along = (steps[:-1] / (steps[:-1] + steps[1:])).reshape(-1, 1, 1, 1, 1)
     first, second, third = signed[:-2, :, None, None], signed[1:-1, None, :, None], signed[2:, None, None, :]
-    jerk = np.linalg.norm(third - second - ahead * (second - first), axis=-1).mean(axis=-1)
-    weight = np.minimum.reduce([trust[:-2], trust[1:-1], trust[2:]])
-    jerk *= (weight * (np.maximum(steps[1:], steps[:-1]) <= _MAX_STEP_SECONDS))[:, None, None, None]
-    spread = np.linalg.norm(line, axis=-1).mean(axis=1)
-    overrule = np.outer(_OVERRULE_PER_SECOND * np.gradient(times) * (trust * spread + 0.02), [0, 1])
+    jerk = 2 * np.linalg.norm(first + along * (third - first) - second, axis=-1)
+    jerk *= (np.maximum(steps[1:], steps[:-1]) <= _MAX_STEP_SECONDS)[:, None, None, None]
+    # A confidence near a half is the model's way of saying that it cannot tell the sides apart.
+    certainty = np.clip(2 * trust - 0.8, 0.1, 1) * np.linalg.norm(line, axis=-1)
+    overrule = np.outer(_OVERRULE_PER_SECOND * np.median(steps) * certainty + 3 * agreement, [0, 1])
     costs = jerk + overrule[2:, None, None, :]
     # The state is the pair of choices for two neighbouring frames.
     forward, backward = np.zeros((2, len(steps), 2, 2))

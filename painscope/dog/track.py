@@ -23,8 +23,8 @@ from painscope.core.geometry import (
     share_inside,
     side,
 )
-from painscope.dog.detect import MIN_CANDIDATE, confirm, distinct_dogs, same_dog
-from painscope.inference.detector import Detector
+from painscope.dog.detect import confirm, distinct_dogs, same_dog
+from painscope.inference.detector import Boxes, Detector
 from painscope.inference.points import PointModel, Sighting
 from painscope.media.crops import cut
 from painscope.media.shots import CutFinder
@@ -36,6 +36,7 @@ SEARCH_EVERY = 4
 COAST_SECONDS = 1.0
 """How long a hidden dog is expected to go on as it went."""
 MIN_PRESENCE = 0.2
+_MIN_SUPPORT = 0.33
 _MIN_FRAMES = 5
 _MAX_COST = 1.6
 _MOTION_SECONDS = 0.4
@@ -50,9 +51,10 @@ class _Trail:
     times: list[float] = field(default_factory=list)
     boxes: list[Array] = field(default_factory=list)
     points: list[Array] = field(default_factory=list)
-    risks: list[float] = field(default_factory=list)
     presence: float = 0.0
     """Summed over the frames."""
+    support: list[float] = field(default_factory=list)
+    """The detector's score for it on each key frame. The pose model alone can follow a handler's legs."""
     velocity: Array = field(default_factory=lambda: np.zeros(2))
     anchor: tuple[float, Array] = (0.0, np.zeros(4))
     """The time and box from which the next box is predicted."""
@@ -63,7 +65,6 @@ class _Trail:
         self.times.append(frame.time)
         self.boxes.append(dog.box.astype(np.float32))
         self.points.append(dog.points.astype(np.float32))
-        self.risks.append(dog.risk)
         self.presence += dog.presence
 
     def learn(self, coat: Array, crowded: bool) -> None:
@@ -101,11 +102,17 @@ class _Trail:
 
     def believable(self, frames_read: int) -> bool:
         count = len(self.indices)
-        return count >= min(_MIN_FRAMES, frames_read / 2) and self.presence / count >= 0.5
+        supported = not self.support or np.mean(self.support) >= _MIN_SUPPORT
+        return bool(count >= min(_MIN_FRAMES, frames_read / 2) and self.presence / count >= 0.5 and supported)
 
     def track(self) -> Track:
-        columns = (self.indices, self.times, self.boxes, self.points, self.risks)
+        columns = (self.indices, self.times, self.boxes, self.points)
         return Track(*(np.array(column) for column in columns))
+
+
+def _still_there(dog: Sighting) -> bool:
+    """A dog can look like a cat for some frames. Whether it is a dog is decided over its whole track."""
+    return dog.presence >= MIN_PRESENCE or bool(dog.points[:, 2].mean() >= 0.55)
 
 
 def _coat(picture: Array, box: Array) -> Array:
@@ -136,7 +143,7 @@ class Tracker:
         """Go on from an earlier run's tracks. Those that it had lost for longer than a moment stay ended."""
         for track in sorted(tracks, key=lambda track: track.times[-1]):
             columns = track.indices.tolist(), track.times.tolist(), list(track.boxes), list(track.points)
-            trail = _Trail(np.zeros(0), *columns, track.risks.tolist(), presence=len(track))
+            trail = _Trail(np.zeros(0), *columns, presence=len(track))
             self._trails.append(trail)
             if video.times[frames_read - 1] - track.times[-1] <= COAST_SECONDS:
                 trail.coat = _coat(video.frame(trail.indices[-1]).pixels(), trail.boxes[-1])
@@ -154,12 +161,13 @@ class Tracker:
         recent = [trail for trail in self._in_shot if frame.time - trail.times[-1] <= COAST_SECONDS]
         windows = np.array([trail.look_at(frame.time) for trail in recent]).reshape(-1, 4)
         windows = windows[share_inside(windows, frame_box(picture)) > 0.2]
-        dogs = distinct_dogs(picture, [d for d in self._pose(picture, windows) if d.presence >= MIN_PRESENCE])
+        dogs = distinct_dogs(picture, [d for d in self._pose(picture, windows) if _still_there(d)])
         followed = len(dogs)
         settled = followed and followed >= len(recent)
         key = new_shot or len(self._since_key) + 1 >= (KEY_FRAME_EVERY if settled else SEARCH_EVERY)
         if key:
-            dogs += self._detect(picture, dogs)
+            candidates = self._detector(picture, frame_box(picture))["dog"]
+            dogs += self._newcomers(picture, candidates, dogs)
         coats = [_coat(picture, dog.box) for dog in dogs]
         owners = self._assign(frame.time, dogs, coats)
         expected = [(trail, trail.expected(frame.time)) for trail in recent]
@@ -167,6 +175,10 @@ class Tracker:
             trail = owners.get(number) or (self._start(dog, coat) if number >= followed else None)
             if trail:
                 trail.add(frame, dog)
+                if key:
+                    trail.support.append(
+                        candidates.scores[overlap(candidates.boxes, dog.box) > 0.4].max(initial=0)
+                    )
                 others = [box for other, box in expected if other is not trail]
                 trail.learn(coat, crowded=any(overlap(box, dog.box) > 0.15 for box in others))
         if key:
@@ -174,8 +186,7 @@ class Tracker:
         else:
             self._since_key.append(frame)
 
-    def _detect(self, picture: Array, known: list[Sighting]) -> list[Sighting]:
-        candidates = self._detector(picture, frame_box(picture))["dog"].above(MIN_CANDIDATE)
+    def _newcomers(self, picture: Array, candidates: Boxes, known: list[Sighting]) -> list[Sighting]:
         for dog in known:
             candidates = candidates[overlap(candidates.boxes, dog.box) < 0.5]
         found = confirm(picture, candidates, self._pose, self._pose)
@@ -194,7 +205,7 @@ class Tracker:
         for frame in reversed(self._since_key):
             picture = frame.pixels()
             before = distinct_dogs(picture, self._pose(picture, dog.box[None]))
-            if not before or before[0].presence < 0.5 or self._taken(frame.index, before[0]):
+            if not before or not _still_there(before[0]) or self._taken(frame.index, before[0]):
                 break
             dog = before[0]
             earlier.append((frame, dog))

@@ -15,8 +15,8 @@ from painscope.media.pictures import read_pictures
 
 FRAMES = 8
 """In each direction."""
-_PIXELS = 640
-_MAX_ROUND_TRIP_PIXELS = 2.5
+_PIXELS = 480
+_MAX_ROUND_TRIP_PIXELS = 4.0
 
 Trails = dict[int, dict[str, tuple[float, float]]]
 """By frame, the place of each point that could be followed that far."""
@@ -49,20 +49,19 @@ def follow_points(subject: Subject) -> Trails:
             subject.index,
         )
         while frame + step in greys and len(names):
-            there, found = _flow(greys[frame], greys[frame + step], places)
-            back, returned = _flow(greys[frame + step], greys[frame], there)
-            held = found & returned & (np.linalg.norm(back - places, axis=1) < _MAX_ROUND_TRIP_PIXELS)
+            there = _flow(greys[frame], greys[frame + step], places)
+            back = _flow(greys[frame + step], greys[frame], there)
+            held = np.linalg.norm(back - places, axis=1) < _MAX_ROUND_TRIP_PIXELS
             names, places, frame = names[held], there[held], frame + step
             trails[frame] = dict(zip(names.tolist(), map(as_place, crop.to_picture(places)), strict=True))
     return trails
 
 
-def _flow(before: Array, after: Array, places: Array) -> tuple[Array, Array]:
-    start = places.astype(np.float32).reshape(-1, 1, 2)
-    there, found, _ = cv2.calcOpticalFlowPyrLK(
-        before, after, start, start.copy(), winSize=(21, 21), maxLevel=3
-    )
-    return there.reshape(-1, 2), found.ravel() == 1
+def _flow(before: Array, after: Array, places: Array) -> Array:
+    # Dense flow holds on to a swinging paw about twice as often as following each point's own patch.
+    field = cv2.DISOpticalFlow.create(cv2.DISOpticalFlow_PRESET_MEDIUM).calc(before, after, np.empty(0))
+    columns, rows = places.astype(int).clip(0, _PIXELS - 1).T
+    return places + field[rows, columns]
 
 
 def suggest(subject: Subject, trails: Trails) -> Edit:

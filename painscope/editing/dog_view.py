@@ -12,6 +12,7 @@ from painscope.core.corrections import (
     Label,
     LeftOut,
     Link,
+    MainDog,
     Mark,
     NotADog,
     PainLabel,
@@ -40,7 +41,6 @@ _ROW = np.dtype(
         ("times", float),
         ("boxes", float, 4),
         ("points", float, (len(DOG), 3)),
-        ("risks", float),
     ]
     + [("doubtful", bool, len(DOG))]
 )
@@ -71,7 +71,7 @@ class _Tracks:
 
     def add_box(self, label: Label) -> None:
         row = np.array(
-            [(label.anchor.frame, label.time, label.anchor.box, first_points(label, DOG), 0, False)], _ROW
+            [(label.anchor.frame, label.time, label.anchor.box, first_points(label, DOG), False)], _ROW
         )
         owner = label.joins and self.find(label.joins)
         if owner and label.anchor.frame not in (rows := self.rows[owner[0]])["indices"]:
@@ -151,9 +151,11 @@ def corrected_dogs(
         elif key in labels and (found := tracks.find(labels[key].anchor)):
             own, frame = own_labels[found[0]], labels[key].anchor.frame
             own[frame] = (key, joined(own[frame][1], labels[key]) if frame in own else labels[key])
+    chosen = (tracks.find(one.anchor) for one in reversed(corrections.values()) if isinstance(one, MainDog))
+    main, _ = next(filter(None, chosen), (0, 0))
+    order = sorted(range(len(tracks.rows)), key=lambda number: number != main)
     finished = (
-        _finished(*parts, corrections, clips, evidence)
-        for parts in zip(tracks.rows, own_labels, own_pain, strict=True)
+        _finished(tracks.rows[n], own_labels[n], own_pain[n], corrections, clips, evidence) for n in order
     )
     return [replace(dog, id=number) for number, dog in enumerate(filter(None, finished), start=1)]
 
@@ -170,7 +172,7 @@ def _finished(
         rows = rows[~np.isin(rows["indices"], deleted)]
     if not len(rows):
         return None
-    track = Track(*(rows[name].copy() for name in ("indices", "times", "boxes", "points", "risks")))
+    track = Track(*(rows[name].copy() for name in ("indices", "times", "boxes", "points")))
     marks = np.zeros((len(rows), len(DOG)), np.uint8)
     for frame, (_, label) in labels.items():
         if (row := track.row(frame)) is not None:

@@ -70,15 +70,10 @@ def add_box(
     return Edit("Add box", [added(document, label)], label.anchor)
 
 
-def accept(subjects: list[Subject]) -> Edit:
+def accept(subject: Subject) -> Edit:
     """Everything as it is shown, suggestions included, becomes the person's own."""
-    changes = [
-        subject.change(
-            points=subject.seen_points(suggestions=True), box=as_box(subject.box), confirmed=True, disputed={}
-        )
-        for subject in subjects
-    ]
-    return Edit("Accept", changes, subjects[0].label.anchor)
+    points = subject.seen_points(suggestions=True)
+    return _edit("Accept", subject, points=points, box=as_box(subject.box), confirmed=True, disputed={})
 
 
 def take_disputed(subject: Subject) -> Edit:
@@ -98,9 +93,15 @@ def set_note(subject: Subject, note: str) -> Edit:
 def identify(subjects: list[Subject], animal: int | None) -> Edit:
     """These sightings are of one sheep."""
     return Edit(
-        "Identify sheep", [subject.change(animal=animal) for subject in subjects], subjects[0].label.anchor
+        "Identify sheep",
+        [subject.change(animal=animal) for subject in subjects],
+        next((one.label.anchor for one in subjects), None),
     )
 
 
 def set_check(subjects: list[Subject], check: Check | None) -> Edit:
-    return Edit("Mark sheep", [subject.change(check=check) for subject in subjects], subjects[0].label.anchor)
+    return Edit(
+        "Mark sheep",
+        [subject.change(check=check) for subject in subjects],
+        next((one.label.anchor for one in subjects), None),
+    )

@@ -32,7 +32,6 @@ class Item:
     recording: int
     where: Anchor
     concern: float
-    """About the number of wrong points to expect."""
     reason: str
 
 
@@ -43,12 +42,18 @@ def review_queue(documents: Iterable[Document]) -> list[Item]:
         for dog in document.result.dogs:
             items += [Item(number, anchor_of(dog, row), *why) for row, why in _dog_concerns(dog).items()]
         for face in document.result.faces:
-            label, where = face.work and face.work.label, Anchor(face.index, as_box(face.box))
+            label = face.work.label if face.work else None
+            where = label.anchor if label else Anchor(face.index, as_box(face.box))
             if label and label.disputed:
                 items.append(Item(number, where, _DISPUTED, _REASONS[-1]))
             elif not (label and label.confirmed):
-                items.append(Item(number, where, face.risk, _REASONS[0]))
+                items.append(Item(number, where, float(_unsureness(face.landmarks)), _REASONS[0]))
     return sorted(items, key=lambda item: -item.concern)
+
+
+def _unsureness(points: Array) -> Array:
+    """A point that the model is sure is there, or sure is hidden, is rarely the wrong one."""
+    return 0.5 * (points[..., 2] * (1 - points[..., 2])).sum(axis=-1)
 
 
 def _dog_concerns(dog: Dog) -> dict[int, tuple[float, str]]:
@@ -62,7 +67,7 @@ def _dog_concerns(dog: Dog) -> dict[int, tuple[float, str]]:
         if (row := track.row(frame)) is not None:
             labels[row] = label
     signs = np.zeros((len(track), len(_REASONS)))
-    signs[:, 0] = track.risks
+    signs[:, 0] = _unsureness(track.points)
     wobble = np.linalg.norm(poses[1:-1] - (poses[:-2] + poses[2:]) / 2, axis=2)
     signs[1:-1, 1] = ((wobble > _JUMP) & modelled[1:-1] & seen[:-2] & seen[2:]).sum(axis=1)
     signs[:, 2] = _long_bones(poses, seen)

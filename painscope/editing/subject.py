@@ -70,12 +70,18 @@ class Subject:
             return None
         marks = animal.work.marks[row] if animal.work else np.zeros(len(DOG), np.uint8)
         blank = Label("dog", anchor_of(animal, row), float(track.times[row]))
-        key, label = (animal.work and animal.work.labels.get(index)) or (None, blank)
+        key, label = (animal.work.labels if animal.work else {}).get(index, (None, blank))
         return cls(document, animal, DOG, track.boxes[row], track.points[row], marks, label, key)
 
     @property
     def index(self) -> int:
         return self.label.anchor.frame
+
+    def in_document(self, document: Document) -> "Subject | None":
+        """The same animal in a later state of its document."""
+        return next(
+            (one for one in subjects_in(document, self.index) if one.label.anchor == self.label.anchor), None
+        )
 
     def change(self, **fields: Any) -> Change:
         """To its label. Unless an author is given, whoever makes the edit becomes it."""

@@ -8,6 +8,7 @@ from painscope.core.corrections import (
     CaptureRate,
     LeftOut,
     Link,
+    MainDog,
     NotADog,
     PainLabel,
     Sides,
@@ -27,13 +28,13 @@ def _first_row(dog: Dog, index: int) -> int:
     return int(np.searchsorted(dog.track.indices, index))
 
 
-def exchange_sides(subject: Subject, first: int, last: int, pairs: tuple[str, ...] = tuple(PAIRS)) -> Edit:
-    """For a dog, in these frames; a sheep has only its one."""
+def exchange_sides(subject: Subject, span: tuple[int, int], pairs: tuple[str, ...] = tuple(PAIRS)) -> Edit:
+    """For a dog, from the span's first frame to its last; a sheep has only its one."""
     dog, document = subject.animal, subject.document
     if not isinstance(dog, Dog):
         points = {other_side(name): point for name, point in subject.seen_points(suggestions=False).items()}
         return Edit("Exchange sides", [subject.change(points=points)], subject.label.anchor)
-    rows = slice(_first_row(dog, first), _first_row(dog, last + 1))
+    rows = slice(_first_row(dog, span[0]), _first_row(dog, span[1] + 1))
     frames = dog.track.indices[rows].tolist()
     if not frames:
         raise PainscopeError(f"Dog {dog.id} is not in these frames. Mark a span in which it is.")
@@ -53,7 +54,7 @@ def exchange_sides(subject: Subject, first: int, last: int, pairs: tuple[str, ..
     return Edit("Exchange sides", changes, anchor_of(dog, rows.start))
 
 
-def swap_tracks(document: Document, dog: Dog, other: Dog, index: int) -> Edit:
+def swap_tracks(document: Document, index: int, dog: Dog, other: Dog) -> Edit:
     """From this frame on, each goes on as the other."""
     for one, two in ((dog, other), (other, dog)):
         last, following = _first_row(one, index) - 1, _first_row(two, index)
@@ -82,6 +83,11 @@ def merge_tracks(document: Document, dog: Dog, other: Dog) -> Edit:
 
 def split_track(subject: Subject) -> Edit:
     return Edit("Split track", [added(subject.document, Split(subject.label.anchor))], subject.label.anchor)
+
+
+def make_main(subject: Subject) -> Edit:
+    changes = [*_removed(subject.document, MainDog), added(subject.document, MainDog(subject.label.anchor))]
+    return Edit("Choose the main dog", changes, subject.label.anchor)
 
 
 def delete_track(subject: Subject) -> Edit:

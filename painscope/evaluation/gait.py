@@ -60,10 +60,7 @@ def walks(data: Path) -> tuple[list[Gait], np.ndarray, list[str]]:
     """Each walk's gait, whether people scored it as lame, and its cow."""
     header, *rows = read_rows(data / "cow-gait/scores.csv", lambda cells: "hard_vote" in cells, "hard_vote")
     video, cow, vote = (header.cells.index(name) for name in ("Video", "ID", "hard_vote"))
-    gaits = [
-        gait_of_table(data / f"cow-gait/tracks/{row[video]}.csv", 30, COW_NAMES)
-        for row in rows
-    ]
+    gaits = [gait_of_table(data / f"cow-gait/tracks/{row[video]}.csv", 30, COW_NAMES) for row in rows]
     return gaits, np.array([row.number(vote) > 1 for row in rows]), [row[cow] for row in rows]
 
 

@@ -12,6 +12,7 @@ from painscope.media.crops import cut
 
 CELLS_PER_TOKEN = 4
 _BATCH = 8
+_MIN_SECOND_PEAK = 0.17
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,6 @@ class Sighting:
     """x, y and confidence of every point, however unsure."""
     presence: float
     """The probability that the box holds the kind of animal that the model is for."""
-    risk: float = 0.0
-    """How many of the points that are in sight are expected to be wrong."""
 
 
 class PointModel(Protocol):
@@ -69,11 +68,9 @@ class HeatmapModel:
             batch = np.stack(pictures[start : start + _BATCH])
             heat, visible, boxes, presence = self._infer(batch)
             places, mass = peaks(heat)
+            _separate_twins(heat, places, mass, self.task.skeleton.mirror)
             points = np.dstack([places * self.pixels, mass * visible])
-            risks = (visible * (1 - mass)).sum(axis=1).tolist()
-            for crop, *found in zip(
-                crops[start:], boxes * self.pixels, points, presence, risks, strict=False
-            ):
+            for crop, *found in zip(crops[start:], boxes * self.pixels, points, presence, strict=False):
                 sightings.append(_in_picture(Sighting(*found), crop))
         return sightings
 
@@ -92,6 +89,25 @@ class HeatmapModel:
 def _in_picture(found: Sighting, crop: Crop) -> Sighting:
     points = np.column_stack([crop.to_picture(found.points[:, :2]), found.points[:, 2]])
     return replace(found, box=crop.box_to_picture(found.box), points=points, presence=float(found.presence))
+
+
+def _separate_twins(heat: Array, places: Array, mass: Array, mirror: list[int]) -> None:
+    """When unsure which paw is which, both heatmaps peak on both paws, and both points may land on one.
+
+    The point with the better second choice moves to it, in place.
+    """
+    twins = np.array(mirror)
+    together = (np.linalg.norm(places - places[:, twins], axis=2) < 0.05) & (twins > np.arange(len(twins)))
+    axis = (np.arange(heat.shape[-1]) + 0.5) / heat.shape[-1]
+    for crop, point in np.argwhere(together & (np.minimum(mass, mass[:, twins]) < 1 - _MIN_SECOND_PEAK)):
+        pair, (x, y) = [point, twins[point]], places[crop, point]
+        elsewhere = np.hypot(axis - x, axis[:, None] - y) > 0.09
+        second, second_mass = peaks(heat[None, crop, pair] * elsewhere + 1e-12)
+        mover = int(np.argmax(second_mass[0] / mass[crop, pair]))
+        if second_mass[0, mover] > _MIN_SECOND_PEAK:
+            places[crop, pair[mover]] = second[0, mover]
+            # That a paw is there is surer than whose it is: its twin's vote for the place counts half.
+            mass[crop, pair[mover]] = second_mass[0, mover] + second_mass[0, 1 - mover] / 2
 
 
 def peaks(heat: Array) -> tuple[Array, Array]:

@@ -1,6 +1,6 @@
 """The animals of a workspace, and a patient's visits."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 
 from painscope.core.results import Species
 from painscope.records.database import Database
@@ -47,13 +47,24 @@ class Animals:
         query = "INSERT INTO animals (name, species) VALUES (?, ?) RETURNING *"
         return KnownAnimal(*self._database.rows(query, name.strip(), species)[0])
 
+    def find(self, name: str, species: Species) -> KnownAnimal | None:
+        """However the name is spaced or capitalised."""
+        return next(
+            (one for one in self.all().values() if one.species == species and same_name(one.name, name)), None
+        )
+
     def named(self, name: str, species: Species) -> KnownAnimal:
-        """The animal of this name, however it is spaced or capitalised, or a new one."""
         with self._database.transaction():
-            matches = (
-                one for one in self.all().values() if one.species == species and same_name(one.name, name)
-            )
-            return next(matches, None) or self.add(name, species)
+            return self.find(name, species) or self.add(name, species)
+
+    def tagged(self, tag: str, current: int | None) -> int | None:
+        """The sheep with this tag. A new tag names the `current` sheep if that has none yet."""
+        if not tag.strip():
+            return None
+        untagged = self.all().get(current or 0)
+        if untagged and not untagged.name and not self.find(tag, "sheep"):
+            self.update(replace(untagged, name=tag.strip()))
+        return self.named(tag, "sheep").id
 
     def update(self, animal: KnownAnimal) -> None:
         self._database.rows(
@@ -81,3 +92,10 @@ class Animals:
     def update_visit(self, visit: Visit) -> None:
         query = "UPDATE visits SET (date, medication, grade, note) = (?, ?, ?, ?) WHERE id = ?"
         self._database.rows(query, *astuple(visit)[2:], visit.id)
+
+    def remove_empty_visits(self) -> None:
+        """Those with no video, and nothing that a person wrote."""
+        self._database.rows(
+            "DELETE FROM visits WHERE medication || grade || note = '' "
+            "AND NOT EXISTS (SELECT 1 FROM recordings WHERE visit = visits.id)"
+        )

@@ -10,6 +10,7 @@ from typing import Any
 from painscope.core.errors import PainscopeError
 
 FORMAT = 1
+_WAIT_SECONDS = 5
 _APPLICATION_ID = int.from_bytes(b"Pain")
 _SCHEMA = """
 CREATE TABLE animals (
@@ -54,7 +55,7 @@ class Database:
         with self._explained():
             path.parent.mkdir(parents=True, exist_ok=True)
             self._connection = sqlite3.connect(
-                path, timeout=10, isolation_level=None, check_same_thread=False
+                path, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False
             )
         try:
             self._check_format()
@@ -88,6 +89,18 @@ class Database:
     def rows(self, statement: str, *values: object) -> list[tuple[Any, ...]]:
         with self._lock, self._explained():
             return self._connection.execute(statement, values).fetchall()
+
+    def is_writable(self) -> bool:
+        """Without waiting for another program's write to end."""
+        with self._lock:
+            self.rows("PRAGMA busy_timeout = 0")
+            try:
+                with self.transaction():
+                    return True
+            except PainscopeError:
+                return False
+            finally:
+                self.rows(f"PRAGMA busy_timeout = {1000 * _WAIT_SECONDS}")
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

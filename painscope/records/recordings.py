@@ -69,6 +69,10 @@ class Recordings:
     def of_visit(self, visit: int) -> list[Recording]:
         return self._select("visit = ?", visit)
 
+    def filed(self) -> dict[int, int]:
+        """The visit of each recording that has one."""
+        return dict(self._database.rows("SELECT id, visit FROM recordings WHERE visit"))
+
     def _select(self, condition: str, *values: object) -> list[Recording]:
         query = f"SELECT {_COLUMNS} FROM {_TABLES} WHERE {condition} ORDER BY id"
         return [
@@ -97,33 +101,38 @@ class Recordings:
         return os.fsencode(relative), os.fsencode(absolute), details.st_size, details.st_mtime_ns
 
     def register(self, path: Path, check_cancelled: Callable[[], None] = lambda: None) -> Recording:
-        """The recording with this file's content, which from now on is looked for at this path."""
+        """The recording with this file's content. If it is no longer where it was, it is here from now on."""
         place = self._place(path)
         if known := self._select(
             "relative_path = ? AND absolute_path = ? AND size = ? AND modified = ?", *place
         ):
             return known[0]
+        digest = content_hash(path, check_cancelled)
+        for known_one in self._select("hash = ?", digest):
+            if known_one.path != os.fsdecode(place[1]) and self._unchanged(known_one):
+                return known_one
         ((number,),) = self._database.rows(
             "INSERT INTO recordings (relative_path, absolute_path, size, modified, hash, date) "
-            "VALUES (?, ?, ?, ?, ?, ?) "
-            "ON CONFLICT (hash) DO UPDATE SET (relative_path, absolute_path, size, modified) = "
-            "(excluded.relative_path, excluded.absolute_path, excluded.size, excluded.modified) RETURNING id",
+            "VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (hash) DO UPDATE "
+            "SET (relative_path, absolute_path, size, modified) "
+            "= (excluded.relative_path, excluded.absolute_path, excluded.size, excluded.modified) RETURNING id",
             *place,
-            content_hash(path, check_cancelled),
+            digest,
             date_taken(path).isoformat(),
         )
         return self.get(number)
+
+    def _unchanged(self, recording: Recording) -> bool:
+        stamp = self._database.rows("SELECT size, modified FROM recordings WHERE id = ?", recording.id)
+        return Path(recording.path).is_file() and stamp == [self._place(Path(recording.path))[2:]]
 
     def check_content(self, recording: Recording) -> None:
         """Results belong to the content that they were made from, not to whatever has its name now."""
         path = Path(recording.path)
         if not path.is_file():
             raise PainscopeError(f"{path} is not there. If it has moved, choose File, Find moved files.")
-        ((digest, *stamp),) = self._database.rows(
-            "SELECT hash, size, modified FROM recordings WHERE id = ?", recording.id
-        )
-        if tuple(stamp) != self._place(path)[2:]:
-            if content_hash(path) != digest:
+        if not self._unchanged(recording):
+            if not self._select("id = ? AND hash = ?", recording.id, content_hash(path)):
                 raise PainscopeError(
                     f"{path} has changed since it was analysed. Open it to analyse it as it is now, or choose "
                     "File, Find moved files to point to the original."

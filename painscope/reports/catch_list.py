@@ -49,7 +49,7 @@ def paint_row(painter: QPainter, row: QRectF, rank: int, sighting: FlockSighting
     )
     set_font(painter, 16, bold=True)
     title = QRectF(words.left() + 24, words.top(), words.width(), 24)
-    painter.drawText(title, Qt.AlignmentFlag.AlignVCenter, f"{rank}. {sighting.standing.value}")
+    painter.drawText(title, Qt.AlignmentFlag.AlignVCenter, f"{rank}. {sighting.title}")
     painter.restore()
 
 

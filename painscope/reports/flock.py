@@ -1,7 +1,7 @@
 """A flock's photos as one ranked list of sightings, with totals that say what they count."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -30,6 +30,8 @@ CATCH_COLUMNS = (
     "standing",
     "reason",
     "pain_probability",
+    "tag",
+    "looked_at",
 )
 _SAME_SCENE, _SAME_FACE = 0.95, 0.85
 """Correlations."""
@@ -41,7 +43,9 @@ class FlockSighting:
     number: int
     """From 1, as on the photo's overlay."""
     repeats: int = 1
-    """The photos of a burst that show it."""
+    """The sightings that it stands for: of a burst, or of a sheep that a person has identified."""
+    tag: str = ""
+    check: str | None = None
 
     @property
     def face(self) -> Face:
@@ -54,8 +58,12 @@ class FlockSighting:
     @property
     def place(self) -> str:
         when = f" at {self.face.moment.time:.1f} s" if self.face.moment else ""
-        burst = f" (and {counted(self.repeats - 1, 'near-identical photo')})" if self.repeats > 1 else ""
-        return f"Sheep {self.number} in {Path(self.result.path).name}{when}{burst}"
+        others = f" (and {counted(self.repeats - 1, 'other sighting')})" if self.repeats > 1 else ""
+        return f"Sheep {self.number} in {Path(self.result.path).name}{when}{others}"
+
+    @property
+    def title(self) -> str:
+        return ", ".join(filter(None, (self.standing.value, self.tag, self.check)))
 
 
 @dataclass(frozen=True)
@@ -82,7 +90,7 @@ class Flock:
             f"{len(self.flagged):,} to look at. {unjudged:,} could not be judged"
         )
         text += f", {self.faceless:,} of them with no face in sight." if self.faceless else "."
-        text += " A sheep in five photos is five sightings."
+        text += " A sheep in five photos is five sightings, unless you merge or tag them."
         if self.repeated_photos:
             text += f" Bursts count once ({counted(self.repeated_photos, 'near-identical photo')})."
         if self.unread_files:
@@ -96,12 +104,14 @@ class Flock:
                 *(rank, sighting.result.path, sighting.number, face.moment and round(face.moment.time, 2)),
                 *face.box.round().astype(int).tolist(),
                 *(sighting.standing.value, judgement.in_words(), round(judgement.pain_probability or 0, 3)),
+                *(sighting.tag, sighting.check),
             )
             yield dict(zip(CATCH_COLUMNS, values, strict=True))
 
 
-def gather(results: Iterable[Result]) -> Flock:
-    """`results` are in the order that the photos were taken, as their names usually are."""
+def gather(results: Iterable[Result], tags: Mapping[int, str] | None = None) -> Flock:
+    """`results` are in the order that the photos were taken. `tags` are those of the identified sheep."""
+    identified: dict[int, int] = {}
     sightings: list[FlockSighting] = []
     last: Result | None = None
     places: list[int] = []
@@ -114,16 +124,25 @@ def gather(results: Iterable[Result]) -> Flock:
         earlier = dict(zip(places, last.faces, strict=True)) if last and burst else {}
         places = []
         for number, face in enumerate(result.faces, start=1):
-            sighting = FlockSighting(result, number)
-            place = next((place for place, other in earlier.items() if _same_face(face, other)), None)
-            if place is None:
-                places.append(len(sightings))
+            animal, check = (face.work.label.animal or 0, face.work.label.check) if face.work else (0, None)
+            sighting = FlockSighting(result, number, 1, (tags or {}).get(animal, ""), check)
+            twins = (
+                at
+                for at, other in earlier.items()
+                if _same_face(face, other) and not (animal and sightings[at].tag)
+            )
+            place = identified[animal] if animal in identified else next(twins, len(sightings))
+            earlier.pop(place, None)
+            places.append(place)
+            identified |= {animal: place} if animal else {}
+            if place == len(sightings):
                 sightings.append(sighting)
             else:
-                del earlier[place]
-                places.append(place)
-                kept = min(sightings[place], sighting, key=_concern)
-                sightings[place] = replace(kept, repeats=sightings[place].repeats + 1)
+                old = sightings[place]
+                kept = min(old, sighting, key=_concern)
+                sightings[place] = replace(
+                    kept, repeats=old.repeats + 1, tag=sighting.tag or old.tag, check=check or old.check
+                )
         faceless_in_burst *= burst
         faceless += max(0, len(result.faceless) - faceless_in_burst)
         faceless_in_burst = max(faceless_in_burst, len(result.faceless))
@@ -133,7 +152,7 @@ def gather(results: Iterable[Result]) -> Flock:
 
 
 def _concern(sighting: FlockSighting) -> tuple[bool, tuple[int, float]]:
-    """In a burst, a flag outranks a green face, and either outranks a face that was not judged."""
+    """Among sightings of one sheep, a flag outranks a green face, and either outranks a face that was not judged."""
     return sighting.standing is Standing.NOT_JUDGED, sighting.face.judgement.urgency
 
 

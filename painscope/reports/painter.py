@@ -71,7 +71,10 @@ def paint_shapes(painter: QPainter, shapes: list[Shape], view: QTransform, bound
                 )
                 if not shape.hollow:
                     painter.setBrush(QColor(*shape.colour))
-                painter.drawEllipse(view.map(QPointF(*shape.at)), 4, 4)
+                spot = QRectF(-4 * shape.size, -4 * shape.size, 8 * shape.size, 8 * shape.size)
+                (painter.drawRect if shape.square else painter.drawEllipse)(
+                    spot.translated(view.map(QPointF(*shape.at)))
+                )
             case Label():
                 if bounds.adjusted(-40, -40, 40, 40).contains(at := view.map(QPointF(*shape.at))):
                     _paint_label(painter, shape, at, bounds)

@@ -1,5 +1,6 @@
 """A4 pages that are filled from the top down. All text is plain text."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +11,7 @@ from PySide6.QtGui import QPageLayout, QPageSize, QPainter, QPdfWriter
 from painscope.media.output import whole_file
 
 _BODY_PIXELS = 13
+_SMALLEST_PIXELS = 9
 _FOOTER_HEIGHT = 24
 
 
@@ -50,15 +52,28 @@ class Pages:
         self._top += height
         return QRectF(0, self._top - height, self._writer.width(), height)
 
-    def text(self, text: str, size: int = _BODY_PIXELS, bold: bool = False) -> None:
+    def text(
+        self, text: str, size: int = _BODY_PIXELS, bold: bool = False, at_most: float = math.inf
+    ) -> None:
         set_font(self.painter, size, bold)
-        needed = self.painter.boundingRect(
-            QRectF(0, 0, self._writer.width(), 0), Qt.TextFlag.TextWordWrap, text
-        )
-        strip = self.take(needed.height() + size / 2)
-        set_font(self.painter, size, bold)
-        self.painter.drawText(strip, Qt.TextFlag.TextWordWrap, text)
+        height = min(self._height(text, self._writer.width()), at_most)
+        self.fit_text(self.take(height + size / 2).adjusted(0, 0, 0, -size / 2), text, size, bold)
+
+    def fit_text(self, area: QRectF, text: str, size: int, bold: bool = False) -> None:
+        """Smaller if need be; if it still does not fit, it ends by saying so."""
+        for smaller in range(size, min(size, _SMALLEST_PIXELS) - 1, -1):
+            set_font(self.painter, smaller, bold)
+            if self._height(text, area.width()) <= area.height() + 0.5:
+                break
+        kept = shown = text
+        while kept and self._height(shown, area.width()) > area.height() + 0.5:
+            kept = kept[: len(kept) * 9 // 10]
+            shown = f"{kept}… (shortened to fit)"
+        self.painter.drawText(area, Qt.TextFlag.TextWordWrap, shown)
         set_font(self.painter, _BODY_PIXELS)
+
+    def _height(self, text: str, width: float) -> float:
+        return self.painter.boundingRect(QRectF(0, 0, width, 0), Qt.TextFlag.TextWordWrap, text).height()
 
 
 @contextmanager

@@ -7,8 +7,6 @@ from painscope.core.geometry import Crop, grown
 from painscope.core.overlay import (
     BLACK,
     GREY,
-    LEFT,
-    RIGHT,
     SCORE_COLOURS,
     STANDING_COLOURS,
     STANDING_SYMBOLS,
@@ -21,6 +19,7 @@ from painscope.core.overlay import (
     Shape,
     box_outline,
     heat_colours,
+    side_colour,
 )
 from painscope.core.results import Result
 from painscope.core.sheep import Face
@@ -28,18 +27,20 @@ from painscope.core.skeleton import DOG
 from painscope.sheep.crops import face_crop, feature_crops
 
 Animal = Dog | Face
-_SIDE_COLOURS = [{"left": LEFT, "right": RIGHT}.get(name.partition("_")[0], WHITE) for name in DOG.names]
 
 
-def frame_shapes(result: Result, index: int, selected: Animal | None = None) -> list[Shape]:
+def frame_shapes(
+    result: Result, index: int, selected: Animal | None = None, without_selected: bool = False
+) -> list[Shape]:
     """In drawing order. A sheep in a video is drawn on the frame that it was judged on."""
     shapes: list[Shape] = []
     if result.frame_count is None:
         shapes += [box_outline(box, GREY, weight=0.6, dashed=True) for box in result.faceless]
     for dog in result.dogs:
-        shapes += dog_shapes(dog, index, dog is selected)
+        if not (without_selected and dog is selected):
+            shapes += dog_shapes(dog, index, dog is selected)
     for number, face in enumerate(result.faces, start=1):
-        if face.moment is None or face.moment.index == index:
+        if face.index == index and not (without_selected and face is selected):
             shapes += face_shapes(face, number, face is selected)
     return sorted(shapes, key=lambda shape: (Heat, Outline, Dot, Label).index(type(shape)))
 
@@ -56,10 +57,10 @@ def dog_shapes(dog: Dog, index: int, selected: bool) -> list[Shape]:
     sure = (origins == Origin.MEASURED) & ~dog.doubtful[row]
     for start, end in DOG.bones:
         if origins[start] and origins[end]:
-            colour = _SIDE_COLOURS[end] if _SIDE_COLOURS[end] != WHITE else _SIDE_COLOURS[start]
+            colour = side_colour(DOG.names[end], DOG.names[start])
             dashed = not (sure[start] and sure[end])
             shapes.append(Outline(Layer.POINTS, points[[start, end]], colour, closed=False, dashed=dashed))
-    for point, origin, colour in zip(points, origins, _SIDE_COLOURS, strict=True):
+    for point, origin, colour in zip(points, origins, map(side_colour, DOG.names), strict=True):
         if origin:
             shapes.append(Dot(Layer.POINTS, point, colour, hollow=origin != Origin.MEASURED))
     if clip := dog.pain.clip_at(time := dog.track.times[row]):

@@ -42,7 +42,7 @@ def confirm(picture: Array, candidates: Boxes, rough: PointModel, exact: PointMo
             seen = replace(second, presence=(seen.presence + second.presence) / 2)
         inside, confidence = intersection(seen.box, frame_box(picture)), _confidence(score, seen.presence)
         if confidence >= MIN_CONFIDENCE and inside[2:].min() >= MIN_PIXELS / 2:
-            faces.append(Face(inside, confidence, seen.points, box, Judgement(), risk=seen.risk))
+            faces.append(Face(inside, confidence, seen.points, box, Judgement()))
     boxes, scores = boxes_of(faces), np.array([face.confidence for face in faces])
     kept = [faces[index] for index in distinct(boxes, scores, max_overlap=0.4, max_inside=0.8)]
     return sorted(kept, key=lambda face: -area(face.box))

@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 
-from painscope.core.geometry import Array, box_around, centre, distinct, frame_box, share_inside, side
+from painscope.core.geometry import Array, box_around, distinct, frame_box, grown, share_inside, side
 from painscope.inference.detector import TOKENS, Boxes, Detections, Detector
 from painscope.inference.runtime import PATCH
 
@@ -12,47 +12,51 @@ _LOOK = PATCH * TOKENS**0.5
 """The side of one look, in the detector's pixels."""
 _SMALL = {"sheep": 75, "sheep_face": 22}
 """In the detector's pixels. The face of a smaller body may be missed."""
-_HINT = 0.2
+_ONLY_JUST = {"sheep": 28, "sheep_face": 14}
+_HINT, _LIKELY, _SURE = 0.2, 0.4, 0.65
+_ALL_OVER_ABOVE = 3.2
+"""The photo's pixels to one of the detector's. Closer than this, a 24-pixel face leaves a hint."""
 _ZOOM = 2.7
 _MIN_TILE = 300
 """In the photo's pixels. Looking closer would show no more detail."""
-_MAX_TILES = 80
+_MAX_TILES = 600
 _EDGE = 0.015
 
 
 def search(picture: Array, detector: Detector, first: Detections) -> Detections:
     """Sheep and their faces. `first` is the detector's look at the whole picture."""
     whole = frame_box(picture)
-    looks, tile = [(whole, first)], float(side(whole))
+    looks, tile, all_over = [(whole, first)], float(side(whole)), True
     kept: dict[str, list[Boxes]] = {kind: [] for kind in _SMALL}
     while looks:
-        small = {kind: size * tile / _LOOK for kind, size in _SMALL.items()}
+        scale = tile / _LOOK
         found = {
             kind: Boxes.joined([_uncut(seen[kind], region, whole) for region, seen in looks])
-            for kind in small
+            for kind in _SMALL
         }
-        hints = Boxes.joined([found[kind][side(found[kind].boxes) < small[kind]] for kind in small]).above(
-            _HINT
-        )
+        small = {kind: side(boxes.boxes) < _SMALL[kind] * scale for kind, boxes in found.items()}
+        all_over = all_over and scale > _ALL_OVER_ABOVE and _may_hide_sheep(found, scale)
         regions = []
-        if tile > 1.5 * _MIN_TILE:
+        if tile > 2 * _MIN_TILE:
             tile = max(tile / _ZOOM, _MIN_TILE)
-            regions = _covering(hints.boxes, tile, whole)
-            # In a large photo, sheep can be too small to leave any hint. One that shows no sheep, or
-            # only distant ones, is searched all over.
-            if looks[0][0] is whole and tile > 2 * _MIN_TILE and _may_hide_sheep(found, small):
-                regions += _grid(tile, whole, besides=regions)
+            hints = Boxes.joined([found[kind][small[kind]] for kind in _SMALL]).above(_HINT)
+            grid = _grid(tile, whole) if all_over else []
+            regions = (_covering(hints[~_within(grown(hints.boxes, 1.2), grid)].boxes, tile, whole) + grid)[
+                :_MAX_TILES
+            ]
         for kind, boxes in found.items():
-            superseded = (side(boxes.boxes) < small[kind]) & _within(boxes.boxes, regions)
+            superseded = small[kind] & _within(boxes.boxes, regions)
             kept[kind].append(Boxes(boxes.boxes, np.where(superseded, 0.6, 1) * boxes.scores))
-        looks = [(region, detector(picture, region)) for region in regions[:_MAX_TILES]]
+        looks = [(region, detector(picture, region)) for region in regions]
     merged = {kind: Boxes.joined(parts) for kind, parts in kept.items()}
     return {kind: found[distinct(found.boxes, found.scores, 0.4)] for kind, found in merged.items()}
 
 
-def _may_hide_sheep(found: Detections, small: dict[str, float]) -> bool:
-    sure = {kind: side(boxes.above(2 * _HINT).boxes) for kind, boxes in found.items()}
-    return not any(map(len, sure.values())) or any((sure[kind] < small[kind] / 2.5).any() for kind in sure)
+def _may_hide_sheep(found: Detections, scale: float) -> bool:
+    """Sheep can be too small to leave any hint. Suspect it if none is seen, or some only just are."""
+    likely = {kind: side(boxes.above(_LIKELY).boxes) / scale for kind, boxes in found.items()}
+    none_seen = not any(len(boxes.above(_SURE)) for boxes in found.values())
+    return none_seen or any((likely[kind] < _ONLY_JUST[kind]).any() for kind in likely)
 
 
 def _within(boxes: Array, regions: list[Array]) -> Array:
@@ -88,15 +92,9 @@ def _covering(boxes: Array, tile: float, whole: Array) -> list[Array]:
     return regions
 
 
-def _grid(tile: float, whole: Array, besides: list[Array]) -> list[Array]:
-    counts = np.ceil((whole[2:] - 0.05 * tile) / (0.95 * tile)).astype(int)
+def _grid(tile: float, whole: Array) -> list[Array]:
+    counts = np.maximum(np.ceil((whole[2:] - 0.1 * tile) / (0.9 * tile)), 1).astype(int)
     middles = (
-        np.linspace(tile / 2, length - tile / 2, count)
-        for length, count in zip(whole[2:], counts, strict=True)
+        np.linspace(tile / 2, end - tile / 2, count) for end, count in zip(whole[2:], counts, strict=True)
     )
-    tiles = [_tile_at(np.array(middle), tile, whole) for middle in product(*middles)]
-    return [
-        tile
-        for tile in tiles
-        if not any(np.abs(centre(tile) - centre(b)).max() < 0.1 * tile[2] for b in besides)
-    ]
+    return [_tile_at(np.array(middle), tile, whole) for middle in product(*middles)]

@@ -9,10 +9,12 @@ from pathlib import Path
 
 from PySide6.QtCore import QThread, Signal
 
-from painscope.analysis.run import analyse
 from painscope.analysis.watch import Watch
 from painscope.core.results import Species
+from painscope.editing.document import Document
+from painscope.editing.stored import analyse_in
 from painscope.media.files import expand, is_video
+from painscope.records.workspace import Workspace
 
 _VIDEO_BYTES_PER_PHOTO = 300_000
 """About how much video takes as long as one photo; only the time left depends on it."""
@@ -23,6 +25,7 @@ _PROGRESS_EVERY_SECONDS = 0.1
 class Task:
     path: str
     species: Species | None = None
+    again: bool = False
     cancel: threading.Event = field(default_factory=threading.Event)
     work: float = 1.0
     share_done: float = 0.0
@@ -40,23 +43,27 @@ class Analyser(QThread):
 
     listed = Signal(object)
     """The tasks that a request came to, before any of their results."""
-    found = Signal(object, object, bool)
-    """A task, its result so far (None if it never began), and whether that is the last."""
+    found = Signal(object, object)
+    """A task, and its document so far."""
+    finished_task = Signal(object, object)
+    """A task, and why it failed if it did."""
     progressed = Signal(float, float, str)
     """The share of all work done, the seconds left (negative if not yet known) and the running file."""
     idle = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
+        self._workspace = workspace
+        self._running: list[Task] = []
         self._changed = threading.Condition()
-        self._requests: deque[tuple[list[str], Species | None, threading.Event]] = deque()
+        self._requests: deque[tuple[list[str], Species | None, bool, threading.Event]] = deque()
         self._cancel = threading.Event()
         self._stopping = False
         self._reset_progress()
 
-    def request(self, paths: list[str], species: Species | None = None) -> None:
+    def request(self, paths: list[str], species: Species | None = None, again: bool = False) -> None:
         with self._changed:
-            self._requests.append((paths, species, self._cancel))
+            self._requests.append((paths, species, again, self._cancel))
             self._changed.notify()
         self.start()
 
@@ -64,6 +71,8 @@ class Analyser(QThread):
         with self._changed:
             self._cancel.set()
             self._cancel = threading.Event()
+            for task in self._running:
+                task.cancel.set()
 
     def stop(self) -> None:
         with self._changed:
@@ -82,28 +91,45 @@ class Analyser(QThread):
 
     def _serve_requests(self) -> None:
         while self._requests and not self._stopping:
-            paths, species, cancel = self._requests.popleft()
-            tasks = [Task(path, species, cancel, _work(path)) for path in dict.fromkeys(expand(paths))]
+            paths, species, again, cancelled = self._requests.popleft()
+            under_way = {task.path for task in self._running if not task.cancel.is_set()}
+            files = [path for path in dict.fromkeys(expand(paths)) if path not in under_way]
+            tasks = [Task(path, species, again, work=_work(path)) for path in files]
             self._total += sum(task.work for task in tasks)
             self.listed.emit(tasks)
             for task in tasks:
                 self._serve_requests()
                 if self._stopping:
                     return
-                self._analyse(task)
+                self._analyse(task, cancelled)
 
-    def _analyse(self, task: Task) -> None:
+    def _analyse(self, task: Task, request_cancelled: threading.Event) -> None:
         def on_progress(share: float) -> None:
             self._advance(task, share)
             self._serve_requests()
 
-        result = None
-        if not task.cancel.is_set():
+        def on_document(document: Document) -> None:
+            _ = document.result  # Worked out here, not on the main thread.
+            self.found.emit(task, document)
+
+        with self._changed:
+            self._running.append(task)
+        problem = None
+        if not (request_cancelled.is_set() or task.cancel.is_set()):
             self._advance(task, 0)
-            watch = Watch(on_progress, lambda so_far: self.found.emit(task, so_far, False), task.cancel)
-            result = analyse(task.path, task.species, watch=watch)
+            result = analyse_in(
+                self._workspace,
+                task.path,
+                task.species,
+                task.again,
+                Watch(on_progress, cancel=task.cancel),
+                on_document,
+            )
+            problem = result.message if result.status == "error" else None
+        with self._changed:
+            self._running.pop()
         self._advance(task, 1)
-        self.found.emit(task, result, True)
+        self.finished_task.emit(task, problem)
 
     def _reset_progress(self) -> None:
         self._total = self._done = self._reported = 0.0

@@ -5,29 +5,47 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from painscope.core.dogs import Dog
 from painscope.core.sheep import Face
+from painscope.editing import track_edits
+from painscope.editing.document import Document
+from painscope.ui.corrector import Corrector
 from painscope.ui.dog_panel import DogPanel
+from painscope.ui.filing import PatientFiling, SheepFiling
+from painscope.ui.library import Library
 from painscope.ui.selection import Selection, face_number
 from painscope.ui.sheep_panel import SheepPanel
 from painscope.ui.widgets import STRETCH, action, button, column, label, row
 
 
 class AnimalPanel(QScrollArea):
-    def __init__(self, selection: Selection) -> None:
+    def __init__(
+        self, library: Library, selection: Selection, corrector: Corrector, editing: QWidget
+    ) -> None:
         super().__init__(widgetResizable=True)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setMinimumWidth(230)
+        self.setMinimumWidth(250)
         self._selection = selection
         self.previous = action(self, "Previous animal", "[", lambda: selection.move(-1))
         self.following = action(self, "Next animal", "]", lambda: selection.move(1))
         self.title, self.nothing = label(scale=1.25, bold=True, wrap=False), label()
         self.nothing.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.dog, self.sheep = DogPanel(), SheepPanel()
+        self.patient, self.tag = PatientFiling(library, selection), SheepFiling(library, selection, corrector)
+        self.dog = DogPanel(self.patient, lambda: corrector.do(track_edits.use_every_stretch(self._document)))
+        self.dog.capture_rate_chosen.connect(
+            lambda rate: corrector.do(track_edits.set_capture_rate(self._document, rate))
+        )
+        self.sheep = SheepPanel(self.tag)
         heading = row(self.title, STRETCH, button(self.previous, "◀"), button(self.following, "▶"))
         body = QWidget()
-        body.setLayout(column(heading, self.nothing, self.dog, self.sheep, margin=8))
+        body.setLayout(column(heading, editing, self.nothing, self.dog, self.sheep, margin=8))
         self.setWidget(body)
         selection.updated.connect(self._refresh)
+        self._refresh()
+
+    @property
+    def _document(self) -> Document:
+        assert self._selection.entry and self._selection.entry.document
+        return self._selection.entry.document
 
     def _refresh(self) -> None:
         animal, entry, result = self._selection.animal, self._selection.entry, self._selection.result
@@ -36,7 +54,7 @@ class AnimalPanel(QScrollArea):
         self.sheep.setVisible(isinstance(animal, Face))
         if result and isinstance(animal, Dog):
             self.title.setText(f"Dog {animal.id} of {len(result.dogs)}")
-            self.dog.show_dog(animal)
+            self.dog.show_dog(animal, self._document)
         elif result and isinstance(animal, Face):
             self.title.setText(f"Sheep {face_number(result, animal)} of {len(result.faces)}")
             self.sheep.show_face(animal)

@@ -24,17 +24,25 @@ class Background(QObject):
         self._pool = ThreadPoolExecutor(1)
         self._finished.connect(self._follow)
 
-    def run(self, work: Callable[[], Any], then: Callable[[Any], object]) -> None:
+    def run(
+        self,
+        work: Callable[[], Any],
+        then: Callable[[Any], object],
+        otherwise: Callable[[], object] = lambda: None,
+    ) -> None:
         if not self.watch.cancel.is_set():
-            self._pool.submit(self._run, work, then)
+            self._pool.submit(self._run, work, then, otherwise)
 
     def stop(self) -> None:
         self.watch.cancel.set()
         self._pool.shutdown(cancel_futures=True)
 
-    def _run(self, work: Callable[[], Any], then: Callable[[Any], object]) -> None:
+    def _run(
+        self, work: Callable[[], Any], then: Callable[[Any], object], otherwise: Callable[[], object]
+    ) -> None:
         try:
             self._finished.emit(then, work())
+            return
         except Cancelled:
             pass
         except PainscopeError as error:
@@ -42,7 +50,34 @@ class Background(QObject):
         except Exception as error:
             logging.getLogger("painscope").exception("A background job failed")
             self.failed.emit(f"That did not work ({error!r}). Please report it.")
+        self._finished.emit(lambda _: otherwise(), None)
 
     def _follow(self, then: Callable[[Any], object], value: object) -> None:
         if not self.watch.cancel.is_set():
             then(value)
+
+
+class Latest:
+    """Keeps something up to date. However often it is asked, one job runs, and at most one more follows it."""
+
+    def __init__(
+        self, background: Background, plan: Callable[[], Callable[[], Any]], show: Callable[[Any], object]
+    ) -> None:
+        """`plan` runs on the main thread, and gives the work with all that it needs."""
+        self._background, self._plan, self._show = background, plan, show
+        self._running = self._asked_again = False
+
+    def request(self, *_: object) -> None:
+        self._asked_again = self._running
+        if not self._running:
+            self._running = True
+            self._background.run(self._plan(), self._done, self._ended)
+
+    def _done(self, value: object) -> None:
+        self._show(value)
+        self._ended()
+
+    def _ended(self) -> None:
+        self._running = False
+        if self._asked_again:
+            self.request()

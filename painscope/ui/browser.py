@@ -1,12 +1,12 @@
 """The files and their animals, on the left of the window."""
 
-from PySide6.QtCore import QModelIndex, Qt, Signal
+from PySide6.QtCore import QModelIndex, QSortFilterProxyModel, Qt, Signal
 from PySide6.QtWidgets import QComboBox, QListView, QListWidget, QListWidgetItem, QWidget
 
 from painscope.core.sheep import Face
-from painscope.ui.library import Library
-from painscope.ui.selection import Selection, animals, face_number
-from painscope.ui.widgets import column, label, row, standing_icon
+from painscope.ui.library import SEARCH_ROLE, Library
+from painscope.ui.selection import Selection, face_number
+from painscope.ui.widgets import LineEdit, column, label, row, standing_icon
 
 _SPECIES = {"Recognise": None, "Dog": "dog", "Sheep": "sheep"}
 
@@ -19,11 +19,19 @@ class Browser(QWidget):
         self._library, self._selection = library, selection
         self.files, self.animals, self.species = QListView(), QListWidget(), QComboBox()
         self.files.setAccessibleName("Files")
-        self.files.setModel(library)
+        self.search, self._found = LineEdit("Search by name, tag or date"), QSortFilterProxyModel(self)
+        self._found.setSourceModel(library)
+        self._found.setFilterRole(SEARCH_ROLE)
+        self._found.setFilterCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+        self.search.setClearButtonEnabled(True)
+        self.search.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.search.textChanged.connect(self._search)
+        library.opened.connect(self.search.clear)
+        self.files.setModel(self._found)
         self.files.setUniformItemSizes(True)
         self.files.setAlternatingRowColors(True)
         self.files.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.files.selectionModel().currentChanged.connect(self._file_chosen)
+        self.files.selectionModel().selectionChanged.connect(self._file_chosen)
         self.animals.setAccessibleName("Animals in this file")
         self.animals.currentRowChanged.connect(selection.choose)
         self.species.setAccessibleName("Species")
@@ -32,7 +40,7 @@ class Browser(QWidget):
         self.species.textActivated.connect(lambda text: self.species_chosen.emit(_SPECIES[text]))
         species = row(label("Species", wrap=False), self.species)
         layout = column(
-            label("Files", bold=True),
+            self.search,
             self.files,
             species,
             label("Animals", bold=True),
@@ -44,17 +52,28 @@ class Browser(QWidget):
         self.setLayout(layout)
         selection.updated.connect(self._refresh)
 
-    def _file_chosen(self, index: QModelIndex) -> None:
-        if index.isValid() and self._library.entries[index.row()] is not self._selection.entry:
-            self._selection.select(index.row())
+    def _search(self, text: str) -> None:
+        # Filtering moves the list's current row, which is no choice of the user's.
+        self.files.selectionModel().blockSignals(True)
+        self._found.setFilterFixedString(text.strip())
+        self.files.selectionModel().blockSignals(False)
+        self._refresh()
+
+    def _file_chosen(self) -> None:
+        for index in self.files.selectionModel().selectedIndexes():
+            if (
+                entry := self._library.entries[self._found.mapToSource(index).row()]
+            ) is not self._selection.entry:
+                self._selection.select(entry)
 
     def _refresh(self) -> None:
-        entry, result = self._selection.entry, self._selection.result
-        if entry is None:
-            return
-        self.files.setCurrentIndex(self._library.index(self._library.row_of(entry.path)))
-        self.species.setCurrentIndex(list(_SPECIES.values()).index(entry.task.species))
-        found = animals(result)
+        entry, result, found = self._selection.entry, self._selection.result, self._selection.animals
+        self.files.setCurrentIndex(
+            self._found.mapFromSource(self._library.index_of(entry)) if entry else QModelIndex()
+        )
+        self.species.setCurrentIndex(
+            list(_SPECIES.values()).index(entry.recording.species if entry and entry.recording else None)
+        )
         self.animals.blockSignals(True)
         while self.animals.count() > len(found):
             self.animals.takeItem(len(found))
@@ -71,5 +90,5 @@ class Browser(QWidget):
                     f"Dog {animal.id}" + (f", {times[0]:.1f} to {times[-1]:.1f} s" if len(times) > 1 else "")
                 )
                 item.setData(Qt.ItemDataRole.DecorationRole, None)
-        self.animals.setCurrentRow(min(self._selection.number, len(found) - 1))
+        self.animals.setCurrentRow(self._selection.number)
         self.animals.blockSignals(False)

@@ -1,55 +1,133 @@
 """What is known about the selected dog."""
 
-from PySide6.QtWidgets import QLabel, QWidget
+from collections.abc import Callable
+from functools import partial
 
+import numpy as np
+from PySide6.QtCore import QRectF, Signal
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QLabel, QPushButton, QWidget
+
+from painscope.core.corrections import CaptureRate, LeftOut
 from painscope.core.dogs import Dog
+from painscope.core.gait import NOT_RULED_OUT, Gait
 from painscope.core.overlay import LEFT, RIGHT, Colour
 from painscope.core.summary import counted
-from painscope.ui.widgets import STRETCH, column, label, row, swatch
+from painscope.editing.document import Document
+from painscope.reports.charts import stride_overlay
+from painscope.reports.drawings import paint_dog
+from painscope.ui.guides import show_guide
+from painscope.ui.timeline import ChartView
+from painscope.ui.widgets import STRETCH, choice, column, label, push_button, row, swatch
 
-_RESEARCH = (
-    "This model has not been tested against vets' judgements of pain. Its score and heatmap show what it "
-    "reacts to, and say nothing about this dog's health."
-)
+_RESEARCH = "Not tested against vets' judgements: it says nothing about this dog's health."
+_MAX_PASSES = 6
 
 
-def _key(colour: Colour, text: str) -> QWidget:
-    mark, widget = QLabel(), QWidget()
-    mark.setPixmap(swatch(colour).pixmap(14))
-    widget.setLayout(row(mark, label(text, wrap=False), STRETCH))
-    return widget
+def _key(colour: Colour, text: str) -> list[QWidget]:
+    mark = QLabel()
+    mark.setPixmap(swatch(colour).pixmap(12))
+    return [mark, label(text, scale=0.9, wrap=False)]
+
+
+def passes(gait: Gait) -> list[tuple[float, float, int]]:
+    """Each unbroken run of strides: its start, end and count. The longest come first."""
+    if not gait.count:
+        return []
+    start, end = gait.strides["start"], gait.strides["end"]
+    runs = np.split(np.arange(gait.count), np.flatnonzero(start[1:] - end[:-1] > 1.5 * (end - start)[1:]) + 1)
+    return [
+        (float(start[run[0]]), float(end[run[-1]]), len(run)) for run in sorted(runs, key=len, reverse=True)
+    ]
+
+
+class DogDiagram(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFixedHeight(76)
+        self.limb: str | None = None
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            paint_dog(painter, QRectF(self.rect()), self.limb)
 
 
 class DogPanel(QWidget):
-    def __init__(self) -> None:
+    loop_wanted = Signal(float, float)
+    capture_rate_chosen = Signal(object)
+
+    def __init__(self, filing: QWidget, use_every_stretch: Callable[[], None]) -> None:
         super().__init__()
-        self.seen, self.heading, self.score, self.caveat = label(), label(bold=True), label(), label()
+        self.finding, self.diagram, self.strides = (
+            label(),
+            DogDiagram(),
+            ChartView("Left and right strides, laid over each other"),
+        )
+        self.strides.setFixedHeight(150)
+        self.guide = push_button("How to film a dog", lambda: show_guide(self, "dog"))
+        self.loops: list[QPushButton] = [push_button("", partial(self._loop, n)) for n in range(_MAX_PASSES)]
+        self._passes: list[tuple[float, float, int]] = []
+        self.use_all = push_button("Use the left-out stretches", use_every_stretch)
+        self.rate = choice(
+            {"as the file says": None}
+            | {f"{rate} a second": float(rate) for rate in (60, 100, 120, 240, 480)}
+        )
+        self.rate.setToolTip("For slow motion: the frames a second that it was filmed at")
+        self.rate.activated.connect(lambda: self.capture_rate_chosen.emit(self.rate.currentData()))
+        self.heading, self.score = label(bold=True), label()
         self.setLayout(
             column(
-                self.seen,
-                label(),
+                label("Gait", bold=True),
+                self.finding,
+                self.diagram,
+                self.guide,
+                *self.loops,
+                self.use_all,
+                self.strides,
+                row(*_key(LEFT, "Its own left"), *_key(RIGHT, "Its own right"), STRETCH),
+                label(
+                    "Hollow points and dashed legs are filled in or doubtful, and are not measured.",
+                    scale=0.9,
+                ),
+                row(label("Filmed at", wrap=False), self.rate),
+                filing,
                 self.heading,
                 self.score,
-                self.caveat,
                 STRETCH,
-                _key(LEFT, "The dog's own left"),
-                _key(RIGHT, "The dog's own right"),
-                label(
-                    "Hollow points were not seen, and are filled in. Dashed legs are filled in, or may be "
-                    "of the other side."
-                ),
             )
         )
 
-    def show_dog(self, dog: Dog) -> None:
-        times, pain = dog.track.times, dog.pain
-        span = f"In view from {times[0]:.1f} to {times[-1]:.1f} s, in {counted(len(times), 'frame')}."
-        self.seen.setText(span if len(times) > 1 else "")
+    def _loop(self, number: int) -> None:
+        self.loop_wanted.emit(*self._passes[number][:2])
+
+    def show_dog(self, dog: Dog, document: Document) -> None:
+        gait, pain, corrections = dog.gait, dog.pain, document.corrections.values()
+        self.finding.setText(
+            f"Not assessable. {gait.in_words()} {NOT_RULED_OUT}" if gait.hindrance else gait.in_words()
+        )
+        self.diagram.limb = gait.uneven_limb
+        self.diagram.update()
+        self.strides.show_chart(stride_overlay(gait))
+        for widget in (self.diagram, self.strides):
+            widget.setVisible(not gait.hindrance)
+        self.guide.setVisible(bool(gait.hindrance))
+        self._passes = sorted(passes(gait)[:_MAX_PASSES])
+        for number, loop in enumerate(self.loops):
+            loop.setVisible(number < len(self._passes))
+        for loop, (start, end, count) in zip(self.loops, self._passes, strict=False):
+            loop.setText(f"Loop {counted(count, 'stride')} slowly, {start:.1f} to {end:.1f} s")
+        self.use_all.setVisible(any(isinstance(one, LeftOut) for one in corrections))
+        rate = next((one.rate for one in corrections if isinstance(one, CaptureRate)), None)
+        self.rate.setCurrentIndex(max(0, self.rate.findData(rate)))
         research = pain.evidence == "research"
         self.heading.setText("Pain score: research" if research else "Pain score")
-        if pain.score is None:
-            self.score.setText(pain.reason or "Scored when the whole video has been read.")
-        else:
+        lines = [pain.reason or "Scored when the whole video has been read."]
+        if pain.score is not None and not pain.reason:
             clips = "1 short clip" if pain.clips[0].short else counted(len(pain.clips), "clip")
-            self.score.setText(f"{pain.score:.2f} of 1, the mean of {clips}.")
-        self.caveat.setText(_RESEARCH if research and pain.score is not None else "")
+            lines = [f"{pain.score:.2f} of 1, over {clips}. {_RESEARCH * research}"]
+        for one in dog.work.pain_labels.values() if dog.work else ():
+            when = f", {one.span[0]:.1f} to {one.span[1]:.1f} s" if one.span else ""
+            lines.append(
+                f"Labelled {'in pain' if one.in_pain else 'not in pain'}{when} by {one.author}. {one.note}"
+            )
+        self.score.setText("\n".join(lines))

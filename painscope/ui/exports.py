@@ -3,21 +3,15 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QStandardPaths, Qt, Signal
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtCore import QObject, QStandardPaths, Signal
+from PySide6.QtWidgets import QFileDialog, QWidget
 
 from painscope.core.overlay import Layer
 from painscope.core.results import Result
 from painscope.media.output import unused_path
 from painscope.reports.overlays import export_overlay
 from painscope.ui.background import Background
-
-
-def show_problem(parent: QWidget, message: str) -> None:
-    box = QMessageBox(QMessageBox.Icon.Warning, "Painscope", message, parent=parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    box.open()
+from painscope.ui.dialogs import show_problem
 
 
 class Exports(QObject):

@@ -4,17 +4,18 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen
+from PySide6.QtCore import QAbstractListModel, QItemSelectionModel, QModelIndex, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QAction, QColor, QImage, QPainter, QPaintEvent, QPen, QTransform
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
-from painscope.core.overlay import STANDING_COLOURS
+from painscope.core.overlay import BLACK, STANDING_COLOURS, Label, Layer
 from painscope.core.sheep import Standing
 from painscope.reports.flock import Flock, FlockSighting
-from painscope.reports.painter import paint_standing
+from painscope.reports.painter import paint_shapes, paint_standing
 from painscope.ui.widgets import (
     STRETCH,
     ModelIndex,
+    button,
     check_box,
     column,
     label,
@@ -37,7 +38,7 @@ class SightingModel(QAbstractListModel):
     def data(self, index: ModelIndex, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         sighting = self.sightings[index.row()]
         if role == Qt.ItemDataRole.AccessibleTextRole:
-            return f"{sighting.standing.value}. {sighting.place}"
+            return f"{sighting.title}. {sighting.place}"
         if role == Qt.ItemDataRole.ToolTipRole:
             return plain_tooltip(f"{sighting.place}\n{sighting.face.judgement.in_words()}")
         return None
@@ -86,30 +87,36 @@ class SightingList(QListView):
         self.setModel(self.items)
         self.setItemDelegate(_Delegate(self))
         self.setUniformItemSizes(True)
+        self.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.selectionModel().selectionChanged.connect(self._choose)
         self.activated.connect(self.opened)
         self._replacing = False
 
+    @property
+    def selected(self) -> list[FlockSighting]:
+        return [self.items.sightings[index.row()] for index in self.selectedIndexes()]
+
     def show_sightings(self, sightings: list[FlockSighting]) -> None:
         """The selection stays on its sheep when others arrive ahead of it."""
-        chosen = {
-            (s.result.path, s.number) for s in (self.items.sightings[i.row()] for i in self.selectedIndexes())
-        }
+        chosen = {(sighting.result.path, sighting.number) for sighting in self.selected}
         self._replacing = True
         self.clearSelection()
         self.items.replace(sightings)
         self.setAutoScroll(False)
         for number, sighting in enumerate(sightings if chosen else []):
             if (sighting.result.path, sighting.number) in chosen:
-                self.setCurrentIndex(self.items.index(number))
+                self.selectionModel().setCurrentIndex(
+                    self.items.index(number), QItemSelectionModel.SelectionFlag.Select
+                )
         self.setAutoScroll(True)
         self._replacing = False
         self.viewport().update()
 
     def _choose(self) -> None:
-        if not self._replacing and (selected := self.selectedIndexes()):
-            self.chosen.emit(self.items.sightings[selected[0].row()])
+        if not self._replacing and self.selected:
+            self.chosen.emit(self.selected[-1])
 
     def paint_item(self, painter: QPainter, cell: QRectF, number: int) -> None:
         sighting = self.items.sightings[number]
@@ -121,6 +128,13 @@ class SightingList(QListView):
         painter.drawText(
             caption.adjusted(18, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, sighting.standing.value
         )
+        if about := ", ".join(filter(None, (sighting.tag, sighting.check))):
+            paint_shapes(
+                painter,
+                [Label(Layer.BOXES, np.array(frame.bottomLeft().toTuple()), about[:18], BLACK)],
+                QTransform(),
+                frame,
+            )
         painter.setPen(QPen(QColor(*STANDING_COLOURS[sighting.standing]), 3))
         painter.drawRect(frame)
 
@@ -165,7 +179,7 @@ class Histogram(QWidget):
 
 
 class FlockView(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, actions: list[QAction]) -> None:
         super().__init__()
         self._flock = Flock([])
         self.totals, self.histogram = label(), Histogram()
@@ -177,7 +191,15 @@ class FlockView(QWidget):
         self.grid.setWrapping(True)
         self.grid.setResizeMode(QListView.ResizeMode.Adjust)
         filters = row(*self.filters.values(), STRETCH)
-        self.setLayout(column(row(self.totals, self.histogram), filters, self.grid, margin=6))
+        self.setLayout(
+            column(
+                row(self.totals, self.histogram),
+                filters,
+                self.grid,
+                row(*map(button, actions), STRETCH),
+                margin=6,
+            )
+        )
         self.show_flock(self._flock)
 
     def show_flock(self, flock: Flock) -> None:

@@ -10,6 +10,8 @@ from painscope.core.geometry import Array
 from painscope.ui.loader import Picture, PictureLoader
 from painscope.ui.widgets import action, button, label, row
 
+_SLOW = 0.25
+
 
 def clock(seconds: float) -> str:
     return f"{int(seconds // 60)}:{seconds % 60:05.2f}"
@@ -32,6 +34,7 @@ class Player(QWidget):
         self.index = 0
         """The frame that was last asked for."""
         self._zero = 0.0
+        self._loop: tuple[float, float] | None = None
         self._timer = QTimer(self, interval=5, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
         self.play_action = action(self, "Play", "Space", self.toggle)
@@ -53,20 +56,24 @@ class Player(QWidget):
     def open(self, path: str) -> None:
         self.pause()
         self._path, self.times, self.index = path, None, 0
-        self.loader.request(path, 0)
+        if path:
+            self.loader.request(path, 0)
 
     def seek(self, index: int) -> None:
         if self.times is not None:
             index = min(max(index, 0), len(self.times) - 1)
-            self._zero = time.monotonic() - self.times[index]
+            self._zero, self._loop = time.monotonic() - self.times[index], None
         self._go_to(index)
 
     def seek_time(self, seconds: float) -> None:
         self.seek(self._frame_at(seconds))
 
     def step(self, frames: int) -> None:
+        self.step_to(self.index + frames)
+
+    def step_to(self, index: int) -> None:
         self.pause()
-        self.seek(self.index + frames)
+        self.seek(index)
 
     def toggle(self) -> None:
         if self.playing:
@@ -75,6 +82,12 @@ class Player(QWidget):
             self.seek(self.index % max(1, len(self.times) - 1))
             self._timer.start()
             self.play_action.setText("Pause")
+
+    def loop(self, start: float, end: float) -> None:
+        """In slow motion, until the user pauses or seeks."""
+        self.pause()
+        self.toggle()
+        self._zero, self._loop = time.monotonic(), (start, end)
 
     def pause(self) -> None:
         self._timer.stop()
@@ -96,8 +109,11 @@ class Player(QWidget):
         self.slider.blockSignals(False)
 
     def _tick(self) -> None:
-        self._go_to(self._frame_at(time.monotonic() - self._zero))
-        if self.times is None or self.index == len(self.times) - 1:
+        seconds = time.monotonic() - self._zero
+        if self._loop:
+            seconds = self._loop[0] + seconds * _SLOW % (self._loop[1] - self._loop[0])
+        self._go_to(self._frame_at(seconds))
+        if self.times is None or (self.index == len(self.times) - 1 and not self._loop):
             self.pause()
 
     def _arrived(self, picture: Picture) -> None:

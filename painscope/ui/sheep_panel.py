@@ -25,13 +25,13 @@ def feature_details(judgement: Judgement, feature: str) -> str:
 
 
 class SheepPanel(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, filing: QWidget) -> None:
         super().__init__()
         self.close_up = Canvas("The selected sheep's face")
-        self.close_up.setFixedHeight(230)
+        self.close_up.setFixedHeight(210)
         self.symbol, self.standing, self.words = QLabel(), label(scale=1.25, bold=True, wrap=False), label()
         self.probability = label()
-        self.features = {feature: (QLabel(), label(wrap=False)) for feature in FEATURES}
+        self.features = {feature: (QLabel(), label()) for feature in FEATURES}
         table = QGridLayout()
         table.setColumnStretch(2, 1)
         for line, (feature, (mark, words)) in enumerate(self.features.items()):
@@ -39,7 +39,9 @@ class SheepPanel(QWidget):
                 table.addWidget(widget, line, place)
         sides = label("Left and right are as in the picture.", scale=0.9)
         heading = row(self.symbol, self.standing, STRETCH)
-        self.setLayout(column(self.close_up, heading, self.words, table, sides, self.probability, STRETCH))
+        self.setLayout(
+            column(self.close_up, heading, self.words, table, sides, self.probability, filing, STRETCH)
+        )
 
     def show_face(self, face: Face) -> None:
         judgement = face.judgement
@@ -50,10 +52,15 @@ class SheepPanel(QWidget):
         for feature, (mark, words) in self.features.items():
             score = judgement.scores[feature]
             mark.setPixmap(swatch(SCORE_COLOURS[score]).pixmap(14))
-            words.setText("not judged" if score is None else unit_words(feature, score))
+            by_hand = " (set by hand)" if face.work and feature in face.work.label.units else ""
+            words.setText(("not judged" if score is None else unit_words(feature, score)) + by_hand)
             words.setToolTip(feature_details(judgement, feature))
         probability = judgement.pain_probability
-        self.probability.setText("" if probability is None else f"Pain probability: {probability:.0%}")
+        lines = [
+            "" if probability is None else f"Pain probability: {probability:.0%}",
+            face.work.label.note if face.work else "",
+        ]
+        self.probability.setText("\n".join(filter(None, lines)))
 
     def show_close_up(self, face: Face, picture: Picture) -> None:
         self.close_up.show_picture(picture, feature_shapes(face))

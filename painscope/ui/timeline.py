@@ -1,18 +1,57 @@
-"""A dog's clip scores over time, with the playhead."""
+"""Charts on screen."""
 
-import numpy as np
 import pyqtgraph
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QWidget
 
-from painscope.core.dogs import Dog
-from painscope.core.overlay import GREY, ORANGE
-from painscope.ui.widgets import column, label
+from painscope.reports.charts import Chart
 
 
-class _Plot(pyqtgraph.PlotWidget):
+class ChartView(pyqtgraph.PlotWidget):
     sought = Signal(float)
+    """The x that was clicked or dragged over."""
+
+    def __init__(self, name: str) -> None:
+        self.chart: Chart | None = None
+        super().__init__(background=None, enableMenu=False)
+        self.setAccessibleName(name)
+        self.setAntialiasing(True)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setMouseEnabled(False, False)
+        self.hideButtons()
+        font = self.font()
+        font.setPointSizeF(0.85 * font.pointSizeF())
+        for side in ("left", "bottom"):
+            self.getAxis(side).setStyle(tickFont=font, hideOverlappingLabels=False)
+        self.lines: dict[str, pyqtgraph.PlotDataItem] = {}
+
+    def show_chart(self, chart: Chart) -> None:
+        self.chart, ink = chart, self.palette().text().color()
+        for name in self.lines.keys() - {series.name for series in chart.series}:
+            self.removeItem(self.lines.pop(name))
+        for series in chart.series:
+            pen = pyqtgraph.mkPen(series.colour or ink, width=series.width)
+            pen.setCapStyle(Qt.PenCapStyle.FlatCap)
+            dots = (
+                {"symbol": "o", "symbolSize": 7, "symbolPen": None, "symbolBrush": series.colour}
+                if series.dots
+                else {}
+            )
+            if series.name not in self.lines:
+                self.lines[series.name] = self.plot()
+            self.lines[series.name].setData(series.x, series.y, pen=pen, connect="finite", **dots)
+        self.setRange(
+            xRange=chart.x_range, yRange=chart.y_range, padding=0.01 if chart.x_ticks is None else 0.03
+        )
+        for side, ticks in (("left", chart.y_ticks), ("bottom", chart.x_ticks)):
+            axis = self.getAxis(side)
+            axis.setTicks(None if ticks is None else [ticks])
+            axis.setPen(self.palette().mid().color())
+            axis.setTextPen(ink)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange and self.chart:
+            self.show_chart(self.chart)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.mouseMoveEvent(event)
@@ -27,47 +66,14 @@ class _Plot(pyqtgraph.PlotWidget):
         pass
 
 
-class Timeline(QWidget):
-    sought = Signal(float)
-    """Seconds."""
-
+class Timeline(ChartView):
     def __init__(self) -> None:
-        super().__init__()
-        self.title = label(wrap=False)
-        self.plot = _Plot(background=None, enableMenu=False)
-        self.plot.setAccessibleName("Clip scores over time")
-        self.plot.setFixedHeight(100)
-        self.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.plot.setMouseEnabled(False, False)
-        self.plot.hideButtons()
-        self.plot.setYRange(0, 1, padding=0.12)
-        self.plot.getAxis("left").setTicks([[(0, "0"), (0.5, "0.5"), (1, "1")]])
-        self.plot.sought.connect(self.sought)
-        self.spans = self.plot.plot(connect="pairs")
-        self.curve = self.plot.plot(symbol="o", symbolSize=7, symbolPen=None)
-        self.playhead = self.plot.addLine(x=0)
-        self.setLayout(column(self.title, self.plot))
-        self._follow_theme()
+        super().__init__("Footfalls, head and pelvis height, and clip scores, by second")
+        self.playhead = self.addLine(x=0, pen=pyqtgraph.mkPen(self.palette().highlight().color(), width=2))
+        self.marked = pyqtgraph.LinearRegionItem(movable=False)
+        self.addItem(self.marked)
+        self.marked.hide()
 
-    def show_dog(self, dog: Dog | None, duration: float) -> None:
-        clips = dog.pain.clips if dog else []
-        tested = dog is not None and dog.pain.evidence == "tested"
-        colour = ORANGE if tested else GREY
-        spans = np.array([(clip.start, clip.end) for clip in clips]).reshape(-1, 2)
-        scores = np.array([clip.score for clip in clips])
-        self.spans.setData(spans.ravel(), scores.repeat(2), pen=pyqtgraph.mkPen(*colour, 90, width=6))
-        self.curve.setData(
-            spans.mean(axis=1), scores, pen=pyqtgraph.mkPen(colour, width=2), symbolBrush=colour
-        )
-        self.plot.setXRange(0, max(duration, 0.1), padding=0.005)
-        self.title.setText("Pain score of each clip, by second" + ("" if tested else ": research"))
-
-    def _follow_theme(self) -> None:
-        for name in ("left", "bottom"):
-            self.plot.getAxis(name).setPen(self.palette().mid().color())
-            self.plot.getAxis(name).setTextPen(self.palette().text().color())
-        self.playhead.setPen(self.palette().highlight().color(), width=2)
-
-    def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.PaletteChange:
-            self._follow_theme()
+    def show_chart(self, chart: Chart) -> None:
+        super().show_chart(chart)
+        self.setFixedHeight(int(24 + 14 * (chart.y_range[1] - chart.y_range[0])))

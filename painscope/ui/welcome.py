@@ -15,7 +15,7 @@ class Welcome(QWidget):
             label(
                 "Sheep: photos of their faces, from the front. You get a list of which to catch and look at."
             ),
-            label("Dogs: a video from the side. You get the dog's pose on every frame."),
+            label("Dogs: a video from the side. You get its strides, and which limb is uneven."),
             label("Nothing leaves this computer."),
         ]
         for line in lines:

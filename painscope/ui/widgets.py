@@ -1,17 +1,22 @@
 """Small pieces that several views share."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
+from typing import cast
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, Qt
-from PySide6.QtGui import QAction, QColor, QIcon, QKeySequence, QPainter, QPixmap
+from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QRectF, Qt, Signal
+from PySide6.QtGui import QAction, QColor, QIcon, QKeyEvent, QKeySequence, QPainter, QPixmap
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
+    QComboBox,
     QHBoxLayout,
     QLabel,
     QLayout,
+    QLineEdit,
+    QPushButton,
+    QScrollArea,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -57,6 +62,48 @@ def check_box(text: str, toggled: Callable[[bool], object], checked: bool = True
     return box
 
 
+def push_button(text: str, clicked: Callable[[], object]) -> QPushButton:
+    widget = QPushButton(text)
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    widget.clicked.connect(lambda: clicked())
+    return widget
+
+
+def choice(options: Mapping[str, object]) -> QComboBox:
+    box = QComboBox()
+    for text, value in options.items():
+        box.addItem(text, value)
+    return box
+
+
+class LineEdit(QLineEdit):
+    committed = Signal()
+    """The user changed the text, and has finished."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(placeholderText=name)
+        self.setAccessibleName(name)
+        self.editingFinished.connect(self.commit)
+        self.returnPressed.connect(self.clearFocus)
+
+    def show_text(self, text: str) -> None:
+        """Unless the user is typing."""
+        if not self.isModified():
+            self.setText(text)
+
+    def commit(self) -> None:
+        if self.isModified():
+            self.setModified(False)
+            self.committed.emit()
+
+    def event(self, event: QEvent) -> bool:
+        # Return ends the typing; it must not also set off the window's own action for that key.
+        if event.type() == QEvent.Type.ShortcutOverride and cast(QKeyEvent, event).key() == Qt.Key.Key_Return:
+            event.accept()
+            return True
+        return super().event(event)
+
+
 def button(does: QAction, text: str | None = None) -> QToolButton:
     if text:
         does.setIconText(text)
@@ -85,6 +132,14 @@ def row(*items: QWidget | QLayout | None, margin: int = 0) -> QBoxLayout:
 
 def column(*items: QWidget | QLayout | None, margin: int = 0) -> QBoxLayout:
     return _fill(QVBoxLayout(), items, margin)
+
+
+def scrolling(widget: QWidget) -> QScrollArea:
+    """So that a small screen can reach all of it."""
+    area = QScrollArea(widgetResizable=True)
+    area.setFrameShape(QScrollArea.Shape.NoFrame)
+    area.setWidget(widget)
+    return area
 
 
 @cache

@@ -1,62 +1,98 @@
 """The one window: files on the left, the picture in the middle, the selected animal on the right."""
 
+import os
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
-from PySide6.QtWidgets import QFileDialog, QMainWindow, QSplitter, QStackedWidget, QTabWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QFileDialog,
+    QMainWindow,
+    QSplitter,
+    QStackedWidget,
+    QWidget,
+)
 
 from painscope.core.overlay import Layer
-from painscope.core.results import DISCLAIMER, Species
+from painscope.core.results import DISCLAIMER
 from painscope.core.sheep import Face
+from painscope.editing.document import Document
+from painscope.editing.track_edits import leave_out
 from painscope.media.files import PHOTO_SUFFIXES, VIDEO_SUFFIXES
+from painscope.records.workspace import Workspace
 from painscope.reports.tables import COLUMNS, result_rows, write_csv
 from painscope.ui.analyser import Analyser
 from painscope.ui.animal_panel import AnimalPanel
 from painscope.ui.browser import Browser
+from painscope.ui.corrector import Corrector
+from painscope.ui.dialogs import confirm
+from painscope.ui.edit_panel import EditPanel
+from painscope.ui.editor import Editor
 from painscope.ui.exports import Exports
 from painscope.ui.flock_tabs import FlockTabs
 from painscope.ui.guides import show_guide
 from painscope.ui.inspector import Inspector
+from painscope.ui.label_files import LabelFiles
 from painscope.ui.library import Library
+from painscope.ui.patients import Patients
 from painscope.ui.progress import ProgressBar
+from painscope.ui.review import Review
 from painscope.ui.selection import Selection
+from painscope.ui.tabs import Tabs
 from painscope.ui.viewer import Viewer, box_on_frame
 from painscope.ui.welcome import Welcome
-from painscope.ui.widgets import action, label
+from painscope.ui.widgets import action, button, column, label
+from painscope.ui.workspace_menu import WorkspaceMenu
 
 
 class Window(QMainWindow):
-    def __init__(self) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self.setWindowTitle("Painscope")
+        self.setWindowTitle(f"Painscope: {workspace.path.stem}")
         self.setAcceptDrops(True)
-        self.analyser = Analyser()
-        self.library = Library(self.analyser, self)
-        self.selection = Selection(self.library)
+        self.analyser = Analyser(workspace)
+        self.library = library = Library(workspace, self.analyser, self)
+        self.selection = selection = Selection(library)
+        self.corrector = corrector = Corrector(library, selection)
         self.exports = Exports(self)
-        self.browser = Browser(self.library, self.selection)
-        self.panel = AnimalPanel(self.selection)
-        self.viewer = Viewer(self.selection)
+        self.browser = Browser(library, selection)
+        self.viewer = Viewer(selection)
+        self.editor = Editor(self, self.viewer, selection, corrector, Review(library, selection, corrector))
+        self.edit_panel = EditPanel(self.editor)
+        self.panel = AnimalPanel(library, selection, corrector, self.edit_panel)
         self.inspector = Inspector(self.panel.previous, self.panel.following)
-        self.flock = FlockTabs(self, self.library, self.selection, self.exports)
-        self.progress = ProgressBar(self.analyser)
+        self.flock = FlockTabs(self, library, selection, corrector, self.exports)
+        self.patients = Patients(library, self.exports)
+        self.label_files = LabelFiles(self, library, selection, corrector, self.analyser, self.exports)
+        self.workspace_menu = WorkspaceMenu(self, library, selection, self.analyser, self.exports)
+        self.progress, self.unsaved = ProgressBar(self.analyser), label(bold=True)
         self._add_menus()
         self._lay_out()
-        self.browser.species_chosen.connect(self._analyse_again)
-        self.selection.file_changed.connect(lambda: self.pages.setCurrentIndex(1))
+        self.browser.species_chosen.connect(self.workspace_menu.analyse_as)
+        library.opened.connect(self._show_picture)
+        self.editor.toggle.triggered.connect(self._show_picture)
+        self.editor.said.connect(self.statusBar().showMessage)
+        corrector.frame_wanted.connect(self.viewer.player.step_to)
+        corrector.save_failed.connect(self._show_unsaved)
+        for background in (library.background, corrector.background):
+            background.failed.connect(self.statusBar().showMessage)
+        self.panel.dog.loop_wanted.connect(self.viewer.player.loop)
+        library.names_changed.connect(self._offer_tabs)
         self.selection.updated.connect(self._show_close_ups)
         self.viewer.redrawn.connect(self._show_close_ups)
         self.viewer.layer_toggled.connect(self.panel.sheep.close_up.show_layer)
         self.panel.sheep.close_up.show_layer(Layer.HEAT, False)
         self.tabs.currentChanged.connect(self._show_close_ups)
-        self.flock.gathered.connect(self._offer_sheep_tabs)
-        self.flock.opened.connect(lambda: self.tabs.setCurrentWidget(self.viewer))
+        self.tabs.currentChanged.connect(self._offer_tabs)
+        self.flock.gathered.connect(self._offer_tabs)
+        self.flock.opened.connect(self._show_picture)
         self.exports.status.connect(self.statusBar().showMessage)
 
     def open_paths(self, paths: Iterable[str | Path]) -> None:
-        if wanted := [str(Path(path).absolute()) for path in paths]:
+        if wanted := [os.path.normpath(Path(path).absolute()) for path in paths]:
             self.analyser.request(wanted)
 
     def _add_menus(self) -> None:
@@ -64,19 +100,29 @@ class Window(QMainWindow):
             action(self, "Open files…", QKeySequence.StandardKey.Open, self._choose_files),
             action(self, "Open a folder…", "Ctrl+Shift+O", self._choose_folder),
         ]
-        self._photo_guide = action(self, "How to photograph sheep", "", lambda: show_guide(self, "sheep"))
+        self._guides = [
+            action(self, "How to photograph sheep", "", lambda: show_guide(self, "sheep")),
+            action(self, "How to film a dog", "", lambda: show_guide(self, "dog")),
+        ]
         self.save_overlay = action(self, "Save this file with its overlay…", "Ctrl+E", self._save_overlay)
         self.save_table = action(self, "Save all results as CSV…", "", self._save_table)
-        viewer, panel = self.viewer, self.panel
+        self.leave_out = action(self, "Leave the span out of the gait", "Z", self._leave_out)
+        find = action(self, "Search", QKeySequence.StandardKey.Find, self.browser.search.setFocus)
+        viewer, panel, editor = self.viewer, self.panel, self.editor
+        viewer.tools.insertWidget(0, button(editor.toggle))
         menus = {
             "&File": [
                 self._openers,
+                self.workspace_menu.file_actions,
                 [self.save_overlay, self.save_table, *self.flock.actions],
+                self.label_files.actions,
+                self.workspace_menu.actions,
                 [action(self, "Quit", "Ctrl+Q", self.close)],
             ],
+            "&Edit": [[editor.undo, editor.redo], [editor.toggle], [*viewer.marks, self.leave_out]],
             "&View": [list(viewer.layers.values()), viewer.zooms],
-            "&Go": [[viewer.player.play_action, *viewer.steps], [panel.previous, panel.following]],
-            "&Help": [[self._photo_guide]],
+            "&Go": [[viewer.player.play_action, *viewer.steps], [panel.previous, panel.following], [find]],
+            "&Help": [self._guides],
         }
         for title, groups in menus.items():
             menu = self.menuBar().addMenu(title)
@@ -85,28 +131,40 @@ class Window(QMainWindow):
                 menu.addActions(group)
 
     def _lay_out(self) -> None:
-        self.tabs = QTabWidget(documentMode=True)
-        self.tabs.addTab(self.viewer, "Picture")
-        self.tabs.addTab(self.flock.overview, "Flock")
-        self.tabs.addTab(self.flock.catch, "Catch list")
-        self.tabs.addTab(self.inspector, "Inspector")
-        self._offer_sheep_tabs()
+        sheep = {"Flock": self.flock.overview, "Catch list": self.flock.catch, "Inspector": self.inspector}
+        self.tabs = Tabs({"Picture": self.viewer, **sheep, "Animals": self.patients})
+        self.tabs.setCornerWidget(self.flock.scope)
+        self._offer_tabs()
         splitter = QSplitter(childrenCollapsible=False)
         for widget in (self.browser, self.tabs, self.panel):
             splitter.addWidget(widget)
         splitter.setStretchFactor(1, 1)
         splitter.setSizes([250, 820, 280])
         self.pages = QStackedWidget()
-        self.pages.addWidget(Welcome([*self._openers, self._photo_guide]))
+        self.pages.addWidget(Welcome([*self._openers, *self._guides]))
         self.pages.addWidget(splitter)
-        self.setCentralWidget(self.pages)
+        self.pages.setCurrentIndex(bool(self.library.entries))
+        self.viewer.canvas.show_message("Choose a file on the left, or drop new ones here.")
+        self.unsaved.hide()
+        self.setCentralWidget(body := QWidget())
+        body.setLayout(column(self.unsaved, self.pages))
         self.statusBar().addWidget(label(DISCLAIMER, wrap=False))
         self.statusBar().addPermanentWidget(self.progress)
         self.resize(self.screen().availableSize().boundedTo(QSize(1366, 768)) - QSize(16, 48))
 
-    def _offer_sheep_tabs(self) -> None:
+    def _offer_tabs(self) -> None:
         for tab in (self.flock.overview, self.flock.catch, self.inspector):
-            self.tabs.setTabVisible(self.tabs.indexOf(tab), bool(self.flock.flock.files))
+            self.tabs.offer(tab, bool(self.flock.scope.count()))
+        self.tabs.offer(self.patients, bool(self.library.animals))
+        self.flock.scope.setVisible(self.tabs.view in (self.flock.overview, self.flock.catch))
+
+    def _show_picture(self) -> None:
+        self.pages.setCurrentIndex(1)
+        self.tabs.show_view(self.viewer)
+
+    def _show_unsaved(self, message: str) -> None:
+        self.unsaved.setText(message)
+        self.unsaved.setVisible(bool(message))
 
     def _show_close_ups(self) -> None:
         animal, picture = self.selection.animal, self.viewer.canvas.picture
@@ -115,11 +173,11 @@ class Window(QMainWindow):
             picture = None
         if face and picture:
             self.panel.sheep.show_close_up(face, picture)
-        if self.tabs.currentWidget() is self.inspector:
+        if self.tabs.view is self.inspector:
             self.inspector.show_face(face, picture)
         # The grid of faces has its own use for the arrow keys.
         for step in self.viewer.steps:
-            step.setEnabled(self.tabs.currentWidget() in (self.viewer, self.inspector))
+            step.setEnabled(self.tabs.view in (self.viewer, self.inspector))
 
     def _choose_files(self) -> None:
         suffixes = sorted(PHOTO_SUFFIXES | VIDEO_SUFFIXES)
@@ -131,9 +189,13 @@ class Window(QMainWindow):
         if folder := QFileDialog.getExistingDirectory(self, "Open a folder"):
             self.open_paths([folder])
 
-    def _analyse_again(self, species: Species | None) -> None:
-        if self.selection.entry:
-            self.analyser.request([self.selection.entry.path], species)
+    def _leave_out(self) -> None:
+        entry, span, times = self.selection.entry, self.viewer.span, self.viewer.player.times
+        if entry and entry.document and span and times is not None:
+            self.corrector.do(leave_out(entry.document, *times[list(span)].tolist()))
+            self.viewer.clear_span()
+        else:
+            self.statusBar().showMessage("Mark a span of the video first, with I and O.")
 
     def _save_overlay(self) -> None:
         if (result := self.selection.result) and result.status != "error":
@@ -142,7 +204,12 @@ class Window(QMainWindow):
             )
 
     def _save_table(self) -> None:
-        rows = (row for result in self.library.results() for row in result_rows(result))
+        workspace, failed = (
+            self.library.workspace,
+            [e.result for e in self.library.entries if e.result and not e.document],
+        )
+        stored = (Document.load(workspace, recording).result for recording in workspace.recordings.all())
+        rows = (row for result in chain(stored, failed) for row in result_rows(result))
         self.exports.save_as("results.csv", lambda path: write_csv(path, COLUMNS, rows))
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -153,6 +220,16 @@ class Window(QMainWindow):
         self.open_paths(url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile())
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        self.selection.about_to_change.emit()
+        if not self.corrector.save() and not confirm(
+            self, "Your latest edits could not be saved. Close, and lose them?"
+        ):
+            event.ignore()
+            return
+        self.library.history.unsaved.clear()
         self.viewer.player.pause()
-        for worker in (self.analyser, self.viewer.player.loader, self.exports.background, self.flock):
+        for dialog in self.findChildren(QDialog):
+            dialog.reject()
+        workers = (self.analyser, self.viewer.player.loader, self.exports.background, self.library.background)
+        for worker in (*workers, self.corrector, self.flock):
             worker.stop()

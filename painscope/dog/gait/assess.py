@@ -14,9 +14,12 @@ from painscope.dog.gait.measure import Run
 from painscope.dog.gait.paths import Stretch, stretches
 
 MIN_STRIDES = 3
-MIN_HEAD_NOD = 0.025
-MIN_PELVIC_RISE = 0.02
-"""In spine lengths. No cut-off is validated for dogs: these keep out what the keypoints themselves add."""
+LEAST = 0.02
+LEAST_IN_VIDEO = 0.075
+"""The smallest head nod or pelvic rise that names a limb, in spine lengths. No cut-off is validated for dogs.
+
+Our own tail base point drifts with the tail and the near hind leg, by up to 0.06 on dogs captioned as normal.
+"""
 _CARRIED_IN = 0.75
 """Of the strides."""
 
@@ -33,11 +36,13 @@ def gait_of_track(
         measured[(track.times >= start) & (track.times <= end)] = False
     places = np.where(measured[..., None], track.points[..., :2], np.nan)
     slowed = capture_rate * float(np.median(np.diff(track.times))) if capture_rate and len(track) > 1 else 1.0
-    return measure_gait(track.times, dict(zip(DOG.names, places.transpose(1, 0, 2), strict=True)), slowed)
+    return measure_gait(
+        track.times, dict(zip(DOG.names, places.transpose(1, 0, 2), strict=True)), slowed, LEAST_IN_VIDEO
+    )
 
 
 def measure_gait(
-    times: Array, points: Mapping[str, Array], slowed: float = 1.0
+    times: Array, points: Mapping[str, Array], slowed: float = 1.0, least: float = LEAST
 ) -> Gait:
     """`points` are frames x 2 with y downwards and NaN where missing. `slowed` is 4 for 120 frames played at 30."""
     parts = list(stretches(times / slowed, points))
@@ -49,7 +54,7 @@ def measure_gait(
                 for name, column in table.items()
                 if name.endswith(("start", "end", "_down", "_up"))
             }
-        return pooled(kept)
+        return pooled(kept, least)
     return Gait(_hindrance(len(times), parts, tables))
 
 
@@ -108,7 +113,7 @@ def estimate(values: Array) -> Estimate | None:
     return Estimate(mean, spread, mean - reach, mean + reach, len(known))
 
 
-def pooled(tables: list[Strides]) -> Gait:
+def pooled(tables: list[Strides], least: float = LEAST_IN_VIDEO) -> Gait:
     """Passes in either direction, from any number of videos. Only the commonest kind of gait is used."""
     table = {name: np.concatenate([one[name] for one in tables]) for name in tables[0]}
     kind = int(np.bincount(table["kind"]).argmax())
@@ -118,7 +123,7 @@ def pooled(tables: list[Strides]) -> Gait:
     carried = [limb for limb in LEGS if (table[f"{limb}_carried"] == 1).mean() >= _CARRIED_IN]
     if not carried and not {"head_min_diff", "pelvis_min_diff"} & set(measures):
         return Gait(Hindrance.DOUBTFUL_POINTS)
-    limb, basis = (carried[0], "it is carried, and never set down") if carried else _uneven(table)
+    limb, basis = (carried[0], "it is carried, and never set down") if carried else _uneven(table, least)
     return Gait(None, table, KINDS[kind], measures, carried, limb, basis)
 
 
@@ -135,13 +140,20 @@ def _side(values: Array, least: float) -> str | None:
     return None
 
 
-def _uneven(table: Strides) -> tuple[str | None, str | None]:
-    fore = _side(table["head_min_diff"], MIN_HEAD_NOD)
-    hind = _side(table["pelvis_min_diff"] - table["pelvis_max_diff"], MIN_PELVIC_RISE)
+def _uneven(table: Strides, least: float) -> tuple[str | None, str | None]:
+    # The body sinks less on a sore limb and rises less after it, so the two differences add up.
+    fore, hind = (
+        _side(table[f"{part}_min_diff"] - table[f"{part}_max_diff"], least) for part in ("head", "pelvis")
+    )
     # A sore hind leg makes the head nod as if for the foreleg of its side; a sore foreleg can move the pelvis
     # as if for the hind leg of the other side.
     if hind and fore in (None, hind):
         return f"{hind}_back", "the pelvis sinks less on it, and rises less after it"
     if fore:
-        return f"{fore}_front", "the head sinks less on it than on the other foreleg"
+        unseen = bool((~np.isnan(table["pelvis_min_diff"])).sum() < MIN_STRIDES)
+        doubt = (
+            f". The hind legs could not be measured, and a sore {fore} hind leg can cause the same nod"
+            * unseen
+        )
+        return f"{fore}_front", f"the head stays up on it, and sinks on the other foreleg{doubt}"
     return None, None

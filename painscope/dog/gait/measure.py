@@ -17,11 +17,12 @@ _MIN_SEEN = 0.55
 _MIN_STEP = 0.12
 _MIN_SIDE_ON = 0.62
 """The spine's length in the picture over the trunk's height above the paws."""
-_MIN_REGULARITY = 0.7
+_MIN_REGULARITY = 0.6
 """The share of a paw's swing that is at the stride's own rate."""
 _DIP_LEAD = 0.07
 """The body is lowest a little before the middle of a stance."""
 _CARRIED_ABOVE = 0.1
+_MIN_SHAKE = 0.035
 
 
 def _harmonic(curves: Array, number: int) -> Array:
@@ -106,10 +107,31 @@ class Run:
         rest = (heights - drift(self._times)) / np.abs(self._spine)[:, None]
         return rest - rest.mean(axis=1, keepdims=True)
 
+    def _height(self, name: str) -> Array:
+        return self._steadied(self._level(self._place(name)).imag)
+
+    @cached_property
+    def _shake(self) -> Array:
+        """How the camera moves up and down: as the paws that bear weight seem to.
+
+        The estimate has noise of its own, so it is used only where the camera does shake.
+        """
+        rises = []
+        for limb in LEGS:
+            reach = _harmonic(self._body(f"{limb}_paw").real, 1)
+            planted = (1j * reach[:, None] * np.exp(-2j * np.pi * PHASES)).real > 0.35 * np.abs(reach)[
+                :, None
+            ]
+            height = self._level(self._place(f"{limb}_paw")).imag
+            rises.append(
+                np.where(planted, np.diff(height.ravel(), prepend=np.nan).reshape(height.shape), np.nan)
+            )
+        rise = _mean_known(rises, self._times.shape)
+        shake = self._steadied(np.nan_to_num(rise).cumsum().reshape(rise.shape))
+        return shake * (shake.std() > _MIN_SHAKE)
+
     def _bob(self, *names: str) -> Array:
-        return _mean_known(
-            [self._steadied(self._level(self._place(name)).imag) for name in names], self._times.shape
-        )
+        return _mean_known([self._height(name) for name in names], self._times.shape) - self._shake
 
     def strides(self) -> Strides:
         """Every stride, with "side_on" and "clear" to say which can be trusted."""
@@ -124,8 +146,15 @@ class Run:
         table |= _carried(lowest)
         for limb in LEGS:
             carried = table[f"{limb}_carried"] == 1
-            swings[limb][carried], table[f"{limb}_stance_share"][carried] = np.nan, 0
-            table[f"{limb}_down"][carried] = table[f"{limb}_up"][carried] = np.nan
+            swings[limb][carried] = np.nan
+        muddled = {end: _muddled(end, paws, swings) for end in ("front", "back")}
+        for limb in LEGS:
+            carried, unclear = table[f"{limb}_carried"] == 1, muddled[limb.partition("_")[2]]
+            swings[limb][unclear] = np.nan
+            for name in ("down", "up", *LIMB_MEASURES):
+                table[f"{limb}_{name}"][unclear | (carried & (name in ("down", "up", "stance_share")))] = (
+                    np.nan
+                )
         # A paw is furthest forward a quarter of a stride before the middle of its stance.
         left_stance = {
             end: 1j * _mean_known([swings[f"left_{end}"], -swings[f"right_{end}"]], start.shape)
@@ -144,10 +173,7 @@ class Run:
                 table[f"{end}_{name}_index"] = 200 * (right - left) / np.maximum(right + left, 1e-9)
         table["kind"] = np.full(len(start), _kind(left_stance["front"] * left_stance["back"].conj()))
         speeds = [
-            table[f"{limb}_step_length"]
-            / np.maximum(table[f"{limb}_stance_share"], 0.1)
-            * np.where(table[f"{limb}_carried"] == 1, np.nan, 1)
-            for limb in LEGS
+            table[f"{limb}_step_length"] / np.maximum(table[f"{limb}_stance_share"], 0.1) for limb in LEGS
         ]
         table["stride_length"] = _mean_known(speeds, start.shape)
         table["speed"] = table["stride_length"] / seconds
@@ -158,7 +184,7 @@ class Run:
             table[f"{side}_overstep"] = apart + between * table["stride_length"]
         height = -_mean_known(list(lowest.values()), start.shape)
         table["side_on"] = ~(height * _MIN_SIDE_ON > 1) & (abs(self._ground.imag) < 0.5)
-        table["clear"] = _clear(paws, swings)
+        table["clear"] = (~np.isnan(list(swings.values()))).sum(axis=0) >= 2
         return table | self._posture()
 
     def _limb(self, limb: str, paw: Array, swing: Array) -> Strides:
@@ -170,8 +196,7 @@ class Run:
         down, up = reach.argmax(axis=1) / 200 + unseen, reach.argmin(axis=1) / 200 + unseen
         elbow, knee = self._body(f"{limb}_elbow"), self._body(f"{limb}_knee")
         bend = np.degrees(np.angle((paw - knee) * (knee - elbow).conj()))
-        lift = self._steadied(self._level(self._place(f"{limb}_paw")).imag) if len(seconds) > 1 else paw.imag
-        lift = _smoothed(lift, 4)
+        lift = _smoothed(self._bob(f"{limb}_paw"), 4)
         return {
             f"{limb}_reach": paw.real,
             f"{limb}_down": self.edges[:-1] + down * seconds,
@@ -222,16 +247,15 @@ def _carried(lowest: dict[str, Array]) -> Strides:
     return carried
 
 
-def _clear(paws: dict[str, Array], swings: dict[str, Array]) -> Array:
-    """Every paw in sight swings once a stride and against its twin, as it does unless points were exchanged."""
-    regular, erratic = [], []
-    for limb, paw in paws.items():
-        steady = np.abs(swings[limb]) ** 2 / 2 > _MIN_REGULARITY * paw.real.var(axis=1)
-        regular.append(steady & (2 * np.abs(swings[limb]) > _MIN_STEP))
-        erratic.append(~regular[-1] & ~np.isnan(swings[limb]))
-    for end in ("front", "back"):
-        erratic.append(np.abs(_turns(swings[f"left_{end}"] * swings[f"right_{end}"].conj()) - 0.5) > 0.22)
-    return (np.sum(regular, axis=0) >= 2) & ~np.any(erratic, axis=0)
+def _muddled(end: str, paws: dict[str, Array], swings: dict[str, Array]) -> Array:
+    """A paw swings once a stride and against its twin, unless the points were lost or exchanged."""
+    limbs = (f"left_{end}", f"right_{end}")
+    erratic = [
+        np.abs(swings[limb]) ** 2 / 2 < _MIN_REGULARITY * paws[limb].real.var(axis=1) for limb in limbs
+    ]
+    still = [2 * np.abs(swings[limb]) < _MIN_STEP for limb in limbs]
+    in_step = np.abs(_turns(swings[limbs[0]] * swings[limbs[1]].conj()) - 0.5) > 0.22
+    return np.logical_or.reduce([*erratic, *still, in_step])
 
 
 def _kind(fore_after_hind: Array) -> int:

@@ -1,0 +1,92 @@
+"""A patient's visit: its videos, and their gait pooled."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from painscope.core.errors import PainscopeError
+from painscope.core.gait import Gait
+from painscope.core.results import Result
+from painscope.dog.gait.assess import pooled
+from painscope.dog.gait.change import Comparison, compare
+from painscope.editing.document import Document
+from painscope.editing.stored import analyse_in
+from painscope.records.animals import KnownAnimal, Visit
+from painscope.records.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class VisitRecord:
+    patient: str
+    visit: Visit
+    results: list[Result]
+    models: str
+    earlier: "VisitRecord | None" = None
+    """The visit before."""
+
+    @cached_property
+    def assessed(self) -> list[Result]:
+        """The videos whose main dog has strides, the one with most first."""
+        usable = [result for result in self.results if result.dogs and not result.dogs[0].gait.hindrance]
+        return sorted(usable, key=lambda result: -result.dogs[0].gait.count)
+
+    @cached_property
+    def gait(self) -> Gait:
+        if self.assessed:
+            return pooled([result.dogs[0].gait.strides for result in self.assessed])
+        return next((result.dogs[0].gait for result in self.results if result.dogs), Gait())
+
+    @property
+    def change(self) -> Comparison | None:
+        return compare(self.earlier.gait, self.gait) if self.earlier else None
+
+
+def visit_records(workspace: Workspace, patient: KnownAnimal) -> list[VisitRecord]:
+    """Earliest first."""
+    records: list[VisitRecord] = []
+    for visit in workspace.animals.visits(patient.id):
+        recordings = workspace.recordings.of_visit(visit.id)
+        results = [Document.load(workspace, recording).result for recording in recordings]
+        models = " / ".join(sorted({workspace.models_of(recording.id) or "none" for recording in recordings}))
+        records.append(VisitRecord(patient.title, visit, results, models, records[-1] if records else None))
+    return records
+
+
+def file_under(workspace: Workspace, recording: int, patient: str, date: str) -> None:
+    """The patient and the visit are made if need be. With no name, the video is taken out of its visit."""
+    with workspace.database.transaction():
+        visit = (
+            workspace.animals.visit_on(workspace.animals.named(patient, "dog").id, date)
+            if patient.strip()
+            else None
+        )
+        workspace.recordings.set_visit(recording, visit.id if visit else None)
+        workspace.animals.remove_empty_visits()
+
+
+def analysed_visit(
+    workspace: Workspace, files: list[str], name: str, date: str | None, note: str | None
+) -> tuple[VisitRecord, list[str]]:
+    """Files these videos under one visit, or with none takes a stored visit. Also returns what went wrong."""
+    problems = []
+    for file in files:
+        result = analyse_in(workspace, file, "dog")
+        problems += [result.message] if result.message else []
+        if result.status != "error":
+            recording = workspace.recordings.register(Path(file))
+            date = date or recording.date
+            file_under(workspace, recording.id, name, date)
+    patient = workspace.animals.find(name, "dog")
+    visits = (
+        [one for one in workspace.animals.visits(patient.id) if date in (None, one.date)] if patient else []
+    )
+    if not patient or not visits or (files and not date):
+        raise PainscopeError(
+            "\n".join(problems)
+            or f"{workspace.path.name} has no such visit of {name}. Check the name and date."
+        )
+    if note is not None:
+        workspace.animals.update_visit(replace(visits[-1], note=note))
+    return next(
+        record for record in visit_records(workspace, patient) if record.visit.id == visits[-1].id
+    ), problems

@@ -1,0 +1,163 @@
+"""One page for a patient's record, and its measures as CSV."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+
+from painscope import __version__
+from painscope.core.dogs import Dog
+from painscope.core.errors import PainscopeError
+from painscope.core.gait import LIMB_MEASURES, LIMB_WORDS, MEASURES, NOT_RULED_OUT, Gait
+from painscope.core.geometry import Crop, box_around, centre
+from painscope.core.overlay import Layer
+from painscope.core.results import DISCLAIMER, Json, Result
+from painscope.core.summary import counted
+from painscope.editing.visits import VisitRecord
+from painscope.media.crops import cut
+from painscope.media.pictures import read_pictures
+from painscope.reports.charts import stride_overlay, timeline
+from painscope.reports.drawings import paint_chart, paint_dog
+from painscope.reports.painter import fitted, paint_shapes, to_image
+from painscope.reports.pdf import Pages, pdf_pages, set_font
+from painscope.reports.shapes import dog_shapes
+from painscope.reports.tables import write_csv
+
+_COLUMNS = (
+    "patient",
+    "date",
+    "gait",
+    "uneven_limb",
+    "measure",
+    "title",
+    "mean",
+    "spread",
+    "low",
+    "high",
+    "strides",
+)
+_TITLES = MEASURES | {
+    f"{limb}_{name}": f"{title}, {words}"
+    for limb, words in LIMB_WORDS.items()
+    for name, title in LIMB_MEASURES.items()
+}
+_PRINTED = [
+    name
+    for name in MEASURES
+    if not name.endswith(("overstep", "bob", "joint_range_index", "slope", "stride_length"))
+]
+_STRIDES_SHOWN = 12
+_UNITS = "Mean (95% interval). Differences are right less left; lengths are in spine lengths."
+_UNITS += " No cut-off is validated for dogs."
+
+
+def write_measures(path: Path, record: VisitRecord) -> None:
+    gait = record.gait
+    visit = (record.patient, record.visit.date, gait.kind or "not_assessable", gait.uneven_limb)
+
+    def rows() -> Iterator[Json]:
+        for name, one in gait.measures.items():
+            numbers = [round(value, 4) for value in (one.mean, one.spread, one.low, one.high, one.strides)]
+            yield dict(zip(_COLUMNS, (*visit, name, _TITLES[name], *numbers), strict=True))
+
+    write_csv(path, _COLUMNS, list(rows()) or [dict(zip(_COLUMNS, visit, strict=False))])
+
+
+def write_report(path: Path, record: VisitRecord) -> None:
+    """A pain score enters only from a model that is graded `tested`."""
+    visit, gait = record.visit, record.gait
+    shown = next((result for result in record.assessed + record.results if result.dogs), None)
+    with pdf_pages(path, f"{record.patient}, {visit.date}", footer=DISCLAIMER) as pages:
+        pages.text(f"{record.patient}, {visit.date}", size=22, bold=True, at_most=32)
+        facts = [
+            f"{title}: {text}"
+            for title, text in (("Medication", visit.medication), ("Vet's grade", visit.grade))
+            if text
+        ]
+        names = ", ".join(Path(result.path).name for result in record.results)
+        pages.text(
+            "\n".join([*facts, f"{counted(len(record.results), 'video')}: {names}"]), size=11, at_most=48
+        )
+        _findings(pages, record, shown)
+        if shown:
+            _key_frames(pages, shown, shown.dogs[0])
+        if shown and not gait.hindrance:
+            _plots(pages, shown.dogs[0], gait)
+        if visit.note:
+            pages.text("Vet's note", bold=True)
+            pages.text(visit.note, size=12, at_most=pages.room - 44)
+        pages.text(f"Painscope {__version__}. Models: {record.models}.", size=9, at_most=pages.room - 5)
+
+
+def _findings(pages: Pages, record: VisitRecord, shown: Result | None) -> None:
+    gait = record.gait
+    lines = [gait.in_words() if shown else "No dog was found in these videos."]
+    if gait.hindrance:
+        lines = [f"Gait could not be assessed. {lines[0]} {NOT_RULED_OUT}"]
+    if record.earlier and record.change:
+        lines.append(f"Against {record.earlier.visit.date}: {record.change.in_words()}")
+    if shown and (pain := shown.dogs[0].pain).evidence == "tested" and pain.score is not None:
+        lines.append(f"Pain score: {pain.score:.2f} of 1.")
+    if unfinished := sum(result.status != "ok" for result in record.results):
+        lines.append(f"{counted(unfinished, 'video')} could not be analysed to the end.")
+    strip = pages.take(100)
+    paint_dog(pages.painter, QRectF(strip.right() - 140, strip.top(), 140, 88), gait.uneven_limb)
+    pages.fit_text(strip.adjusted(0, 4, -155, -4), "\n".join(lines), 14)
+
+
+def _key_frames(pages: Pages, result: Result, dog: Dog) -> None:
+    """Each limb in the middle of its stance or, with no strides, frames from all through the video."""
+    strides, moments = dog.gait.strides, {}
+    for limb, words in LIMB_WORDS.items() if strides else ():
+        middles = (strides[f"{limb}_down"] + strides[f"{limb}_up"]) / 2
+        if len(middles := middles[~np.isnan(middles)]):
+            moments[int(np.abs(dog.track.times - middles[len(middles) // 2]).argmin())] = f"On the {words}, "
+    moments = moments or dict.fromkeys(np.linspace(0, len(dog.track) - 1, 4).astype(int).tolist(), "")
+    try:
+        pictures = list(read_pictures(Path(result.path), dog.track.indices[list(moments)]))
+    except PainscopeError as error:
+        pages.text(f"No key frames: {error}", size=11, at_most=32)
+        return
+    strip, painter = pages.take(150), pages.painter
+    set_font(painter, 10)
+    for number, ((row, caption), picture) in enumerate(zip(moments.items(), pictures, strict=True)):
+        cell = QRectF(strip.left() + number * strip.width() / 4, strip.top(), strip.width() / 4 - 5, 122)
+        box, shape = dog.track.boxes[row], np.array(cell.size().toTuple())
+        region = box_around(centre(box), 1.1 * shape * (box[2:] / shape).max())
+        painter.drawImage(cell, to_image(cut(picture, Crop(region, *(3 * shape).astype(int)))))
+        shapes = [
+            one for one in dog_shapes(dog, int(dog.track.indices[row]), False) if one.layer is Layer.POINTS
+        ]
+        view = fitted(QRectF(*region), QRectF(0, 0, *(2 * shape)))
+        painter.save()
+        painter.setClipRect(cell)
+        painter.translate(cell.topLeft())
+        painter.scale(0.5, 0.5)
+        paint_shapes(painter, shapes, view, cell)
+        painter.restore()
+        painter.drawText(cell.adjusted(0, 124, 0, 16), f"{caption}{dog.track.times[row]:.2f} s")
+
+
+def _plots(pages: Pages, dog: Dog, gait: Gait) -> None:
+    painter, strides = pages.painter, dog.gait.strides
+    pages.text("Footfalls, and the height of the head and the pelvis", bold=True)
+    first = slice(_STRIDES_SHOWN)
+    span = (float(strides["start"][0]), float(strides["end"][first].max()))
+    set_font(painter, 10)
+    paint_chart(painter, pages.take(150).adjusted(0, 0, 0, -6), timeline(dog, span, [], with_pain=False))
+    pages.text("Measures, and the mean stride: left (blue) over right (pink)", bold=True)
+    printed = [name for name in _PRINTED if name in gait.measures]
+    strip = pages.take(max(14 * len(printed), 160) + 6)
+    set_font(painter, 10)
+    for number, name in enumerate(printed):
+        line, one = QRectF(strip.left(), strip.top() + 14 * number, 350, 14), gait.measures[name]
+        digits = 0 if name.endswith("index") else 3
+        painter.drawText(line, MEASURES[name])
+        painter.drawText(
+            line,
+            Qt.AlignmentFlag.AlignRight,
+            f"{one.mean:.{digits}f} ({one.low:.{digits}f} to {one.high:.{digits}f})",
+        )
+    paint_chart(painter, strip.adjusted(365, 0, 0, -6), stride_overlay(gait))
+    pages.text(_UNITS, size=10)

@@ -1,0 +1,80 @@
+"""Questions to the user. Asking is kept apart from doing."""
+
+from typing import cast
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QLineEdit,
+    QMessageBox,
+    QWidget,
+)
+
+from painscope.core.results import Species
+from painscope.core.skeleton import other_side
+from painscope.editing.transfer import KINDS
+from painscope.exchange.labels import SKELETONS, matched_names
+from painscope.ui.widgets import choice, column, label, scrolling
+
+_BUTTONS = QDialogButtonBox.StandardButton
+
+
+def _message(parent: QWidget, icon: QMessageBox.Icon, text: str) -> QMessageBox:
+    box = QMessageBox(icon, "Painscope", text, parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return box
+
+
+def show_problem(parent: QWidget, text: str) -> None:
+    _message(parent, QMessageBox.Icon.Warning, text).open()
+
+
+def confirm(parent: QWidget, question: str) -> bool:
+    box = _message(parent, QMessageBox.Icon.Question, question)
+    box.setStandardButtons(QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.Cancel)
+    box.setDefaultButton(QMessageBox.StandardButton.Cancel)
+    return box.exec() == QMessageBox.StandardButton.Yes
+
+
+def ask(parent: QWidget, title: str, fields: list[tuple[str, QComboBox | QLineEdit]]) -> list[object] | None:
+    """Each field's value, or None if the user cancels."""
+    dialog, page = QDialog(parent), QWidget()
+    dialog.setWindowTitle(title)
+    form = QFormLayout(page)
+    for name, field in fields:
+        form.addRow(label(name, wrap=False), field)
+        field.setAccessibleName(name)
+    buttons = QDialogButtonBox(_BUTTONS.Ok | _BUTTONS.Cancel)
+    buttons.accepted.connect(dialog.accept)
+    buttons.rejected.connect(dialog.reject)
+    dialog.setLayout(column(scrolling(page), buttons, margin=6))
+    dialog.resize(max(420, page.sizeHint().width() + 40), min(page.sizeHint().height() + 60, 440))
+    accepted = dialog.exec()
+    values = [field.currentData() if isinstance(field, QComboBox) else field.text() for _, field in fields]
+    dialog.deleteLater()
+    return values if accepted else None
+
+
+def ask_names(parent: QWidget, names: list[str], species: Species) -> dict[str, str] | None:
+    """Ours for each of a label file's point names."""
+    skeleton = SKELETONS[KINDS[species]]
+    ours, matched = "the dog's own" if species == "dog" else "the picture's", matched_names(names, skeleton)
+    other = "the dog's right" if species == "dog" else "the sheep's own left"
+    options = {"Keep under its own name": ""} | {
+        f"{title} ({name})": name for name, title in zip(skeleton.names, skeleton.labels, strict=True)
+    }
+    unknown = [name for name in names if name not in matched]
+    fields = [("In this file, left is", choice({f"{ours} left": False, other: True}))]
+    answers = ask(
+        parent, "Whose left, and which points?", [*fields, *((name, choice(options)) for name in unknown)]
+    )
+    if answers is None:
+        return None
+    chosen = matched | {
+        name: cast(str, answer) for name, answer in zip(unknown, answers[1:], strict=True) if answer
+    }
+    return {theirs: other_side(name) if answers[0] else name for theirs, name in chosen.items()}

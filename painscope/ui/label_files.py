@@ -1,0 +1,164 @@
+"""Imports and exports label files from the window."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import cast
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from painscope.core.results import Species
+from painscope.core.summary import counted
+from painscope.editing.document import Document
+from painscope.editing.transfer import KINDS, Imported, exported, imported
+from painscope.exchange.formats import FORMATS, LOADERS, Format, load_labels, save_labels
+from painscope.exchange.labels import LabelSet, likeliest_kind
+from painscope.media.files import is_video
+from painscope.media.output import unused_path
+from painscope.ui import dialogs
+from painscope.ui.analyser import Analyser
+from painscope.ui.corrector import Corrector
+from painscope.ui.exports import Exports
+from painscope.ui.library import Library
+from painscope.ui.selection import Selection
+from painscope.ui.widgets import action, choice
+
+
+class LabelFiles(QObject):
+    def __init__(
+        self,
+        window: QWidget,
+        library: Library,
+        selection: Selection,
+        corrector: Corrector,
+        analyser: Analyser,
+        exports: Exports,
+    ) -> None:
+        super().__init__(window)
+        self._window, self._workspace, self._selection = window, library.workspace, selection
+        self._corrector, self._analyser, self._exports = corrector, analyser, exports
+        self.actions = [
+            action(window, "Import labels…", "Ctrl+I", self._choose),
+            action(window, "Export labels…", "Ctrl+Shift+E", self._export),
+        ]
+
+    def _choose(self) -> None:
+        kinds = f"Label files ({' '.join(f'*{suffix}' for suffix in LOADERS)})"
+        if chosen := QFileDialog.getOpenFileName(self._window, "Import labels", filter=kinds)[0]:
+            self.import_file(Path(chosen))
+
+    def import_file(self, path: Path) -> None:
+        self._exports.status.emit(f"Reading {path.name}…")
+        self._exports.background.run(lambda: load_labels(path), lambda labels: self._match(path, labels))
+
+    def _match(self, path: Path, labels: LabelSet) -> None:
+        self._exports.status.emit("")
+        if not (answer := self._ask_kind(path, labels)):
+            return
+        kind, species = answer
+        names = labels.kinds[kind]
+        setting = f"names {species} {json.dumps(sorted(names))}"
+        mapping = self._workspace.setting(setting)
+        if mapping is None and (mapping := dialogs.ask_names(self._window, names, species)) is None:
+            return
+        entry, author = self._selection.entry, f"imported from {path.name}"
+        if (
+            entry
+            and is_video(entry.path)
+            and all(p.frame is not None for p in labels.pictures[:1])
+            and not labels.pictures[0].path.exists()
+        ):
+            if not dialogs.confirm(
+                self._window, f"{path.name} names no video. Is it of {Path(entry.path).name}?"
+            ):
+                return
+            labels = replace(
+                labels, pictures=[replace(picture, path=Path(entry.path)) for picture in labels.pictures]
+            )
+
+        def work() -> Imported:
+            renamed = LabelSet({kind: names}, labels.pictures).renamed(mapping)
+            self._workspace.set_setting(setting, mapping)
+            return imported(
+                self._workspace, renamed, kind, species, author, self._exports.background.watch.check
+            )
+
+        self._exports.status.emit(f"Importing {path.name}…")
+        self._exports.background.run(work, self._imported)
+
+    def _ask_kind(self, path: Path, labels: LabelSet) -> tuple[str, Species] | None:
+        used = {instance.kind for picture in labels.pictures for instance in picture.instances}
+        kinds = [kind for kind in labels.kinds if kind in used]
+        if not kinds:
+            dialogs.show_problem(self._window, f"{path.name} holds no labelled animal. Choose another file.")
+            return None
+        for species, ours in KINDS.items():
+            if len(kinds) == 1 and likeliest_kind(labels.kinds[kinds[0]]) == ours:
+                return kinds[0], species
+        fields = [
+            ("Import", choice({kind: kind for kind in kinds})),
+            ("as", choice({"dogs": "dog", "sheep faces": "sheep"})),
+        ]
+        answer = dialogs.ask(self._window, "Which animals?", [*fields])
+        return (str(answer[0]), cast(Species, answer[1])) if answer else None
+
+    def _imported(self, outcome: Imported) -> None:
+        self._corrector.do(outcome.edit)
+        self._analyser.request(outcome.paths)
+        disputed = (
+            f" {outcome.disputed:,} differ from yours, and are first in the review queue."
+            if outcome.disputed
+            else ""
+        )
+        self._exports.status.emit(f"Imported {counted(outcome.animals, 'animal')}.{disputed}")
+        if problems := outcome.problems:
+            dialogs.show_problem(
+                self._window, "\n".join([f"Not imported: {counted(len(problems), 'file')}.", *problems[:8]])
+            )
+
+    def _export(self) -> None:
+        entry = self._selection.entry
+        scopes = {"every file in the workspace": 0} | (
+            {"this file": entry.recording.id} if entry and entry.recording else {}
+        )
+        answer = dialogs.ask(
+            self._window,
+            "Export labels",
+            [
+                ("Format", choice({title: name for name, (title, _) in FORMATS.items()})),
+                ("From", choice(scopes)),
+                (
+                    "Frames",
+                    choice({"those that a person accepted": True, "all, with the model's points": False}),
+                ),
+            ],
+        )
+        if not answer or not (folder := self._exports.choose_folder("Export the labels into")):
+            return
+        format, only, confirmed_only = cast(Format, answer[0]), answer[1], bool(answer[2])
+        target, unsaved = (
+            unused_path(folder, f"painscope-{format}", ""),
+            list(self._corrector.history.unsaved),
+        )
+
+        def work() -> list[str]:
+            wanted = (
+                {only}
+                if only
+                else self._workspace.corrected_recordings()
+                if confirmed_only and not unsaved
+                else None
+            )
+            recordings = [
+                one for one in self._workspace.recordings.all() if wanted is None or one.id in wanted
+            ]
+            labels = exported(
+                (Document.load(self._workspace, one).after(unsaved) for one in recordings), confirmed_only
+            )
+            return save_labels(labels, target, format, self._exports.background.watch.check)
+
+        self._exports.status.emit("Exporting…")
+        self._exports.background.run(
+            work, lambda notes: self._exports.status.emit(" ".join([f"Saved {target}.", *notes]))
+        )

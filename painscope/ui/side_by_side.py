@@ -1,0 +1,99 @@
+"""Two visits beside each other, playing in step by stride."""
+
+import time
+
+import numpy as np
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QDialog, QSlider, QWidget
+
+from painscope.core.geometry import box_around, centre
+from painscope.core.overlay import Layer
+from painscope.editing.visits import VisitRecord
+from painscope.reports.shapes import dog_shapes
+from painscope.ui.canvas import Canvas
+from painscope.ui.loader import Picture, PictureLoader
+from painscope.ui.widgets import check_box, column, label, row
+
+_SECONDS_A_STRIDE = 2.0
+_STEPS_A_STRIDE = 100
+
+
+class VisitPane(QWidget):
+    def __init__(self, record: VisitRecord) -> None:
+        super().__init__()
+        self._result = record.assessed[0]
+        self.dog, self._wanted = self._result.dogs[0], -1
+        self.canvas, self.loader = Canvas(f"The visit of {record.visit.date}"), PictureLoader()
+        self.loader.loaded.connect(self._show)
+        self.loader.failed.connect(self._fail)
+        self.setLayout(
+            column(label(record.visit.date, bold=True), self.canvas, label(record.gait.in_words()))
+        )
+        strides = self.dog.gait.strides
+        self._seconds = strides["end"] - strides["start"]
+        # Both visits count their strides from the same moment: when the left foreleg lands.
+        landings = [
+            strides["left_front_down"],
+            strides["right_front_down"] - self._seconds / 2,
+            strides["start"],
+        ]
+        self._landings = np.array(
+            [next(time for time in times if not np.isnan(time)) for times in zip(*landings, strict=True)]
+        )
+
+    def go_to(self, strides: float) -> None:
+        number, share = int(strides) % len(self._landings), strides % 1
+        row = np.abs(self.dog.track.times - self._landings[number] - share * self._seconds[number]).argmin()
+        if (index := int(self.dog.track.indices[row])) != self._wanted:
+            self._wanted = index
+            self.loader.request(self._result.path, index)
+
+    def _show(self, picture: Picture) -> None:
+        shapes = [
+            shape for shape in dog_shapes(self.dog, picture.index, False) if shape.layer is Layer.POINTS
+        ]
+        self.canvas.show_picture(picture, shapes)
+        if (row := self.dog.track.row(picture.index)) is not None:
+            near = self.dog.track.boxes[max(0, row - 10) : row + 11].mean(axis=0)
+            self.canvas.look_at(box_around(centre(near), 1.4 * near[2:]))
+
+    def _fail(self, _: str, message: str) -> None:
+        self.canvas.show_message(message)
+
+
+class SideBySide(QDialog):
+    def __init__(self, parent: QWidget, earlier: VisitRecord, later: VisitRecord) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(earlier.patient)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.panes = [VisitPane(earlier), VisitPane(later)]
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setAccessibleName("Stride")
+        self.slider.setMaximum(_STEPS_A_STRIDE * max(pane.dog.gait.count for pane in self.panes) - 1)
+        self.slider.valueChanged.connect(self._move)
+        self._timer, self._zero = QTimer(self, interval=15), 0.0
+        self._timer.timeout.connect(self._tick)
+        self.play = check_box("Play", self._play)
+        self.slider.sliderPressed.connect(lambda: self.play.setChecked(False))
+        self.setLayout(column(row(*self.panes), row(self.play, self.slider), margin=8))
+        self.resize(880, 440)
+        self._move(0)
+        self._play(True)
+
+    def _play(self, playing: bool) -> None:
+        self._zero = time.monotonic() - self.slider.value() / _STEPS_A_STRIDE * _SECONDS_A_STRIDE
+        (self._timer.start if playing else self._timer.stop)()
+
+    def _tick(self) -> None:
+        steps = int((time.monotonic() - self._zero) / _SECONDS_A_STRIDE * _STEPS_A_STRIDE)
+        self.slider.setValue(steps % (self.slider.maximum() + 1))
+
+    def _move(self, steps: int) -> None:
+        for pane in self.panes:
+            pane.go_to(steps / _STEPS_A_STRIDE)
+
+    def done(self, outcome: int) -> None:
+        self._timer.stop()
+        for pane in self.panes:
+            pane.loader.stop()
+        super().done(outcome)

@@ -1,0 +1,97 @@
+"""What can be done to the workspace as a whole, and to a file's place in it."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
+
+from painscope.core.results import Species
+from painscope.core.summary import counted
+from painscope.records.workspace import SUFFIX
+from painscope.ui import dialogs
+from painscope.ui.analyser import Analyser
+from painscope.ui.exports import Exports
+from painscope.ui.library import Library
+from painscope.ui.selection import Selection
+from painscope.ui.widgets import action
+
+_KIND = f"Painscope workspace (*{SUFFIX})"
+
+
+class WorkspaceMenu(QObject):
+    workspace_chosen = Signal(object)
+
+    def __init__(
+        self, window: QWidget, library: Library, selection: Selection, analyser: Analyser, exports: Exports
+    ) -> None:
+        super().__init__(window)
+        self._window, self._library, self._selection = window, library, selection
+        self._workspace, self._analyser, self._exports = library.workspace, analyser, exports
+        self.actions = [
+            action(window, "New workspace…", "", self._new),
+            action(window, "Open a workspace…", "", self._open),
+            action(window, "Find moved files…", "", self._relink),
+            action(window, "Your name on corrections…", "", self._set_author),
+        ]
+        self.file_actions = [
+            action(window, "Analyse again", "Ctrl+R", self._analyse_again),
+            action(window, "Clear this file's predictions", "", self._clear),
+            action(window, "Remove this file from the workspace…", "", self._remove),
+        ]
+
+    def _new(self) -> None:
+        # A workspace of that name is opened, never replaced.
+        options = QFileDialog.Option.DontConfirmOverwrite
+        if chosen := QFileDialog.getSaveFileName(
+            self._window, "New workspace", filter=_KIND, options=options
+        )[0]:
+            self.workspace_chosen.emit(Path(chosen.removesuffix(SUFFIX) + SUFFIX))
+
+    def _open(self) -> None:
+        if chosen := QFileDialog.getOpenFileName(self._window, "Open a workspace", filter=_KIND)[0]:
+            self.workspace_chosen.emit(Path(chosen))
+
+    def _relink(self) -> None:
+        def found(count: int) -> None:
+            self._library.read_again()
+            self._exports.status.emit(f"Found {counted(count, 'moved file')}.")
+
+        if folder := self._exports.choose_folder("The folder that the files are in now"):
+            background = self._exports.background
+            self._exports.status.emit("Comparing the files' content…")
+            background.run(lambda: self._workspace.recordings.relink(folder, background.watch.check), found)
+
+    def _set_author(self) -> None:
+        history = self._library.history
+        if (
+            answer := dialogs.ask(self._window, "Author", [("Your name", QLineEdit(history.author))])
+        ) and answer[0]:
+            history.author = str(answer[0])
+            self._workspace.set_setting("author", history.author)
+
+    def analyse_as(self, species: Species | None) -> None:
+        if entry := self._selection.entry:
+            if entry.task and not entry.finished:
+                entry.task.cancel.set()
+            self._analyser.request([entry.path], species, again=True)
+
+    def _analyse_again(self) -> None:
+        entry = self._selection.entry
+        self.analyse_as(entry.recording.species if entry and entry.recording else None)
+
+    def _clear(self) -> None:
+        if (entry := self._selection.entry) and entry.recording and entry.finished:
+            self._workspace.clear_prediction(entry.recording.id)
+            self._library.read_again({entry.recording.id})
+
+    def _remove(self) -> None:
+        entry = self._selection.entry
+        if not (entry and entry.recording and entry.finished):
+            return
+        question = (
+            f"Remove {Path(entry.path).name} with its results and corrections for good? The file stays."
+        )
+        if dialogs.confirm(self._window, question):
+            self._workspace.recordings.remove(entry.recording.id)
+            self._library.history.forget({entry.recording.id})
+            self._library.read_again({entry.recording.id})
