@@ -68,11 +68,12 @@ def test_a_head_nod_names_a_foreleg_and_flipped_pixels_name_the_other(data, tmp_
 
 
 def test_a_mirrored_clip_gives_mirrored_points_with_the_sides_exchanged(walk, walking, tmp_path):
-    mirrored = painscope.analyse(encode(tmp_path / "a.mp4", [picture[:, ::-1] for picture in walk[:45]]))
+    mirrored = painscope.analyse(encode(tmp_path / "a.mp4", [picture[:, ::-1] for picture in walk[15:75]]))
     track = walking.dogs[0].track
     points = mirrored.dogs[0].track.points[:, DOG.mirror] * [-1, 1, 1] + [walking.width, 0, 0]
     errors = (
-        np.linalg.norm(points[..., :2] - track.points[:45, :, :2], axis=2) / side(track.boxes[:45])[:, None]
+        np.linalg.norm(points[..., :2] - track.points[15:75, :, :2], axis=2)
+        / side(track.boxes[15:75])[:, None]
     )
     assert (errors[points[..., 2] > 0.3] < 0.1).mean() > 0.95
 

@@ -64,6 +64,16 @@ def test_far_limbs_that_are_never_seen_are_no_limp_and_hide_none():
         assert (found.hindrance, found.uneven_limb) == (None, limb)
 
 
+@pytest.mark.parametrize("limb", [None, "right_front", "left_back"])
+def test_a_camera_that_bobs_in_step_with_the_dog_makes_no_limp_and_hides_none(limb):
+    times, points = Walker(limb, limp=0.15, kind="walk", jitter=0.005, camera="treadmill").film()
+    bob = np.outer(np.sin(2 * np.pi * times / 0.5), [0, 16])
+    assert (
+        measure_gait(times, {name: at + bob for name, at in points.items()}, from_video=True).uneven_limb
+        == limb
+    )
+
+
 def test_exchanged_paws_are_never_a_limp():
     for start in range(10, 90, 4):
         times, points = Walker(jitter=0.01, seed=start).film()
@@ -90,7 +100,7 @@ def test_what_cannot_be_assessed_says_why(walker, hindrance):
 
 def test_passes_in_both_directions_are_pooled():
     passes = [gait(limb="left_back", direction=way, strides=5, jitter=0.01) for way in (1, -1)]
-    both = pooled([one.strides for one in passes], least=0.02)
+    both = pooled([one.strides for one in passes], from_video=False)
     assert (both.count, both.uneven_limb) == (passes[0].count + passes[1].count, "left_back")
 
 

@@ -58,6 +58,7 @@ def calm(**changes):
         (calm(pain=-2.2), {}, Standing.NOT_JUDGED, Obstacle.BORDERLINE),
         (calm(nose__raised=5, left_ear__raised=5), {}, Standing.MODERATE, None),
         (calm(nose__raised=5, left_ear__raised=-0.2), {}, Standing.NOT_JUDGED, Obstacle.BORDERLINE),
+        (calm(left_eye__hidden=1.5, right_eye__raised=5, left_ear__raised=5), {}, Standing.MODERATE, None),
         (calm(profile=2), {}, Standing.NOT_JUDGED, Obstacle.TURNED_AWAY),
         (calm(nose__hidden=5), {}, Standing.NOT_JUDGED, Obstacle.NO_NOSE),
         (calm(), {"left_ear": True}, Standing.NO_SIGNS, None),

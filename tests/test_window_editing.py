@@ -220,7 +220,7 @@ def test_a_vet_files_two_visits_compares_them_and_prints_one_page(
         "=1+1 tablets",
         "not ruled out",
         "Against 2027-01-02",
-        "shortened to fit",
+        "(shortened",
         "test models",
     ):
         assert words in text

@@ -253,8 +253,9 @@ def test_a_stopped_analysis_resumes_and_corrections_made_before_and_during_a_run
         workspace.rescored(desk.recording.id)
     ) == 1
 
-    placed = desk.subject(30)
-    desk.do(edits.place_point(placed, "nose", placed.points[NOSE, :2]))
-    trails = follow_points(desk.subject(30))
-    followed = [trails[frame]["nose"] for frame in (27, 33)]
-    np.testing.assert_allclose(followed, again.dogs[0].track.points[[27, 33], NOSE, :2], atol=6)
+    withers = again.dogs[0].track.points[:, DOG["withers"], :2]
+    desk.do(edits.place_point(desk.subject(55), "withers", withers[55] + [0, 15]))
+    trails = follow_points(desk.subject(55))
+    np.testing.assert_allclose(
+        [trails[frame]["withers"] for frame in (51, 59)], withers[[51, 59]] + [0, 15], atol=6
+    )

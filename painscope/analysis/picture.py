@@ -17,6 +17,7 @@ from painscope.sheep import detect as sheep_detect
 from painscope.sheep.search import search
 
 _SURE_DOG = 0.85
+_BOXES_BETWEEN_CHECKS = 16
 
 
 @dataclass(frozen=True)
@@ -51,9 +52,15 @@ def find_animals(
         watch.check()
         return engine.detector(picture, region)
 
-    def landmarks(picture: Array, boxes: Array) -> list[Sighting]:
-        watch.check()
-        return engine.exact_landmarks(picture, boxes)
+    def watched(model: PointModel) -> PointModel:
+        def run(picture: Array, boxes: Array) -> list[Sighting]:
+            found = []
+            for start in range(0, len(boxes), _BOXES_BETWEEN_CHECKS):
+                watch.check()
+                found += model(picture, boxes[start : start + _BOXES_BETWEEN_CHECKS])
+            return found
+
+        return run
 
     first = look(picture, frame_box(picture))
     dogs = [] if species == "sheep" else dog_detect.confirm(picture, first["dog"], engine.quick_pose, pose)
@@ -61,7 +68,9 @@ def find_animals(
     if species == "dog" or (no_hint_of_sheep and any(dog.presence > _SURE_DOG for dog in dogs)):
         return Animals(dogs)
     found = search(picture, look, first)
-    faces = sheep_detect.confirm(picture, found["sheep_face"], engine.quick_landmarks, landmarks)
+    faces = sheep_detect.confirm(
+        picture, found["sheep_face"], watched(engine.quick_landmarks), watched(engine.exact_landmarks)
+    )
     return _one_species_each(dogs, faces, found["sheep"])
 
 

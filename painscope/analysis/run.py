@@ -41,12 +41,13 @@ def analyse(
     """
     if species not in (None, "dog", "sheep"):
         raise ValueError(f'species must be "dog", "sheep" or None, not {species!r}')
-    file, blank = Path(path), Result(os.fspath(path))
+    file, blank, watching = Path(path), Result(os.fspath(path)), watch or Watch()
 
     def run() -> Result:
+        watching.check()
         check_readable(file)
         steps = _video if is_video(file) else _photo
-        return steps(file, resume or blank, species, engine or default_engine(), watch or Watch())
+        return steps(file, resume or blank, species, engine or default_engine(), watching)
 
     return explained(blank.path, run)
 

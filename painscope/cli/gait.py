@@ -58,8 +58,6 @@ def report(
         raise BadParameter("give at least one of --pdf, --csv and --overlay.")
     if not (patient if workspace else paths):
         raise BadParameter("give videos, or --workspace with --patient.")
-    from PySide6.QtGui import QGuiApplication
-
     from painscope.editing.visits import analysed_visit
     from painscope.media.files import expand
     from painscope.records.workspace import Workspace
@@ -74,7 +72,6 @@ def report(
         )
     print(*problems, record.gait.in_words(), sep="\n", file=sys.stderr)
     if pdf:
-        _fonts = QGuiApplication.instance() or QGuiApplication(["painscope", "-platform", "offscreen"])
         write_report(pdf, record)
     if csv_file:
         write_measures(csv_file, record)

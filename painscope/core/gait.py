@@ -5,7 +5,8 @@ from enum import StrEnum, auto
 
 from painscope.core.geometry import Array
 
-KINDS = ("walk", "pace", "trot")
+KINDS = ("walk", "pace", "trot", "unknown")
+"""The kind is unknown where only the forelegs, or only the hind legs, could be followed."""
 LIMB_WORDS = {
     "left_front": "left foreleg",
     "right_front": "right foreleg",
@@ -96,7 +97,7 @@ class Gait:
     def in_words(self) -> str:
         if self.hindrance:
             return self.hindrance.advice
-        seen = f"{self.count} strides at a {self.kind}"
+        seen = f"{self.count} strides" + f" at a {self.kind}" * (self.kind != "unknown")
         if self.uneven_limb:
             return f"The {LIMB_WORDS[self.uneven_limb]} is uneven in {seen}: {self.basis}."
         return f"No limb stands out in {seen}. {NOT_RULED_OUT}"

@@ -3,7 +3,6 @@
 import json
 from enum import StrEnum
 from importlib.resources import files
-from statistics import mean
 
 _SCALE = json.loads((files("painscope") / "resources/sheep_scale.json").read_bytes())
 
@@ -40,7 +39,7 @@ def part_scores(scores: Scores) -> dict[str, float]:
     for feature, score in scores.items():
         if score is not None:
             judged[FEATURES[feature]].append(score)
-    return {part: mean(values) for part, values in judged.items() if values}
+    return {part: sum(values) / len(values) for part, values in judged.items() if values}
 
 
 def combine(scores: Scores) -> tuple[float | None, Level]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
+from functools import cached_property
 
 from painscope.core.corrections import Label
 from painscope.core.geometry import Array
@@ -73,7 +74,7 @@ class Judgement:
     heat: Array | None = None
     """How much each part of the aligned face raised the pain probability, from 0 to 1."""
 
-    @property
+    @cached_property
     def level(self) -> Level:
         return Level.NOT_ASSESSABLE if self.obstacle else combine(self.scores)[1]
 
@@ -81,7 +82,7 @@ class Judgement:
     def score(self) -> float | None:
         return None if self.obstacle else combine(self.scores)[0]
 
-    @property
+    @cached_property
     def pain_probability(self) -> float | None:
         return None if self.level is Level.NOT_ASSESSABLE else self.probability
 
@@ -91,7 +92,7 @@ class Judgement:
             return self.obstacle
         return next(obstacle for part, obstacle in _MISSING.items() if part not in part_scores(self.scores))
 
-    @property
+    @cached_property
     def standing(self) -> Standing:
         return {
             Level.SEVERE: Standing.SEVERE,

@@ -13,12 +13,12 @@ from painscope.core.dogs import Track
 from painscope.core.geometry import Array, side
 from painscope.core.skeleton import LEGS
 
-_OVERRULE_PER_SECOND = 2.4
+_OVERRULE_PER_SECOND = 3.0
 """The price of going against a sure model, in box sides of jerk for each box side between the legs."""
 _MAX_STEP_SECONDS = 0.22
 """Between frames that are further apart, legs may have passed each other or not."""
 _DOUBT = 0.04
-_APART = 0.07
+_APART = 0.045
 """In box sides. Points that are closer say nothing about which is which, and it hardly matters."""
 
 

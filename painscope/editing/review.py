@@ -47,11 +47,11 @@ def review_queue(documents: Iterable[Document]) -> list[Item]:
             if label and label.disputed:
                 items.append(Item(number, where, _DISPUTED, _REASONS[-1]))
             elif not (label and label.confirmed):
-                items.append(Item(number, where, float(_unsureness(face.landmarks)), _REASONS[0]))
+                items.append(Item(number, where, float(unsureness(face.landmarks)), _REASONS[0]))
     return sorted(items, key=lambda item: -item.concern)
 
 
-def _unsureness(points: Array) -> Array:
+def unsureness(points: Array) -> Array:
     """A point that the model is sure is there, or sure is hidden, is rarely the wrong one."""
     return 0.5 * (points[..., 2] * (1 - points[..., 2])).sum(axis=-1)
 
@@ -67,7 +67,7 @@ def _dog_concerns(dog: Dog) -> dict[int, tuple[float, str]]:
         if (row := track.row(frame)) is not None:
             labels[row] = label
     signs = np.zeros((len(track), len(_REASONS)))
-    signs[:, 0] = _unsureness(track.points)
+    signs[:, 0] = unsureness(track.points)
     wobble = np.linalg.norm(poses[1:-1] - (poses[:-2] + poses[2:]) / 2, axis=2)
     signs[1:-1, 1] = ((wobble > _JUMP) & modelled[1:-1] & seen[:-2] & seen[2:]).sum(axis=1)
     signs[:, 2] = _long_bones(poses, seen)

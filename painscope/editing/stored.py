@@ -38,6 +38,7 @@ def analyse_in(
     watching, tell = watch or Watch(), on_document or (lambda _: None)
 
     def run() -> Result:
+        watching.check()
         check_readable(Path(path))
         recording, engine = workspace.recordings.register(Path(path), watching.check), default_engine()
         afresh = again or species not in (None, recording.species)

@@ -12,7 +12,8 @@ from painscope.core.errors import PainscopeError
 from painscope.core.geometry import Array, box_around, side
 from painscope.core.results import Result
 from painscope.core.skeleton import DOG, LEGS, SPINE
-from painscope.evaluation.figures import Measured, share
+from painscope.editing.review import unsureness
+from painscope.evaluation.figures import Measured, resampled, share
 from painscope.evaluation.pictures import as_photo, as_video, best_match, photos_without
 from painscope.inference.cards import Figure
 from painscope.inference.folder import ModelFolder
@@ -64,18 +65,22 @@ def _predicted(dog: Animal, result: Result) -> Array | None:
 def _table(
     photos: list[Photo], engine: Engine, run: Callable[[Array, Engine], Result], source: str
 ) -> list[Figure]:
-    found, dog_groups, rows = [], [], []
+    found, dog_groups, queue = [], [], []
+    rows: list[tuple[int, int, object, object]] = []
     for number, photo in enumerate(photos):
         result = run(read_photo(photo.path), engine)
         for dog in photo.all("dog"):
             predicted = _predicted(dog, result)
             found.append(predicted is not None)
             dog_groups.append(number)
+            first_row = len(rows)
             for index, name in enumerate(DOG.names):
                 if name in dog.points:
                     x, y, confidence = (np.inf, np.inf, 0) if predicted is None else predicted[index]
                     right = np.linalg.norm([x, y] - dog.points[name]) <= _THRESHOLD * side(dog.box)
                     rows.append((number, index, right, confidence > MIN_CONFIDENCE))
+            if predicted is not None:
+                queue.append((float(unsureness(predicted)), sum(not row[2] for row in rows[first_row:])))
     groups, indices, hits, sure = np.array(rows, int).reshape(-1, 4).T
     subsets = {f"PCK@0.1, {row}": np.isin(indices, members) for row, members in _ROWS.items()}
     subsets[f"Right among the points above confidence {MIN_CONFIDENCE}"] = sure > 0
@@ -86,7 +91,18 @@ def _table(
             for name, kept in subsets.items()
             if kept.any()
         ),
+        *([_queue_head(np.array(queue), source)] if sum(wrong for _, wrong in queue) >= 10 else []),
     ]
+
+
+def _queue_head(queue: Array, source: str) -> Figure:
+    """`queue` has a row for each dog found: its place's score, and its wrong points."""
+
+    def held(rows: Array) -> float:
+        wrong = queue[rows[np.argsort(-queue[rows, 0])], 1]
+        return float(wrong[: round(len(rows) / 5)].sum() / max(wrong.sum(), 1))
+
+    return resampled("Wrong points in the first fifth of the review queue", source, held, range(len(queue)))
 
 
 def _hidden_paws(photos: list[Photo], engine: Engine) -> Figure:

@@ -9,10 +9,12 @@ from sklearn.model_selection import StratifiedGroupKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from painscope.analysis.engine import default_engine
 from painscope.analysis.table import gait_of_table
 from painscope.core.gait import LIMB_MEASURES, Gait
 from painscope.core.tables import read_rows
 from painscope.evaluation.figures import Measured, auc, share
+from painscope.evaluation.gait_videos import measure_videos
 from painscope.inference.folder import ModelFolder
 
 COW_NAMES = {
@@ -64,7 +66,7 @@ def walks(data: Path) -> tuple[list[Gait], np.ndarray, list[str]]:
     return gaits, np.array([row.number(vote) > 1 for row in rows]), [row[cow] for row in rows]
 
 
-def evaluate(data: Path, _: ModelFolder) -> dict[str, Measured]:
+def evaluate(data: Path, models: ModelFolder) -> dict[str, Measured]:
     gaits, lame, cows = walks(data)
     classifier = make_pipeline(SimpleImputer(), StandardScaler(), LogisticRegression(C=0.1))
     folds = StratifiedGroupKFold(_FOLDS, shuffle=True, random_state=0)
@@ -76,4 +78,4 @@ def evaluate(data: Path, _: ModelFolder) -> dict[str, Measured]:
         auc("AUC for lame or sound", source, lame, odds, cows),
         share("Walks that can be assessed", "cow-gait", [not gait.hindrance for gait in gaits], cows),
     ]
-    return {"gait": Measured(figures)}
+    return {"gait": Measured(figures + measure_videos(data, default_engine(models)))}

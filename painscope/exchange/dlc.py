@@ -54,11 +54,8 @@ def split_header(rows: list[Row]) -> tuple[Columns, list[Row]]:
             )
     if not columns:
         raise header["coords"].problem("no column is an x or a y. Export it again.")
-    width = (
-        max(column for points in columns.values() for own in points.values() for column in own.values()) + 1
-    )
     body = [row for row in rows[len(header) :] if row[0].lower() not in HEADERS]
-    check_widths(body, width)
+    check_widths(body, max(len(row.cells) for row in rows[: len(header)]))
     return columns, body
 
 

@@ -12,8 +12,9 @@ PADDING = (124, 116, 104)
 def cut(picture: Array, crop: Crop) -> Array:
     """The crop's RGB pixels. Time depends on the crop's area, not on the picture's."""
     matrix = crop.matrix
-    # Warping interpolates between four pixels only, so a large reduction is averaged down first.
-    step = max(1, int(np.linalg.norm(matrix[:, :2], axis=0).min() + 0.4))
+    # Warping interpolates between four pixels only, so a large reduction is first averaged down by halves,
+    # which OpenCV does much faster than other factors.
+    step = 1 << int(np.log2(max(1, np.linalg.norm(matrix[:, :2], axis=0).min() * 1.2)))
     reach = bounding_box(crop.corners)
     limit = picture.shape[1::-1]
     low = np.clip(np.floor(reach[:2]) - step, 0, limit).astype(int)
@@ -22,20 +23,11 @@ def cut(picture: Array, crop: Crop) -> Array:
     if not (columns and rows):
         return np.full((crop.height, crop.width, 3), PADDING, np.uint8)
     part = picture[low[1] : low[1] + rows * step, low[0] : low[0] + columns * step]
-    if step > 1:
-        part = _reduced(part, step)
+    while part.shape[0] > rows:
+        part = cv2.resize(part, (part.shape[1] // 2, part.shape[0] // 2), interpolation=cv2.INTER_AREA)
     matrix[:, 2] -= low
     matrix /= step
     # OpenCV puts whole coordinates at pixel centres.
     matrix[:, 2] += matrix[:, :2].sum(axis=1) / 2 - 0.5
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     return cv2.warpAffine(part, matrix, (crop.width, crop.height), flags=flags, borderValue=PADDING)
-
-
-def _reduced(part: Array, step: int) -> Array:
-    # Halving has a vectorised path in OpenCV that other factors lack.
-    while step > 1:
-        factor = 2 if step % 2 == 0 else step
-        size = (part.shape[1] // factor, part.shape[0] // factor)
-        part, step = cv2.resize(part, size, interpolation=cv2.INTER_AREA), step // factor
-    return part

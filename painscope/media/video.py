@@ -62,6 +62,7 @@ class Video:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._wanted: int | None = None
         self._container = self._open()
         try:
             self._index()
@@ -94,7 +95,9 @@ class Video:
             key = int(self._key_frames[np.searchsorted(self._key_frames[1:], index, "right")])
             if self._last is None or not key - 1 <= self._last.index < index:
                 self._rewind(key)
+            self._wanted = None if self._counted else self._stamps[min(index, len(self) - 1)]
             next((frame for frame in self._reading if frame.index >= index), None)
+            self._wanted = None
         if self._last is None:
             raise PainscopeError(f"{self.path.name} is damaged at frame {index}. {_COPY_AGAIN}")
         return self._last
@@ -212,6 +215,9 @@ class Video:
         """Frames that cannot be decoded are passed over, and noted in `damage`."""
         try:
             for packet in self._container.demux(self._stream):
+                # On the way to a later frame, one that no other frame refers to need not be decoded.
+                needless = self._wanted is not None and packet.pts is not None and packet.pts < self._wanted
+                self._stream.codec_context.skip_frame = "NONREF" if needless else "DEFAULT"
                 try:
                     if not packet.is_corrupt:
                         yield from self._stream.decode(packet)

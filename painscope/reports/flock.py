@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import cv2
@@ -75,11 +75,11 @@ class Flock:
     repeated_photos: int = 0
     unread_files: int = 0
 
-    @property
+    @cached_property
     def counts(self) -> Counter[Standing]:
         return Counter(sighting.standing for sighting in self.sightings)
 
-    @property
+    @cached_property
     def flagged(self) -> list[FlockSighting]:
         return [sighting for sighting in self.sightings if sighting.standing.flagged]
 

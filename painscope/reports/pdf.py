@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRectF, Qt
-from PySide6.QtGui import QPageLayout, QPageSize, QPainter, QPdfWriter
+from PySide6.QtGui import QGuiApplication, QPageLayout, QPageSize, QPainter, QPdfWriter
 
 from painscope.media.output import whole_file
 
@@ -78,6 +78,9 @@ class Pages:
 
 @contextmanager
 def pdf_pages(path: Path, title: str, footer: str) -> Iterator[Pages]:
+    if QGuiApplication.instance() is None:
+        # Fonts need one. PySide keeps it alive.
+        QGuiApplication(["painscope", "-platform", "offscreen"])
     # Qt does not report a failed write, so the file is made in memory.
     buffer = QBuffer()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)

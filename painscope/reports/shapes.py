@@ -68,7 +68,7 @@ def dog_shapes(dog: Dog, index: int, selected: bool) -> list[Shape]:
         crop = Crop(grown(box, PAIN_CROP_GROWTH), heat.shape[1], heat.shape[0])
         shapes.append(Heat(Layer.HEAT, crop, heat_colours(heat, dog.pain.evidence == "tested")))
         if dog.pain.evidence == "research":
-            shapes.append(Label(Layer.HEAT, box[:2] + [0, box[3]], "Heatmap: research", BLACK))
+            shapes.append(Label(Layer.HEAT, box[:2] + [box[2], 0], "Heatmap: research", BLACK))
     return shapes
 
 

@@ -31,15 +31,19 @@ _WORTH_A_SECOND_LOOK = 40
 def confirm(picture: Array, candidates: Boxes, rough: PointModel, exact: PointModel) -> list[Face]:
     """The faces among the candidates, largest first and not yet judged."""
     candidates = candidates[side(candidates.boxes) >= MIN_PIXELS].above(MIN_CANDIDATE)
+    seen_first = rough(picture, candidates.boxes)
+    likely = [
+        n
+        for n, seen in enumerate(seen_first)
+        if _confidence(candidates.scores[n], seen.presence) >= MIN_CONFIDENCE / 2
+    ]
+    large = [n for n in likely if side(seen_first[n].box) >= _WORTH_A_SECOND_LOOK]
+    seen_again = dict(zip(large, exact(picture, np.array([seen_first[n].box for n in large])), strict=True))
     faces = []
-    for box, score, seen in zip(
-        candidates.boxes, candidates.scores, rough(picture, candidates.boxes), strict=True
-    ):
-        if _confidence(score, seen.presence) < MIN_CONFIDENCE / 2:
-            continue
-        if side(seen.box) >= _WORTH_A_SECOND_LOOK:
-            (second,) = exact(picture, seen.box[None])
-            seen = replace(second, presence=(seen.presence + second.presence) / 2)
+    for number in likely:
+        box, score, first = candidates.boxes[number], candidates.scores[number], seen_first[number]
+        seen = seen_again.get(number, first)
+        seen = replace(seen, presence=(first.presence + seen.presence) / 2)
         inside, confidence = intersection(seen.box, frame_box(picture)), _confidence(score, seen.presence)
         if confidence >= MIN_CONFIDENCE and inside[2:].min() >= MIN_PIXELS / 2:
             faces.append(Face(inside, confidence, seen.points, box, Judgement()))

@@ -53,10 +53,10 @@ def search(picture: Array, detector: Detector, first: Detections) -> Detections:
 
 
 def _may_hide_sheep(found: Detections, scale: float) -> bool:
-    """Sheep can be too small to leave any hint. Suspect it if none is seen, or some only just are."""
-    likely = {kind: side(boxes.above(_LIKELY).boxes) / scale for kind, boxes in found.items()}
+    """Sheep can be too small to leave any hint. Suspect it if none is seen, or most only just are."""
+    sizes = [side(boxes.above(_LIKELY).boxes) / scale / _ONLY_JUST[kind] for kind, boxes in found.items()]
     none_seen = not any(len(boxes.above(_SURE)) for boxes in found.values())
-    return none_seen or any((likely[kind] < _ONLY_JUST[kind]).any() for kind in likely)
+    return none_seen or bool(np.median(np.concatenate(sizes)) < 1)
 
 
 def _within(boxes: Array, regions: list[Array]) -> Array:

@@ -8,6 +8,7 @@ from scipy.special import expit
 
 from painscope.core.scale import FEATURES, Level, combine, part_scores
 from painscope.core.sheep import Judgement, Obstacle
+from painscope.core.skeleton import other_side
 
 MARGIN = 0.7
 """In log odds: about how far another photo of the same moment moves them."""
@@ -36,10 +37,18 @@ def verdict(odds: Odds, cuts: CutOffs, out_of_sight: Mapping[str, bool]) -> Judg
     if odds["profile"] > cuts.profile:
         return Judgement(obstacle=Obstacle.TURNED_AWAY)
 
+    def most_hidden(feature: str) -> float:
+        """The clearer of a pair gets the benefit of the doubt. A hidden twin scored as 0 would dilute it."""
+        twin = other_side(feature)
+        clearer = twin in out_of_sight or odds[f"{feature}.hidden"] <= odds[f"{twin}.hidden"]
+        return cuts.hidden if clearer else 0.0
+
     def scores(harsher: int = 0, stricter: int = 0) -> dict[str, int | None]:
         found: dict[str, int | None] = dict.fromkeys(FEATURES)
         for feature, part in FEATURES.items():
-            if feature not in out_of_sight and odds[f"{feature}.hidden"] + stricter * MARGIN <= cuts.hidden:
+            if feature not in out_of_sight and odds[f"{feature}.hidden"] + stricter * MARGIN <= most_hidden(
+                feature
+            ):
                 raised = odds[f"{feature}.raised"] + harsher * MARGIN > getattr(cuts, part)
                 found[feature] = raised * (1 + (odds.get(f"{feature}.top", -99) + harsher * MARGIN > 0))
         return found

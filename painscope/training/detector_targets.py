@@ -1,5 +1,6 @@
 """What the detector should answer for a mosaic of photos that each label only some kinds."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -58,18 +59,38 @@ def mosaic(
         edges = [0, *inner.astype(int), cells]
         return list(pairwise(edges))
 
+    def fill(
+        top: int, bottom: int, left: int, right: int, view: Callable[[Scene, int, int, Generator], Crop]
+    ) -> None:
+        _, pool = pools[rng.choice(len(pools), p=shares / shares.sum())]
+        scene = pool[rng.integers(len(pool))]
+        crop = view(scene, (right - left) * CELL, (bottom - top) * CELL, rng)
+        panel = degrade(cut(pixels(scene.photo.path), crop), rng, smallest=0.45)
+        picture[top * CELL : bottom * CELL, left * CELL : right * CELL] = panel
+        for index, kind in enumerate(KINDS):
+            target = _targets(scene.marks.get(kind, Marks()), crop)
+            target[..., 3:5] += [left, top]
+            targets[index, top:bottom, left:right] = target
+
     for top, bottom in spans(rows):
         for left, right in spans(columns):
-            _, pool = pools[rng.choice(len(pools), p=shares / shares.sum())]
-            scene = pool[rng.integers(len(pool))]
-            crop = _view(scene, (right - left) * CELL, (bottom - top) * CELL, rng)
-            panel = degrade(cut(pixels(scene.photo.path), crop), rng, smallest=0.45)
-            picture[top * CELL : bottom * CELL, left * CELL : right * CELL] = panel
-            for index, kind in enumerate(KINDS):
-                target = _targets(scene.marks.get(kind, Marks()), crop)
-                target[..., 3:5] += [left, top]
-                targets[index, top:bottom, left:right] = target
+            fill(top, bottom, left, right, _view)
+    # Small animals and faces pasted anywhere teach it to find them with no flock or field around them.
+    for _ in range(rng.integers(3, 10) * (panels < 3 and rng.random() < 0.55)):
+        size = rng.integers(3, 8) + rng.integers(0, 2, 2)
+        top, left = rng.integers(0, np.subtract([rows, columns], size))
+        if targets[:, top : top + size[0], left : left + size[1], 0].max() < 0.05:
+            fill(top, top + size[0], left, left + size[1], _close_view)
     return picture, targets
+
+
+def _close_view(scene: Scene, width: int, height: int, rng: Generator) -> Crop:
+    """One animal of any kind, or one face, with little around it."""
+    faces = scene.marks.get("sheep_face", Marks()).boxes
+    boxes = faces or [animal.box for animal in scene.photo.animals] or [scene.photo.box]
+    box, shape = boxes[rng.integers(len(boxes))], np.array([width, height])
+    scale = (box[2:] / shape).max() * rng.uniform(1.05, 2)
+    return Crop(box_around(centre(box), shape * scale), width, height, 0, rng.random() < 0.5)
 
 
 def _view(scene: Scene, width: int, height: int, rng: Generator) -> Crop:

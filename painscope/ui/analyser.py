@@ -90,7 +90,8 @@ class Analyser(QThread):
             self.idle.emit()
 
     def _serve_requests(self) -> None:
-        while self._requests and not self._stopping:
+        # A cancelled task must end first, or it would save its part over what the next one finds.
+        while self._requests and not (self._stopping or any(task.cancel.is_set() for task in self._running)):
             paths, species, again, cancelled = self._requests.popleft()
             under_way = {task.path for task in self._running if not task.cancel.is_set()}
             files = [path for path in dict.fromkeys(expand(paths)) if path not in under_way]

@@ -29,6 +29,7 @@ class Browser(QWidget):
         library.opened.connect(self.search.clear)
         self.files.setModel(self._found)
         self.files.setUniformItemSizes(True)
+        self.files.setLayoutMode(QListView.LayoutMode.Batched)
         self.files.setAlternatingRowColors(True)
         self.files.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.files.selectionModel().selectionChanged.connect(self._file_chosen)

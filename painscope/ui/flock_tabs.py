@@ -60,7 +60,6 @@ class FlockTabs(QObject):
         self._latest = Latest(library.background, self._plan, self._show)
         self.scope = choice({})
         self.scope.setAccessibleName("The flock of which day")
-        self.scope.setSizeAdjustPolicy(self.scope.SizeAdjustPolicy.AdjustToContents)
         self.scope.activated.connect(self._latest.request)
         self._timer = QTimer(self, singleShot=True, interval=_GATHER_EVERY_MILLISECONDS)
         self._timer.timeout.connect(self._latest.request)

@@ -87,6 +87,7 @@ class SightingList(QListView):
         self.setModel(self.items)
         self.setItemDelegate(_Delegate(self))
         self.setUniformItemSizes(True)
+        self.setLayoutMode(QListView.LayoutMode.Batched)
         self.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)

@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, Qt, Signal
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, QSize, Qt, Signal
+from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QApplication, QStyle
 
 from painscope.core.errors import PainscopeError
@@ -98,6 +99,8 @@ class Library(QAbstractListModel):
         entry = self.entries[index.row()]
         if role == Qt.ItemDataRole.DisplayRole:
             return f"{Path(entry.path).name}\n{entry.state}"
+        if role == Qt.ItemDataRole.SizeHintRole:
+            return QSize(0, 2 * QFontMetrics(QApplication.font()).height() + 8)
         if role in (Qt.ItemDataRole.ToolTipRole, SEARCH_ROLE):
             about = [entry.recording.date, *self.names.get(entry.recording.id, [])] if entry.recording else []
             text = "\n".join([entry.path, *about])

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QComboBox, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
+from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
 from painscope.core.gait import LIMB_WORDS, MEASURES
 from painscope.core.summary import counted
@@ -39,6 +39,7 @@ class Patients(QWidget):
             label(),
         )
         self.animal.setAccessibleName("Animal")
+        self.animal.setMaximumWidth(220)
         self.animal.activated.connect(self._latest.request)
         self.name.committed.connect(self._rename)
         self.notes.committed.connect(self._rename)
@@ -55,7 +56,7 @@ class Patients(QWidget):
         )
         self.measure.setCurrentIndex(self.measure.findData("head_min_diff"))
         self.measure.activated.connect(self._plot)
-        self.against = QComboBox()
+        self.against = choice({})
         self.against.activated.connect(self._describe)
         self.side_by_side = push_button("Play side by side", self._play)
         self.report = push_button("Save as PDF…", lambda: self._save("pdf", write_report))

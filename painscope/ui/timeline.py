@@ -3,6 +3,7 @@
 import pyqtgraph
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QSizePolicy
 
 from painscope.reports.charts import Chart
 
@@ -16,6 +17,8 @@ class ChartView(pyqtgraph.PlotWidget):
         super().__init__(background=None, enableMenu=False)
         self.setAccessibleName(name)
         self.setAntialiasing(True)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        self.setMinimumHeight(130)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setMouseEnabled(False, False)
         self.hideButtons()
@@ -41,7 +44,7 @@ class ChartView(pyqtgraph.PlotWidget):
                 self.lines[series.name] = self.plot()
             self.lines[series.name].setData(series.x, series.y, pen=pen, connect="finite", **dots)
         self.setRange(
-            xRange=chart.x_range, yRange=chart.y_range, padding=0.01 if chart.x_ticks is None else 0.03
+            xRange=chart.x_range, yRange=chart.y_range, padding=0.01 if chart.x_ticks is None else 0.06
         )
         for side, ticks in (("left", chart.y_ticks), ("bottom", chart.x_ticks)):
             axis = self.getAxis(side)
@@ -76,4 +79,4 @@ class Timeline(ChartView):
 
     def show_chart(self, chart: Chart) -> None:
         super().show_chart(chart)
-        self.setFixedHeight(int(24 + 14 * (chart.y_range[1] - chart.y_range[0])))
+        self.setFixedHeight(max(90, int(24 + 14 * (chart.y_range[1] - chart.y_range[0]))))

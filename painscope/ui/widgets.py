@@ -71,6 +71,7 @@ def push_button(text: str, clicked: Callable[[], object]) -> QPushButton:
 
 def choice(options: Mapping[str, object]) -> QComboBox:
     box = QComboBox()
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
     for text, value in options.items():
         box.addItem(text, value)
     return box

@@ -1,6 +1,7 @@
 """The one window: files on the left, the picture in the middle, the selected animal on the right."""
 
 import os
+import sys
 from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
@@ -53,6 +54,8 @@ class Window(QMainWindow):
         super().__init__()
         self.setWindowTitle(f"Painscope: {workspace.path.stem}")
         self.setAcceptDrops(True)
+        # Qt calls into Python many times for one repaint, and each call waits this long for a busy worker.
+        sys.setswitchinterval(0.0002)
         self.analyser = Analyser(workspace)
         self.library = library = Library(workspace, self.analyser, self)
         self.selection = selection = Selection(library)

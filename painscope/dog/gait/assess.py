@@ -37,12 +37,12 @@ def gait_of_track(
     places = np.where(measured[..., None], track.points[..., :2], np.nan)
     slowed = capture_rate * float(np.median(np.diff(track.times))) if capture_rate and len(track) > 1 else 1.0
     return measure_gait(
-        track.times, dict(zip(DOG.names, places.transpose(1, 0, 2), strict=True)), slowed, LEAST_IN_VIDEO
+        track.times, dict(zip(DOG.names, places.transpose(1, 0, 2), strict=True)), slowed, from_video=True
     )
 
 
 def measure_gait(
-    times: Array, points: Mapping[str, Array], slowed: float = 1.0, least: float = LEAST
+    times: Array, points: Mapping[str, Array], slowed: float = 1.0, from_video: bool = False
 ) -> Gait:
     """`points` are frames x 2 with y downwards and NaN where missing. `slowed` is 4 for 120 frames played at 30."""
     parts = list(stretches(times / slowed, points))
@@ -54,7 +54,7 @@ def measure_gait(
                 for name, column in table.items()
                 if name.endswith(("start", "end", "_down", "_up"))
             }
-        return pooled(kept, least)
+        return pooled(kept, from_video)
     return Gait(_hindrance(len(times), parts, tables))
 
 
@@ -90,7 +90,7 @@ def _hindrance(frames: int, parts: list[Stretch], tables: list[Strides]) -> Hind
         for part in parts
         for limb in part.limbs
     ]
-    upright = [np.abs(part.spine.imag) > np.abs(part.spine.real) * 0.6 for part in parts]
+    upright = [np.abs(part.spine.imag) > np.abs(part.spine.real) * 1.2 for part in parts]
     turned = tables and np.concatenate([table["side_on"] for table in tables]).mean() < 0.5
     if turned or (
         heights and (np.median(np.concatenate(heights)) > 1.6 or np.concatenate(upright).mean() > 0.5)
@@ -113,17 +113,18 @@ def estimate(values: Array) -> Estimate | None:
     return Estimate(mean, spread, mean - reach, mean + reach, len(known))
 
 
-def pooled(tables: list[Strides], least: float = LEAST_IN_VIDEO) -> Gait:
+def pooled(tables: list[Strides], from_video: bool = True) -> Gait:
     """Passes in either direction, from any number of videos. Only the commonest kind of gait is used."""
     table = {name: np.concatenate([one[name] for one in tables]) for name in tables[0]}
-    kind = int(np.bincount(table["kind"]).argmax())
+    counts = np.bincount(table["kind"], minlength=len(KINDS))
+    kind = int(counts[:-1].argmax()) if counts[:-1].any() else KINDS.index("unknown")
     table = _rows(table, table["kind"] == kind)
     names = [*MEASURES, *(f"{limb}_{name}" for limb in LEGS for name in LIMB_MEASURES)]
     measures = {name: found for name in names if (found := estimate(table[name]))}
     carried = [limb for limb in LEGS if (table[f"{limb}_carried"] == 1).mean() >= _CARRIED_IN]
     if not carried and not {"head_min_diff", "pelvis_min_diff"} & set(measures):
         return Gait(Hindrance.DOUBTFUL_POINTS)
-    limb, basis = (carried[0], "it is carried, and never set down") if carried else _uneven(table, least)
+    limb, basis = (carried[0], "it is carried, and never set down") if carried else _uneven(table, from_video)
     return Gait(None, table, KINDS[kind], measures, carried, limb, basis)
 
 
@@ -140,11 +141,21 @@ def _side(values: Array, least: float) -> str | None:
     return None
 
 
-def _uneven(table: Strides, least: float) -> tuple[str | None, str | None]:
+def _sore_side(table: Strides, part: str, from_video: bool) -> str | None:
     # The body sinks less on a sore limb and rises less after it, so the two differences add up.
-    fore, hind = (
-        _side(table[f"{part}_min_diff"] - table[f"{part}_max_diff"], least) for part in ("head", "pelvis")
+    side = _side(
+        table[f"{part}_min_diff"] - table[f"{part}_max_diff"], LEAST_IN_VIDEO if from_video else LEAST
     )
+    # Someone who films while walking in step with the dog moves all of it once a stride. A limp moves one end.
+    return (
+        side
+        if not from_video or side == _side(table[f"{part}_against_withers"], LEAST_IN_VIDEO / 2)
+        else None
+    )
+
+
+def _uneven(table: Strides, from_video: bool) -> tuple[str | None, str | None]:
+    fore, hind = (_sore_side(table, part, from_video) for part in ("head", "pelvis"))
     # A sore hind leg makes the head nod as if for the foreleg of its side; a sore foreleg can move the pelvis
     # as if for the hind leg of the other side.
     if hind and fore in (None, hind):

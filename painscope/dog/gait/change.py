@@ -28,6 +28,8 @@ class Comparison:
 def compare(earlier: Gait, later: Gait) -> Comparison:
     if earlier.hindrance or later.hindrance:
         return Comparison("The visits cannot be compared: one has no gait that could be assessed.", [])
+    if "unknown" in (earlier.kind, later.kind):
+        return Comparison("The visits cannot be compared: the kind of gait in one is not known.", [])
     if earlier.kind != later.kind:
         return Comparison(
             f"The visits cannot be compared: one is at a {earlier.kind}, the other at a {later.kind}.", []

@@ -1,7 +1,8 @@
 """Measures every stride of a steady run. Phases are shares of a stride."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from scipy.interpolate import make_interp_spline
@@ -65,7 +66,11 @@ class Run:
     def _spine(self) -> Array:
         return self._sampled(self.stretch.spine).mean(axis=1)
 
-    def _place(self, name: str) -> Array:
+    @cached_property
+    def _place(self) -> Callable[[str], Array]:
+        return cache(self._sample_place)
+
+    def _sample_place(self, name: str) -> Array:
         """Strides x phases, in pixels; NaN in a stride where the point was seen too little."""
         if name not in self.stretch.places:
             return np.full(self._times.shape, complex(np.nan, np.nan))
@@ -165,6 +170,9 @@ class Run:
             ("pelvis", "back", self._bob("tail_base")),
         ):
             table[part] = bob
+            table[f"{part}_against_withers"] = np.subtract(
+                *_differences(bob - self._bob("withers"), left_stance[end])
+            )
             table[f"{part}_min_diff"], table[f"{part}_max_diff"] = _differences(bob, left_stance[end])
         table["head_bob"] = np.ptp(_smoothed(table["head"], 3), axis=1)
         for end in ("front", "back"):
@@ -260,7 +268,7 @@ def _muddled(end: str, paws: dict[str, Array], swings: dict[str, Array]) -> Arra
 
 def _kind(fore_after_hind: Array) -> int:
     """By how long a foreleg follows the hind leg of its side."""
+    if np.isnan(fore_after_hind).all():
+        return KINDS.index("unknown")
     lag = abs(np.angle(np.nansum(fore_after_hind))) / (2 * np.pi)
-    return KINDS.index(
-        "walk" if np.isnan(fore_after_hind).all() or 0.07 < lag < 0.37 else "pace" if lag < 0.2 else "trot"
-    )
+    return KINDS.index("pace" if lag < 0.07 else "walk" if lag < 0.37 else "trot")
