@@ -74,6 +74,14 @@ def test_a_camera_that_bobs_in_step_with_the_dog_makes_no_limp_and_hides_none(li
     )
 
 
+def test_a_skipped_step_now_and_then_is_pointed_out():
+    times, points = Walker(strides=14, camera="treadmill", jitter=0.005).film()
+    for start in (40, 100, 160):
+        points["right_back_paw"][start : start + 20] = points["tail_base"][start : start + 20] + [20, 120]
+    assert "the hind legs were out of rhythm" in measure_gait(times, points).in_words()
+    assert "out of rhythm" not in gait(jitter=0.01).in_words()
+
+
 def test_exchanged_paws_are_never_a_limp():
     for start in range(10, 90, 4):
         times, points = Walker(jitter=0.01, seed=start).film()

@@ -224,7 +224,7 @@ def test_a_vet_files_two_visits_compares_them_and_prints_one_page(
         "test models",
     ):
         assert words in text
-    assert len(sheet.images) == 4 and "Pain score" not in text
+    assert sheet.images and text.count("On the ") == 4 and "Pain score" not in text
 
     arguments = [
         "--workspace",

@@ -2,15 +2,18 @@
 
 import os
 import sys
+from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit
+from typer import Argument, BadParameter, Exit
 
 from painscope.core.errors import PainscopeError
 
 
 def window(paths: Annotated[list[str] | None, Argument(metavar="[PATH]...")] = None) -> None:
     """Open the window, on any files or folders given. The default command."""
+    if paths and not any(Path(path).exists() for path in paths):
+        raise BadParameter(f"{paths[0]} is not a command, a file or a folder. See painscope --help.")
     if sys.platform == "linux" and not any(
         map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
     ):

@@ -100,4 +100,10 @@ class Gait:
         seen = f"{self.count} strides" + f" at a {self.kind}" * (self.kind != "unknown")
         if self.uneven_limb:
             return f"The {LIMB_WORDS[self.uneven_limb]} is uneven in {seen}: {self.basis}."
-        return f"No limb stands out in {seen}. {NOT_RULED_OUT}"
+        # A dog that skips on a leg now and then is even in all the strides that can be measured.
+        passed_over = [
+            f"In {count} of them the {legs} were out of rhythm or hard to follow: watch for a skipped step. "
+            for end, legs in (("front", "forelegs"), ("back", "hind legs"))
+            if (count := self.strides[f"{end}_irregular"].sum()) >= 2
+        ]
+        return f"No limb stands out in {seen}. {''.join(passed_over)}{NOT_RULED_OUT}"

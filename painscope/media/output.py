@@ -54,7 +54,7 @@ def write_video(
     """An H.264 MP4 that phones play, from each frame's time and RGB pixels. It carries no tags."""
     with (
         whole_file(path) as scratch,
-        av.open(str(scratch), "w", "mp4", options={"movflags": "faststart"}) as file,
+        av.open(str(scratch.absolute()), "w", "mp4", options={"movflags": "faststart"}) as file,
     ):
         options = {"crf": "20", "preset": "veryfast"}
         stream = file.add_stream("libx264", Fraction(rate).limit_denominator(1001), options=options)

@@ -108,20 +108,22 @@ def _findings(pages: Pages, record: VisitRecord, shown: Result | None) -> None:
 
 def _key_frames(pages: Pages, result: Result, dog: Dog) -> None:
     """Each limb in the middle of its stance or, with no strides, frames from all through the video."""
-    strides, moments = dog.gait.strides, {}
+    strides, captions, rows = dog.gait.strides, [], []
     for limb, words in LIMB_WORDS.items() if strides else ():
         middles = (strides[f"{limb}_down"] + strides[f"{limb}_up"]) / 2
         if len(middles := middles[~np.isnan(middles)]):
-            moments[int(np.abs(dog.track.times - middles[len(middles) // 2]).argmin())] = f"On the {words}, "
-    moments = moments or dict.fromkeys(np.linspace(0, len(dog.track) - 1, 4).astype(int).tolist(), "")
+            rows.append(int(np.abs(dog.track.times - middles[len(middles) // 2]).argmin()))
+            captions.append(f"On the {words}, ")
+    if not rows:
+        captions, rows = [""] * 4, np.linspace(0, len(dog.track) - 1, 4).astype(int).tolist()
     try:
-        pictures = list(read_pictures(Path(result.path), dog.track.indices[list(moments)]))
+        pictures = list(read_pictures(Path(result.path), dog.track.indices[rows]))
     except PainscopeError as error:
         pages.text(f"No key frames: {error}", size=11, at_most=32)
         return
     strip, painter = pages.take(150), pages.painter
     set_font(painter, 10)
-    for number, ((row, caption), picture) in enumerate(zip(moments.items(), pictures, strict=True)):
+    for number, (row, caption, picture) in enumerate(zip(rows, captions, pictures, strict=True)):
         cell = QRectF(strip.left() + number * strip.width() / 4, strip.top(), strip.width() / 4 - 5, 122)
         box, shape = dog.track.boxes[row], np.array(cell.size().toTuple())
         region = box_around(centre(box), 1.1 * shape * (box[2:] / shape).max())

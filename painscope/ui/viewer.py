@@ -41,7 +41,7 @@ class Viewer(QWidget):
         super().__init__()
         self._selection = selection
         self.canvas, self.player, self.timeline = EditCanvas(), Player(), Timeline()
-        self.notice, self.whose_left = label(), label(bold=True, wrap=False)
+        self.notice, self.whose_left = label(), label(bold=True)
         self._editing = False
         self.span: tuple[int, int] | None = None
         """The first and last of the frames that the user has marked."""
@@ -75,14 +75,17 @@ class Viewer(QWidget):
         self.tools = row(
             *map(button, self.layers.values()),
             STRETCH,
-            self.whose_left,
-            STRETCH,
             *map(button, self.zooms, ("\N{MINUS SIGN}", "+", "Fit")),
         )
-        self.setLayout(column(self.tools, self.notice, self.canvas, self.player, self.timeline, margin=6))
+        self.setLayout(
+            column(
+                self.tools, self.whose_left, self.notice, self.canvas, self.player, self.timeline, margin=6
+            )
+        )
         self.player.hide()
         self.timeline.hide()
         self.notice.hide()
+        self.whose_left.hide()
         self.player.shown.connect(self._draw)
         self.player.failed.connect(self.canvas.show_message)
         self.timeline.sought.connect(self.player.seek_time)
@@ -145,6 +148,7 @@ class Viewer(QWidget):
         self.notice.setVisible(bool(notice))
         species = "dog" if isinstance(self._selection.animal, Dog) else "sheep"
         self.whose_left.setText(WHOSE_LEFT[species] if self._editing and self._selection.animal else "")
+        self.whose_left.setVisible(self._editing)
         self._show_timeline()
         if self.canvas.picture:
             self._draw(self.canvas.picture)

@@ -23,6 +23,7 @@ _MIN_REGULARITY = 0.6
 _DIP_LEAD = 0.07
 """The body is lowest a little before the middle of a stance."""
 _CARRIED_ABOVE = 0.1
+_MAX_BOB = 0.55
 _MIN_SHAKE = 0.035
 
 
@@ -113,7 +114,9 @@ class Run:
         return rest - rest.mean(axis=1, keepdims=True)
 
     def _height(self, name: str) -> Array:
-        return self._steadied(self._level(self._place(name)).imag)
+        """NaN in a stride where it moves too far for gait: the dog sniffs, or the point is on the handler."""
+        wild = np.ptp(self._body(name).imag, axis=1, keepdims=True) > _MAX_BOB
+        return self._steadied(np.where(wild, np.nan, self._level(self._place(name)).imag))
 
     @cached_property
     def _shake(self) -> Array:
@@ -153,6 +156,10 @@ class Run:
             carried = table[f"{limb}_carried"] == 1
             swings[limb][carried] = np.nan
         muddled = {end: _muddled(end, paws, swings) for end in ("front", "back")}
+        for end, strides in muddled.items():
+            table[f"{end}_irregular"] = (
+                strides | (table[f"left_{end}_carried"] == 1) | (table[f"right_{end}_carried"] == 1)
+            )
         for limb in LEGS:
             carried, unclear = table[f"{limb}_carried"] == 1, muddled[limb.partition("_")[2]]
             swings[limb][unclear] = np.nan
