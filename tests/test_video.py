@@ -73,6 +73,30 @@ def test_pixels_that_are_not_square_are_stretched(tmp_path):
         assert np.abs(video.frame(0).pixels().astype(int) - marked()).mean() < 4
 
 
+@pytest.mark.parametrize(
+    ("transfer", "grey", "white"), [(16, 0.38, 0.58), (18, 0.38, 0.75)], ids=["PQ", "HLG"]
+)
+def test_hdr_grey_and_white_cards_come_out_as_in_ordinary_video(tmp_path, transfer, grey, white):
+    """The cards' signal levels are those of ITU-R BT.2408: 26 and 203 nits."""
+
+    def tag(stream):
+        stream.codec_context.color_trc, stream.codec_context.color_primaries = transfer, 9
+
+    cards = np.full((64, 128, 3), round(255 * grey), np.uint8)
+    cards[:, 64:] = round(255 * white)
+    path = encode(
+        tmp_path / "a.mov",
+        [cards] * 2,
+        None,
+        "libx265",
+        "yuv420p10le",
+        {"x265-params": "log-level=0"},
+        prepare=tag,
+    )
+    with Video(path) as video:
+        np.testing.assert_allclose(video.frame(0).pixels()[30, [20, 100], 1], [108, 250], atol=6)
+
+
 def noisy(count):
     return list(np.random.default_rng(0).integers(0, 255, (count, 64, 96, 3), np.uint8))
 

@@ -64,7 +64,7 @@ class Hindrance(StrEnum):
             Hindrance.HEAD_ON: "The dog is not seen from the side. Stand to one side of its path, with the camera "
             "at its shoulder height.",
             Hindrance.DOUBTFUL_POINTS: "The paws, head or back are not seen clearly enough. Film the whole dog from "
-            "the side in good light, on bare, level ground, with the handler on its far side.",
+            "the side, closer and in good light, on bare, level ground, with the handler on its far side.",
         }[self]
 
 

@@ -14,6 +14,7 @@ from av.sidedata.sidedata import Type as SideData
 
 from painscope.core.errors import PainscopeError
 from painscope.core.geometry import Array
+from painscope.media.hdr import to_sdr
 
 MAX_PIXELS = 8192 * 4352
 MAX_HOURS = 6
@@ -107,7 +108,7 @@ class Video:
 
     def upright(self, raw: av.VideoFrame) -> Array:
         width, height = self._stored_size
-        pixels: Array = raw.to_ndarray(width=width, height=height, format="rgb24", threads=1)
+        pixels = to_sdr(raw.to_ndarray(width=width, height=height, format="rgb24", threads=1), raw.color_trc)
         if self._transposed:
             pixels = cv2.transpose(pixels)
         return pixels if self._flip is None else cv2.flip(pixels, self._flip)

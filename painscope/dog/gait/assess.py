@@ -7,7 +7,7 @@ from scipy.special import stdtrit
 
 from painscope.core.dogs import MIN_CONFIDENCE, Track
 from painscope.core.gait import KINDS, LIMB_MEASURES, MEASURES, Estimate, Gait, Hindrance, Strides
-from painscope.core.geometry import Array
+from painscope.core.geometry import Array, side
 from painscope.core.skeleton import DOG, LEGS
 from painscope.dog.gait.cycles import ways_to_cut
 from painscope.dog.gait.measure import Run
@@ -20,6 +20,8 @@ LEAST_IN_VIDEO = 0.075
 
 Our own tail base point drifts with the tail and the near hind leg, by up to 0.06 on dogs captioned as normal.
 """
+_MIN_BOX_PIXELS = 56
+"""In a smaller dog, one pixel is most of a limp."""
 _CARRIED_IN = 0.75
 """Of the strides."""
 
@@ -32,6 +34,7 @@ def gait_of_track(
 ) -> Gait:
     """On measured points only: a leg copied from its twin would hide a limp."""
     measured = (track.points[..., 2] >= MIN_CONFIDENCE) & ~doubtful
+    measured[side(track.boxes) < _MIN_BOX_PIXELS] = False
     for start, end in left_out:
         measured[(track.times >= start) & (track.times <= end)] = False
     places = np.where(measured[..., None], track.points[..., :2], np.nan)
