@@ -150,7 +150,7 @@ def test_suggestions_stay_apart_from_a_persons_points_until_accepted(desk):
 
 
 def test_gait_follows_corrections(desk):
-    desk.predict(dog_video(walking_dog(Walker("left_front", limp=0.1, camera="treadmill"))))
+    desk.predict(dog_video(walking_dog(Walker("left_front", limp=0.2, camera="treadmill"))))
     assert (desk.dogs[0].gait.uneven_limb, desk.dogs[0].gait.count) == ("left_front", 7)
     desk.do(track_edits.exchange_sides(desk.subject(), (0, 119)))
     desk.do(track_edits.leave_out(desk.document, 0, 1.2))

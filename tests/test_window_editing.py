@@ -28,7 +28,7 @@ NOSE = DOG["nose"]
 def stored_walk(workspace, path, limb=None):
     """A video of nothing, with a constructed walker as its prediction."""
     encode(path, [np.full((320, 320, 3), len(path.name) * 9, np.uint8)] * 120)
-    track = walking_dog(Walker(limb, limp=0.1, camera="treadmill", jitter=0.003), shift=(-750, -1000))
+    track = walking_dog(Walker(limb, limp=0.2, camera="treadmill", jitter=0.003), shift=(-750, -1000))
     track.points[[40, 80], :, 2] = [[0.5], [0.7]]
     return Desk(workspace, path, dog_video(track))
 
@@ -195,7 +195,7 @@ def test_a_vet_files_two_visits_compares_them_and_prints_one_page(
     qtbot.waitUntil(lambda: page.visits.rowCount() == 2)
     assert [page.visits.item(line, 1).text() for line in (0, 1)] == ["Left foreleg", "No limb stands out"]
     assert page.summary.text().endswith("head nod, low points.")
-    np.testing.assert_allclose(page.chart.lines["mean"].getData()[1], [-0.1, 0], atol=0.01)
+    np.testing.assert_allclose(page.chart.lines["mean"].getData()[1], [-0.2, 0], atol=0.01)
     page.side_by_side.click()
     both = page.findChild(SideBySide)
     both.play.setChecked(False)
@@ -244,7 +244,7 @@ def test_a_vet_files_two_visits_compares_them_and_prints_one_page(
         row["measure"]: row
         for row in csv.DictReader((tmp_path / "a.csv").read_text("utf-8-sig").splitlines())
     }
-    assert float(rows["head_min_diff"]["mean"]) == pytest.approx(-0.1, abs=0.01)
+    assert float(rows["head_min_diff"]["mean"]) == pytest.approx(-0.2, abs=0.01)
     assert "left foreleg is uneven" in " ".join(
         pypdf.PdfReader(tmp_path / "b.pdf").pages[0].extract_text().split()
     )

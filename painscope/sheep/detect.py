@@ -22,6 +22,8 @@ from painscope.inference.points import PointModel
 
 MIN_CANDIDATE = 0.15
 MIN_CONFIDENCE = 0.5
+MIN_CONFIDENCE_IF_SMALL = 0.75
+"""Much looks like a sheep in a few pixels, and a real one is still counted by its body."""
 MIN_BODY = 0.45
 MIN_PIXELS = 16
 _WORTH_A_SECOND_LOOK = 40
@@ -45,7 +47,8 @@ def confirm(picture: Array, candidates: Boxes, rough: PointModel, exact: PointMo
         seen = seen_again.get(number, first)
         seen = replace(seen, presence=(first.presence + seen.presence) / 2)
         inside, confidence = intersection(seen.box, frame_box(picture)), _confidence(score, seen.presence)
-        if confidence >= MIN_CONFIDENCE and inside[2:].min() >= MIN_PIXELS / 2:
+        least = MIN_CONFIDENCE if number in seen_again else MIN_CONFIDENCE_IF_SMALL
+        if confidence >= least and inside[2:].min() >= MIN_PIXELS / 2:
             faces.append(Face(inside, confidence, seen.points, box, Judgement()))
     boxes, scores = boxes_of(faces), np.array([face.confidence for face in faces])
     kept = [faces[index] for index in distinct(boxes, scores, max_overlap=0.4, max_inside=0.8)]

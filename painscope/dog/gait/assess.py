@@ -15,10 +15,11 @@ from painscope.dog.gait.paths import Stretch, stretches
 
 MIN_STRIDES = 3
 LEAST = 0.02
-LEAST_IN_VIDEO = 0.075
+LEAST_IN_VIDEO = {"head": 0.14, "pelvis": 0.075}
 """The smallest head nod or pelvic rise that names a limb, in spine lengths. No cut-off is validated for dogs.
 
-Our own tail base point drifts with the tail and the near hind leg, by up to 0.06 on dogs captioned as normal.
+Those for video are above what our own keypoints show on the clips that are captioned as normal: the tail base
+drifts with the tail and the near hind leg, and a dog on a lead looks about.
 """
 _MIN_BOX_PIXELS = 56
 """In a smaller dog, one pixel is most of a limp."""
@@ -147,12 +148,12 @@ def _side(values: Array, least: float) -> str | None:
 def _sore_side(table: Strides, part: str, from_video: bool) -> str | None:
     # The body sinks less on a sore limb and rises less after it, so the two differences add up.
     side = _side(
-        table[f"{part}_min_diff"] - table[f"{part}_max_diff"], LEAST_IN_VIDEO if from_video else LEAST
+        table[f"{part}_min_diff"] - table[f"{part}_max_diff"], LEAST_IN_VIDEO[part] if from_video else LEAST
     )
     # Someone who films while walking in step with the dog moves all of it once a stride. A limp moves one end.
     return (
         side
-        if not from_video or side == _side(table[f"{part}_against_withers"], LEAST_IN_VIDEO / 2)
+        if not from_video or side == _side(table[f"{part}_against_withers"], LEAST_IN_VIDEO[part] / 2)
         else None
     )
 
