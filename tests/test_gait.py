@@ -82,6 +82,13 @@ def test_a_skipped_step_now_and_then_is_pointed_out():
     assert "out of rhythm" not in gait(jitter=0.01).in_words()
 
 
+def test_a_large_nod_that_comes_and_goes_names_no_limb_and_is_not_passed_over():
+    limping, even = (Walker("left_front", limp=limp, strides=7).film() for limp in (0.3, 0))
+    limping[1]["nose"][45:] = even[1]["nose"][45:]
+    found = measure_gait(*limping)
+    assert found.uneven_limb is None and "varies too much to name a limb" in found.in_words()
+
+
 def test_exchanged_paws_are_never_a_limp():
     for start in range(10, 90, 4):
         times, points = Walker(jitter=0.01, seed=start).film()

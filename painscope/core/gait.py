@@ -5,6 +5,7 @@ from enum import StrEnum, auto
 
 from painscope.core.geometry import Array
 
+MIN_STRIDES = 3
 KINDS = ("walk", "pace", "trot", "unknown")
 """The kind is unknown where only the forelegs, or only the hind legs, could be followed."""
 LIMB_WORDS = {
@@ -88,11 +89,20 @@ class Gait:
     carried: list[str] = field(default_factory=list)
     uneven_limb: str | None = None
     basis: str | None = None
-    """What names the limb, in words."""
+    """What names the limb or, with none named, what nearly did."""
 
     @property
     def count(self) -> int:
         return len(self.strides.get("start", ()))
+
+    @property
+    def unmeasured(self) -> list[str]:
+        """The legs, in words, whose head nod or pelvic rise was seen in too few strides."""
+        parts = {
+            "forelegs": self.measures.get("head_min_diff"),
+            "hind legs": self.measures.get("pelvis_min_diff"),
+        }
+        return [legs for legs, found in parts.items() if not found or found.strides < MIN_STRIDES]
 
     def in_words(self) -> str:
         if self.hindrance:
@@ -104,6 +114,7 @@ class Gait:
         passed_over = [
             f"In {count} of them the {legs} were out of rhythm or hard to follow: watch for a skipped step. "
             for end, legs in (("front", "forelegs"), ("back", "hind legs"))
-            if (count := self.strides[f"{end}_irregular"].sum()) >= 2
+            if (count := self.strides[f"{end}_irregular"].sum()) >= 2 and legs not in self.unmeasured
         ]
-        return f"No limb stands out in {seen}. {''.join(passed_over)}{NOT_RULED_OUT}"
+        passed_over += [f"The {legs} could not be measured. " for legs in self.unmeasured]
+        return f"No limb stands out in {seen}. {self.basis or ''}{''.join(passed_over)}{NOT_RULED_OUT}"

@@ -6,14 +6,22 @@ import numpy as np
 from scipy.special import stdtrit
 
 from painscope.core.dogs import MIN_CONFIDENCE, Track
-from painscope.core.gait import KINDS, LIMB_MEASURES, MEASURES, Estimate, Gait, Hindrance, Strides
+from painscope.core.gait import (
+    KINDS,
+    LIMB_MEASURES,
+    MEASURES,
+    MIN_STRIDES,
+    Estimate,
+    Gait,
+    Hindrance,
+    Strides,
+)
 from painscope.core.geometry import Array, side
 from painscope.core.skeleton import DOG, LEGS
 from painscope.dog.gait.cycles import ways_to_cut
 from painscope.dog.gait.measure import Run
 from painscope.dog.gait.paths import Stretch, stretches
 
-MIN_STRIDES = 3
 LEAST = 0.02
 LEAST_IN_VIDEO = {"head": 0.14, "pelvis": 0.075}
 """The smallest head nod or pelvic rise that names a limb, in spine lengths. No cut-off is validated for dogs.
@@ -126,40 +134,39 @@ def pooled(tables: list[Strides], from_video: bool = True) -> Gait:
     names = [*MEASURES, *(f"{limb}_{name}" for limb in LEGS for name in LIMB_MEASURES)]
     measures = {name: found for name in names if (found := estimate(table[name]))}
     carried = [limb for limb in LEGS if (table[f"{limb}_carried"] == 1).mean() >= _CARRIED_IN]
-    if not carried and not {"head_min_diff", "pelvis_min_diff"} & set(measures):
+    if not carried and len(Gait(measures=measures).unmeasured) == 2:
         return Gait(Hindrance.DOUBTFUL_POINTS)
     limb, basis = (carried[0], "it is carried, and never set down") if carried else _uneven(table, from_video)
     return Gait(None, table, KINDS[kind], measures, carried, limb, basis)
 
 
-def _side(values: Array, least: float) -> str | None:
-    """The side that positive or negative values point to, if they stand clear of their own spread."""
-    found = estimate(values)
+def _asymmetry(table: Strides, part: str, from_video: bool) -> Estimate | None:
+    """Positive for a sore right limb; None if it is too small to mean anything."""
+    # The body sinks less on a sore limb and rises less after it, so the two differences add up.
+    found = estimate(table[f"{part}_min_diff"] - table[f"{part}_max_diff"])
+    least = LEAST_IN_VIDEO[part] if from_video else LEAST
+    if not found or abs(found.mean) <= least:
+        return None
+    # Someone who films while walking in step with the dog moves all of it once a stride. A limp moves one end.
+    own = estimate(table[f"{part}_against_withers"])
+    return found if not from_video or (own and own.mean * np.sign(found.mean) > least / 2) else None
+
+
+def _side(found: Estimate | None) -> str | None:
+    """The side that it points to, if it stands clear of its own spread."""
     if (
         found
         and found.strides >= MIN_STRIDES
-        and abs(found.mean) > max(least, found.spread)
+        and abs(found.mean) > found.spread
         and found.low * found.high > 0
     ):
         return "right" if found.mean > 0 else "left"
     return None
 
 
-def _sore_side(table: Strides, part: str, from_video: bool) -> str | None:
-    # The body sinks less on a sore limb and rises less after it, so the two differences add up.
-    side = _side(
-        table[f"{part}_min_diff"] - table[f"{part}_max_diff"], LEAST_IN_VIDEO[part] if from_video else LEAST
-    )
-    # Someone who films while walking in step with the dog moves all of it once a stride. A limp moves one end.
-    return (
-        side
-        if not from_video or side == _side(table[f"{part}_against_withers"], LEAST_IN_VIDEO[part] / 2)
-        else None
-    )
-
-
 def _uneven(table: Strides, from_video: bool) -> tuple[str | None, str | None]:
-    fore, hind = (_sore_side(table, part, from_video) for part in ("head", "pelvis"))
+    asymmetries = {part: _asymmetry(table, part, from_video) for part in ("head", "pelvis")}
+    fore, hind = map(_side, asymmetries.values())
     # A sore hind leg makes the head nod as if for the foreleg of its side; a sore foreleg can move the pelvis
     # as if for the hind leg of the other side.
     if hind and fore in (None, hind):
@@ -171,4 +178,10 @@ def _uneven(table: Strides, from_video: bool) -> tuple[str | None, str | None]:
             * unseen
         )
         return f"{fore}_front", f"the head stays up on it, and sinks on the other foreleg{doubt}"
-    return None, None
+    unsteady = " and the ".join(part for part, found in asymmetries.items() if found)
+    return (
+        None,
+        f"The motion of the {unsteady} is uneven, but varies too much to name a limb: film more strides. "
+        if unsteady
+        else None,
+    )

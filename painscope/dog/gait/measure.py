@@ -172,6 +172,7 @@ class Run:
             end: 1j * _mean_known([swings[f"left_{end}"], -swings[f"right_{end}"]], start.shape)
             for end in ("front", "back")
         }
+        left_stance = {end: _kept_in_step(phases) for end, phases in left_stance.items()}
         for part, end, bob in (
             ("head", "front", self._bob(*HEAD)),
             ("pelvis", "back", self._bob("tail_base")),
@@ -199,7 +200,8 @@ class Run:
             table[f"{side}_overstep"] = apart + between * table["stride_length"]
         height = -_mean_known(list(lowest.values()), start.shape)
         table["side_on"] = ~(height * _MIN_SIDE_ON > 1) & (abs(self._ground.imag) < 0.5)
-        table["clear"] = (~np.isnan(list(swings.values()))).sum(axis=0) >= 2
+        paws_followed = (~np.isnan(list(swings.values()))).sum(axis=0)
+        table["clear"] = (paws_followed >= 2) | _between(paws_followed >= 2)
         return table | self._posture()
 
     def _limb(self, limb: str, paw: Array, swing: Array) -> Strides:
@@ -231,6 +233,18 @@ class Run:
             "back_arch": arch.mean(axis=1),
             "back_slope": (pelvis - withers).imag.mean(axis=1),
         }
+
+
+def _between(known: Array) -> Array:
+    """The single strides whose neighbours on both sides are known."""
+    return np.pad(known[:-2] & known[2:], 1)
+
+
+def _kept_in_step(phases: Array) -> Array:
+    """Where paws are lost for one stride of a steady run, its neighbours say when they stood, if they agree."""
+    before, after = np.roll(phases, 1), np.roll(phases, -1)
+    agree = _between(~np.isnan(phases)) & (np.abs(np.angle(before * after.conj())) < np.pi / 3)
+    return np.where(np.isnan(phases) & agree, (before + after) / 2, phases)
 
 
 def _differences(bob: Array, left_stance: Array) -> tuple[Array, Array]:
@@ -270,7 +284,10 @@ def _muddled(end: str, paws: dict[str, Array], swings: dict[str, Array]) -> Arra
     ]
     still = [2 * np.abs(swings[limb]) < _MIN_STEP for limb in limbs]
     in_step = np.abs(_turns(swings[limbs[0]] * swings[limbs[1]].conj()) - 0.5) > 0.22
-    return np.logical_or.reduce([*erratic, *still, in_step])
+    muddled = np.logical_or.reduce([*erratic, *still, in_step])
+    # A stride in which the two are exchanged throughout is regular, but half a stride out from the rest.
+    lead = np.where(muddled, np.nan, swings[limbs[0]] - swings[limbs[1]])
+    return muddled | ((lead * np.nansum(lead).conj()).real < 0)
 
 
 def _kind(fore_after_hind: Array) -> int:
