@@ -17,7 +17,8 @@ def encode(
     times = np.arange(len(pictures)) / 30 if times is None else times
     tick = Fraction(1, 30) if path.suffix in (".avi", ".mpg") else TICK
     with av.open(str(path), "w", options=muxer or {}) as file:
-        default = {"crf": "12", "preset": "veryfast"} if codec == "libx264" else {}
+        # Lossless where it can be: x264's lossy output is not the same on every run.
+        default = {"qp": "12" if options else "0", "preset": "veryfast"} if codec == "libx264" else {}
         stream = file.add_stream(codec, 30, options=default | (options or {}))
         stream.height, stream.width = pictures[0].shape[:2]
         stream.pix_fmt = pix_fmt
