@@ -24,6 +24,10 @@ def feature_details(judgement: Judgement, feature: str) -> str:
     return f"AU{unit(feature, score)}, score {score}{sure}"
 
 
+def _percent(probability: float) -> str:
+    return "under 1%" if probability < 0.01 else "over 99%" if probability > 0.99 else f"{probability:.0%}"
+
+
 class SheepPanel(QWidget):
     def __init__(self, filing: QWidget) -> None:
         super().__init__()
@@ -57,7 +61,7 @@ class SheepPanel(QWidget):
             words.setToolTip(feature_details(judgement, feature))
         probability = judgement.pain_probability
         lines = [
-            "" if probability is None else f"Pain probability: {probability:.0%}",
+            "" if probability is None else f"Pain probability: {_percent(probability)}",
             face.work.label.note if face.work else "",
         ]
         self.probability.setText("\n".join(filter(None, lines)))
