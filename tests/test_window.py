@@ -6,6 +6,7 @@ import numpy as np
 import pypdf
 import pytest
 from builders import Desk, flock_photo, judgement, texture
+from PIL import Image
 from PySide6.QtCore import QItemSelectionModel, QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QFileDialog, QLabel
@@ -109,6 +110,18 @@ def test_a_video_plays_steps_seeks_and_shows_each_dog(qtbot, window, two_dogs):
     press(qtbot, window, Qt.Key_Space)
     wait_for_frame(65)
     assert not viewer.player.playing
+
+
+def test_a_file_saved_over_and_opened_again_shows_its_new_picture_and_result(
+    qtbot, window, two_sheep, tmp_path
+):
+    path = Path(shutil.copy(two_sheep, tmp_path / "a.jpg"))
+    assert len(open_and_wait(qtbot, window, path).faces) == 2
+    Image.open(two_sheep).crop((0, 0, 480, 480)).save(path)
+    window.open_paths([path])
+    canvas = window.viewer.canvas
+    qtbot.waitUntil(lambda: bool(canvas.picture) and canvas.picture.pixels.shape[1] == 480, timeout=30_000)
+    assert len(window.selection.result.faces) == 1
 
 
 def test_zooming_keeps_the_point_under_the_pointer(qtbot, window, two_sheep):

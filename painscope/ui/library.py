@@ -66,8 +66,10 @@ class Entry:
 
 class Library(QAbstractListModel):
     opened = Signal(object)
-    """The entry of the first file of a request, or the one that takes the place of a copy."""
+    """The entry of the first file of a request."""
     removed = Signal(object)
+    replaced = Signal(object)
+    """An entry whose file has other content now."""
     changed = Signal(object)
     names_changed = Signal()
 
@@ -133,15 +135,8 @@ class Library(QAbstractListModel):
                 if recording is None:
                     self._remove(entry)
                 elif entry.finished:
-                    same = (
-                        (recording.path, recording.finding)
-                        == (
-                            entry.path,
-                            entry.finding,
-                        )
-                        and recordings is None
-                        and not entry.problem
-                    )
+                    as_before = (recording.path, recording.finding) == (entry.path, entry.finding)
+                    same = as_before and recordings is None and not entry.problem
                     entry.path, entry.recording = recording.path, recording
                     if same and entry.document:
                         self.show(entry, replace(entry.document, recording=recording), quietly=True)
@@ -250,6 +245,10 @@ class Library(QAbstractListModel):
             twin.path, twin.task, twin.problem, task.path = recording.path, task, None, recording.path
             self._remove(entry, twin)
             entry = twin
+        if entry.recording and entry.recording.id != recording.id:
+            # Other content under the same name. The earlier recording stays in the workspace.
+            del self.by_recording[entry.recording.id]
+            self.replaced.emit(entry)
         entry.recording, entry.checked, self.by_recording[recording.id] = recording, True, entry
         self.show(entry, document)
 

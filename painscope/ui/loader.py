@@ -53,6 +53,7 @@ class PictureLoader(QThread):
         self._wanted: tuple[str, int] | None = None
         self._stopping = False
         self._video: Video | None = None
+        self._file: tuple[str, int, int] | None = None
 
     def request(self, path: str, index: int) -> None:
         with self._changed:
@@ -88,9 +89,12 @@ class PictureLoader(QThread):
         self._video = None
 
     def _load(self, path: str, index: int) -> Picture:
-        if not self._video or self._video.path != Path(path):
+        check_readable(Path(path))
+        details = Path(path).stat()
+        file = (path, details.st_size, details.st_mtime_ns)
+        if not self._video or file != self._file:
             self._close_video()
-            check_readable(Path(path))
+            self._file = file
             if not is_video(path):
                 return Picture.of(path, 0, read_photo(Path(path)))
             self._video = Video(Path(path))

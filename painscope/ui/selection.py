@@ -29,6 +29,7 @@ class Selection(QObject):
         library.changed.connect(self._entry_changed)
         library.opened.connect(self.select)
         library.removed.connect(self._entry_removed)
+        library.replaced.connect(self._entry_replaced)
 
     @property
     def result(self) -> Result | None:
@@ -86,6 +87,10 @@ class Selection(QObject):
             if entry.path != self._path:
                 self.select(entry, self._number)
             self.updated.emit()
+
+    def _entry_replaced(self, entry: Entry) -> None:
+        if entry is self.entry:
+            self.file_changed.emit()
 
     def _entry_removed(self, removal: tuple[Entry, Entry | None]) -> None:
         if removal[0] is self.entry:
