@@ -4,7 +4,9 @@ import os
 from typing import TYPE_CHECKING, Any
 
 # These libraries report usage unless told otherwise before they are imported.
-os.environ.update(OPENVINO_TELEMETRY_OPTOUT="1", NNCF_CI="1", HF_HUB_DISABLE_TELEMETRY="1")
+os.environ.update(
+    OPENVINO_TELEMETRY_OPTOUT="1", ORT_DISABLE_TELEMETRY="1", NNCF_CI="1", HF_HUB_DISABLE_TELEMETRY="1"
+)
 
 if TYPE_CHECKING:
     from painscope.analysis.run import analyse, analyse_all

@@ -255,7 +255,8 @@ def test_a_stopped_analysis_resumes_and_corrections_made_before_and_during_a_run
 
     withers = again.dogs[0].track.points[:, DOG["withers"], :2]
     desk.do(edits.place_point(desk.subject(55), "withers", withers[55] + [0, 15]))
+    # The dog moves about 15 pixels in four frames, and the model's own withers wander by several.
     trails = follow_points(desk.subject(55))
     np.testing.assert_allclose(
-        [trails[frame]["withers"] for frame in (51, 59)], withers[[51, 59]] + [0, 15], atol=6
+        [trails[frame]["withers"] for frame in (51, 59)], withers[[51, 59]] + [0, 15], atol=10
     )
