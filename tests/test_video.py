@@ -86,11 +86,11 @@ def test_hdr_grey_and_white_cards_come_out_as_in_ordinary_video(tmp_path, transf
     cards[:, 64:] = round(255 * white)
     path = encode(
         tmp_path / "a.mov",
-        [cards] * 2,
+        [cards] * 8,
         None,
         "libx265",
         "yuv420p10le",
-        {"x265-params": "log-level=0"},
+        {"x265-params": "log-level=0:bframes=0"},
         prepare=tag,
     )
     with Video(path) as video:
