@@ -5,29 +5,24 @@ from dataclasses import replace
 import numpy as np
 
 from painscope.core.geometry import Array, frame_box, intersection, overlap, share_inside, side
-from painscope.inference.detector import Boxes
+from painscope.inference.detector import SURE_SCORE, Boxes, belief
 from painscope.inference.points import PointModel, Sighting
 
 MIN_BELIEF = 0.6
-_SURE_SCORE = 0.7
 _MAX_CANDIDATES = 30
 
 
 def confirm(picture: Array, candidates: Boxes, rough: PointModel, exact: PointModel) -> list[Sighting]:
     """The dogs among the candidates. A first look corrects each box; a second finds the points in it."""
-    candidates = candidates.above(_SURE_SCORE * MIN_BELIEF**2)[:_MAX_CANDIDATES]
+    candidates = candidates.above(SURE_SCORE * MIN_BELIEF**2)[:_MAX_CANDIDATES]
     dogs = []
     for first, score in zip(rough(picture, candidates.boxes), candidates.scores, strict=True):
-        if _belief(score, first.presence) >= MIN_BELIEF / 2:
+        if belief(score, first.presence) >= MIN_BELIEF / 2:
             (dog,) = exact(picture, first.box[None])
-            belief = _belief(score, (first.presence + dog.presence) / 2)
-            if belief >= MIN_BELIEF:
-                dogs.append(replace(dog, presence=belief))
+            sure = belief(score, (first.presence + dog.presence) / 2)
+            if sure >= MIN_BELIEF:
+                dogs.append(replace(dog, presence=sure))
     return distinct_dogs(picture, dogs)
-
-
-def _belief(detector_score: float, presence: float) -> float:
-    return float(np.sqrt(min(1, detector_score / _SURE_SCORE) * presence))
 
 
 def distinct_dogs(picture: Array, sightings: list[Sighting]) -> list[Sighting]:

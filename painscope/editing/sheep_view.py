@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from painscope.core.corrections import Corrections, Label
+from painscope.core.dogs import MIN_CONFIDENCE
 from painscope.core.geometry import Array, digest, overlap, share_inside
 from painscope.core.results import Result
 from painscope.core.scale import FEATURES
@@ -53,7 +54,7 @@ def corrected_sheep(
 def _labelled(face: Face, key: str, label: Label, rescored: Mapping[str, Rescored]) -> Face:
     landmarks, marks = with_label(face.landmarks, label, SHEEP_FACE)
     box, work = np.array(label.box or face.box), FaceWork(face.box, marks, label, key)
-    seen, now = face.landmarks[:, 2] >= 0.3, landmarks[:, 2] >= 0.3
+    seen, now = face.landmarks[:, 2] >= MIN_CONFIDENCE, landmarks[:, 2] >= MIN_CONFIDENCE
     moved = (seen != now).any() or not np.allclose(
         [*box, *landmarks[:, :2].flat], [*face.box, *face.landmarks[:, :2].flat], atol=0.01
     )

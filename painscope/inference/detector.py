@@ -15,6 +15,7 @@ CELL = PATCH // 2
 TOKENS = 520
 """The size of one look, whatever its shape: about 320 x 320 pixels."""
 MIN_SCORE = 0.1
+SURE_SCORE = 0.7
 _MAX_TOKENS_ALONG = 64
 
 
@@ -64,6 +65,11 @@ class DenseDetector:
             best = _voted(cells)
             found[kind] = Boxes(intersection(crop.box_to_picture(best.boxes), region), best.scores)
         return found
+
+
+def belief(score: float, presence: float) -> float:
+    """That an animal is there, from the detector's score and a point model's presence."""
+    return float(np.sqrt(min(1, score / SURE_SCORE) * presence))
 
 
 def _voted(cells: Boxes) -> Boxes:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from painscope.core.dogs import PAIN_CROP_GROWTH, Dog, Origin
+from painscope.core.dogs import MIN_CONFIDENCE, PAIN_CROP_GROWTH, Dog, Origin
 from painscope.core.geometry import Crop, grown
 from painscope.core.overlay import (
     BLACK,
@@ -85,7 +85,10 @@ def face_shapes(face: Face, number: int, selected: bool) -> list[Shape]:
 
 
 def landmark_dots(face: Face, which: list[int] | slice = slice(None)) -> list[Shape]:
-    return [Dot(Layer.POINTS, point[:2], WHITE, hollow=point[2] < 0.3) for point in face.landmarks[which]]
+    return [
+        Dot(Layer.POINTS, point[:2], WHITE, hollow=point[2] < MIN_CONFIDENCE)
+        for point in face.landmarks[which]
+    ]
 
 
 def feature_shapes(face: Face) -> list[Shape]:

@@ -21,8 +21,6 @@ from painscope.training.augment import degrade, shrunk, with_other_background
 from painscope.training.datasets import Animal, Photo, pixels, read_coco, read_pain_crops
 from painscope.training.job import log
 
-VERSIONS = 4
-"""As it is; small; blurred and in other light; on another background."""
 _FACE_PIXELS = 200
 
 
@@ -33,7 +31,7 @@ class Example:
     """Model-labelled: each pass's view, and its score of each feature."""
     face: Array
     features: dict[str, Array]
-    """Like `face`, one row for each version."""
+    """Like `face`, one row for each version: as it is; small; blurred and in other light; on another background."""
     out_of_sight: dict[str, bool]
     good_picture: bool
 

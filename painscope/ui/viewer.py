@@ -28,7 +28,7 @@ _LAYER_KEYS = {Layer.BOXES: "B", Layer.POINTS: "K", Layer.HEAT: "H"}
 
 def box_on_frame(animal: Animal, index: int) -> Array | None:
     if isinstance(animal, Face):
-        return animal.box if animal.moment is None or animal.moment.index == index else None
+        return animal.box if animal.index == index else None
     line = animal.track.row(index)
     return None if line is None else animal.track.boxes[line]
 

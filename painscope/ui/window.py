@@ -43,7 +43,7 @@ from painscope.ui.progress import ProgressBar
 from painscope.ui.review import Review
 from painscope.ui.selection import Selection
 from painscope.ui.tabs import Tabs
-from painscope.ui.viewer import Viewer, box_on_frame
+from painscope.ui.viewer import Viewer
 from painscope.ui.welcome import Welcome
 from painscope.ui.widgets import action, button, column, label
 from painscope.ui.workspace_menu import WorkspaceMenu
@@ -172,7 +172,7 @@ class Window(QMainWindow):
     def _show_close_ups(self) -> None:
         animal, picture = self.selection.animal, self.viewer.canvas.picture
         face = animal if isinstance(animal, Face) else None
-        if not (face and picture and box_on_frame(face, picture.index) is not None):
+        if not (face and picture and face.index == picture.index):
             picture = None
         if face and picture:
             self.panel.sheep.show_close_up(face, picture)

@@ -134,9 +134,14 @@ def pooled(tables: list[Strides], from_video: bool = True) -> Gait:
     names = [*MEASURES, *(f"{limb}_{name}" for limb in LEGS for name in LIMB_MEASURES)]
     measures = {name: found for name in names if (found := estimate(table[name]))}
     carried = [limb for limb in LEGS if (table[f"{limb}_carried"] == 1).mean() >= _CARRIED_IN]
-    if not carried and len(Gait(measures=measures).unmeasured) == 2:
+    unmeasured = Gait(measures=measures).unmeasured
+    if not carried and len(unmeasured) == 2:
         return Gait(Hindrance.DOUBTFUL_POINTS)
-    limb, basis = (carried[0], "it is carried, and never set down") if carried else _uneven(table, from_video)
+    limb, basis = (
+        (carried[0], "it is carried, and never set down")
+        if carried
+        else _uneven(table, from_video, unmeasured)
+    )
     return Gait(None, table, KINDS[kind], measures, carried, limb, basis)
 
 
@@ -164,7 +169,7 @@ def _side(found: Estimate | None) -> str | None:
     return None
 
 
-def _uneven(table: Strides, from_video: bool) -> tuple[str | None, str | None]:
+def _uneven(table: Strides, from_video: bool, unmeasured: list[str]) -> tuple[str | None, str | None]:
     asymmetries = {part: _asymmetry(table, part, from_video) for part in ("head", "pelvis")}
     fore, hind = map(_side, asymmetries.values())
     # A sore hind leg makes the head nod as if for the foreleg of its side; a sore foreleg can move the pelvis
@@ -172,12 +177,12 @@ def _uneven(table: Strides, from_video: bool) -> tuple[str | None, str | None]:
     if hind and fore in (None, hind):
         return f"{hind}_back", "the pelvis sinks less on it, and rises less after it"
     if fore:
-        unseen = bool((~np.isnan(table["pelvis_min_diff"])).sum() < MIN_STRIDES)
-        doubt = (
-            f". The hind legs could not be measured, and a sore {fore} hind leg can cause the same nod"
-            * unseen
-        )
-        return f"{fore}_front", f"the head stays up on it, and sinks on the other foreleg{doubt}"
+        basis = "the head stays up on it, and sinks on the other foreleg"
+        if "hind legs" in unmeasured:
+            basis += (
+                f". The hind legs could not be measured, and a sore {fore} hind leg can cause the same nod"
+            )
+        return f"{fore}_front", basis
     unsteady = " and the ".join(part for part, found in asymmetries.items() if found)
     return (
         None,

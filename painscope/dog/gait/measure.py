@@ -173,14 +173,13 @@ class Run:
             for end in ("front", "back")
         }
         left_stance = {end: _kept_in_step(phases) for end, phases in left_stance.items()}
+        withers = self._bob("withers")
         for part, end, bob in (
             ("head", "front", self._bob(*HEAD)),
             ("pelvis", "back", self._bob("tail_base")),
         ):
             table[part] = bob
-            table[f"{part}_against_withers"] = np.subtract(
-                *_differences(bob - self._bob("withers"), left_stance[end])
-            )
+            table[f"{part}_against_withers"] = np.subtract(*_differences(bob - withers, left_stance[end]))
             table[f"{part}_min_diff"], table[f"{part}_max_diff"] = _differences(bob, left_stance[end])
         table["head_bob"] = np.ptp(_smoothed(table["head"], 3), axis=1)
         for end in ("front", "back"):
