@@ -76,10 +76,10 @@ class HeatmapModel:
 
     def _infer(self, batch: Array) -> tuple[Array, ...]:
         backbone, head = self.models.network("backbone"), self.models.network(self.task.name)
-        plain = head(*backbone(batch))
+        plain = head(*backbone(batch))[:4]
         if not self.mirror_too:
             return plain
-        heat, visible, boxes, presence = head(*backbone(np.ascontiguousarray(batch[:, :, ::-1])))
+        heat, visible, boxes, presence = head(*backbone(np.ascontiguousarray(batch[:, :, ::-1])))[:4]
         boxes[:, 0] = 1 - boxes[:, 0] - boxes[:, 2]
         order = self.task.skeleton.mirror
         mirrored = (heat[:, order, :, ::-1], visible[:, order], boxes, presence)

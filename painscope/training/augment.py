@@ -18,7 +18,7 @@ def degrade(picture: Array, rng: Generator, smallest: float = 0.35) -> Array:
     """Random loss of detail, motion blur, dim or tinted light, and compression."""
     if rng.random() < 0.4:
         picture = shrunk(picture, np.exp(rng.uniform(np.log(smallest), np.log(0.9))))
-    if rng.random() < 0.15:
+    if rng.random() < 0.2:
         streak = np.zeros((11, 11), np.float32)
         dx, dy = int(rng.integers(1, 6)), int(rng.integers(-2, 3))
         cv2.line(streak, (5 - dx, 5 - dy), (5 + dx, 5 + dy), 1.0)

@@ -1,5 +1,7 @@
 """The frozen start of DINOv2-small that every head reads, and the later blocks that heads start from."""
 
+from collections.abc import Callable
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -10,27 +12,30 @@ from painscope.core.geometry import Crop, box_around, centre
 from painscope.media.crops import cut
 from painscope.training.datasets import pixels, read_coco
 from painscope.training.export import to_int8, to_onnx
+from painscope.training.fit import DEVICE
 from painscope.training.job import Job
 
 PRETRAINED = "facebook/dinov2-small"
 SHARED_BLOCKS = 8
 WIDTH = 384
+_INT8_ERROR = 0.15
+"""How far the int8 network's tokens are from the exact ones, as a share of each channel's spread."""
 
 
 class Backbone(nn.Module):
     """8-bit RGB pictures (batch, height, width, 3) to a grid of tokens and the class token."""
 
-    def __init__(self) -> None:
+    def __init__(self, pretrained: str = PRETRAINED, blocks: int = SHARED_BLOCKS) -> None:
         super().__init__()
-        dino = Dinov2Model.from_pretrained(PRETRAINED)
+        dino = Dinov2Model.from_pretrained(pretrained)
         self.embeddings = dino.embeddings
-        self.blocks = nn.Sequential(*dino.encoder.layer[:SHARED_BLOCKS])
+        self.blocks = nn.Sequential(*dino.encoder.layer[:blocks])
 
     def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
-        mean, spread = torch.tensor([[123.675, 116.28, 103.53], [58.395, 57.12, 57.375]])
+        mean, spread = torch.tensor([[123.675, 116.28, 103.53], [58.395, 57.12, 57.375]]).to(pictures.device)
         grid = self.embeddings.patch_embeddings.projection(((pictures - mean) / spread).permute(0, 3, 1, 2))
         places = self.embeddings.position_embeddings
-        table = places[:, 1:].reshape(1, 37, 37, WIDTH).permute(0, 3, 1, 2)
+        table = places[:, 1:].reshape(1, 37, 37, -1).permute(0, 3, 1, 2)
         grid = grid + functional.interpolate(table, size=grid.shape[2:], mode="bicubic")
         summary = (self.embeddings.cls_token + places[:, :1])[0].expand(grid.shape[0], -1)
         return through(self.blocks, grid.permute(0, 2, 3, 1), summary)
@@ -44,16 +49,33 @@ def through(blocks: nn.Module, grid: Tensor, summary: Tensor) -> tuple[Tensor, T
 class Neck(nn.Module):
     """A head's own copy of the pretrained blocks that follow the backbone."""
 
-    def __init__(self, blocks: int, frozen: int = 0) -> None:
+    def __init__(
+        self, blocks: int, frozen: int = 0, pretrained: str = PRETRAINED, after: int = SHARED_BLOCKS
+    ) -> None:
         super().__init__()
-        layers = Dinov2Model.from_pretrained(PRETRAINED).encoder.layer
-        self.blocks = nn.Sequential(*layers[SHARED_BLOCKS : SHARED_BLOCKS + blocks])
+        dino = Dinov2Model.from_pretrained(pretrained)
+        self.width: int = dino.config.hidden_size
+        self.blocks = nn.Sequential(*dino.encoder.layer[after : after + blocks])
         self.blocks[:frozen].requires_grad_(False)
-        self.norm = nn.LayerNorm(WIDTH)
+        self.norm = nn.LayerNorm(self.width)
 
     def forward(self, grid: Tensor, summary: Tensor) -> tuple[Tensor, Tensor]:
         grid, summary = through(self.blocks, grid, summary)
         return self.norm(grid), self.norm(summary)
+
+
+def frozen_backbone(job: Job) -> Callable[[Tensor], tuple[Tensor, ...]]:
+    """On a processor it is the int8 network that analysis runs, which is much faster there than torch."""
+    if DEVICE.type == "cpu":
+        network = job.models.network("backbone")
+        return lambda pictures: tuple(map(torch.from_numpy, network(pictures.numpy())))
+    exact = Backbone().to(DEVICE).eval().requires_grad_(False)
+
+    def as_if_rounded(pictures: Tensor) -> tuple[Tensor, ...]:
+        grid, summary = exact(pictures)
+        return grid + _INT8_ERROR * grid.std(dim=(0, 1, 2)) * torch.randn_like(grid), summary
+
+    return as_if_rounded
 
 
 def export_head(head: nn.Module, job: Job, pictures: list[np.ndarray]) -> bytes:

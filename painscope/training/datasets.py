@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from painscope.media.photos import read_photo
 
 _CREDITS = {
     "dinov2-small": ("DINOv2, Oquab et al. 2023, from facebook/dinov2-small", "Apache 2.0"),
+    "dinov2-base": ("DINOv2, Oquab et al. 2023, from facebook/dinov2-base, as the teacher", "Apache 2.0"),
     "dog-stanford": (
         "StanfordExtra, Biggs et al. 2020, on Stanford Dogs, Khosla et al. 2011",
         "ImageNet pictures: non-commercial research",
@@ -68,7 +69,7 @@ class Photo:
         return [animal for animal in self.animals if animal.kind == kind]
 
 
-pixels = cache(read_photo)
+pixels = lru_cache(maxsize=6000)(read_photo)
 
 
 def read_coco(path: Path) -> list[Photo]:

@@ -10,10 +10,10 @@ from torch.nn import functional
 
 from painscope.core.geometry import grown
 from painscope.inference.detector import KINDS
-from painscope.training.backbone import WIDTH, Neck, export_head
+from painscope.training.backbone import WIDTH, Neck, export_head, frozen_backbone
 from painscope.training.datasets import Photo, read_coco, read_pain_crops, rough_face_box
 from painscope.training.detector_targets import Marks, Scene, mosaic
-from painscope.training.fit import Losses, fit, head_optimisers
+from painscope.training.fit import Batch, Losses, fit, head_optimisers
 from painscope.training.job import Job
 
 STEPS = 1700
@@ -117,16 +117,18 @@ def _losses(scores: Tensor, boxes: Tensor, targets: Tensor) -> Losses:
 
 def train(job: Job) -> None:
     torch.manual_seed(job.seed)
-    head, scenes, backbone = DetectorHead(), pools(job.data), job.models.network("backbone")
+    head, scenes, backbone = DetectorHead(), pools(job.data), frozen_backbone(job)
 
-    def losses(rng: Generator) -> Losses:
+    def draw(rng: Generator) -> dict[str, np.ndarray]:
         shape = _SHAPES[rng.integers(len(_SHAPES))]
         pictures, targets = zip(*(mosaic(scenes, *shape, rng) for _ in range(_BATCH)), strict=True)
-        scores, boxes = head.logits(*map(torch.from_numpy, backbone(np.stack(pictures))))
-        return _losses(scores, boxes, torch.from_numpy(np.stack(targets)))
+        return {"pictures": np.stack(pictures), "targets": np.stack(targets)}
+
+    def losses(batch: Batch) -> Losses:
+        return _losses(*head.logits(*backbone(batch["pictures"])), batch["targets"])
 
     steps = job.steps or STEPS
-    fit(head, head_optimisers(head), losses, steps, job)
+    fit(head, head_optimisers(head), draw, losses, steps, job)
     rng = np.random.default_rng(job.seed)
     job.publish(
         export_head(head, job, [mosaic(scenes, *_SHAPES[0], rng)[0] for _ in range(48)]),

@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +14,14 @@ log = logging.getLogger("painscope.training")
 
 
 @dataclass(frozen=True)
+class Progress:
+    stage: str
+    done: int
+    total: int
+    curves: dict[str, float]
+
+
+@dataclass(frozen=True)
 class Job:
     name: str
     data: Path
@@ -20,7 +29,13 @@ class Job:
     checkpoints: Path
     seed: int = 0
     steps: int | None = None
-    """None takes the number that the shipped model was trained for."""
+    """None takes the recipe's own number."""
+    taught: bool = False
+    """A point model learns from a larger one, which is trained first."""
+    on_progress: Callable[[Progress], None] = lambda _: None
+
+    def report(self, stage: str, done: int, total: int, curves: dict[str, float] | None = None) -> None:
+        self.on_progress(Progress(stage, done, total, curves or {}))
 
     def publish(
         self,
@@ -35,7 +50,7 @@ class Job:
         self.models.path.mkdir(parents=True, exist_ok=True)
         file = self.models.path / f"{self.name}{suffix}"
         file.write_bytes(weights)
-        length = f" --steps {steps}" if steps else ""
+        length = (f" --steps {steps}" if steps else "") + " --taught" * self.taught
         card = Card(
             name=self.name,
             description=description,

@@ -1,74 +1,39 @@
 """The head that finds an animal's points and box in a crop, for dogs and for sheep faces."""
 
-from dataclasses import dataclass, replace
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import torch
-from numpy.random import Generator
 from torch import Tensor, nn
 from torch.nn import functional
 
-from painscope.core.geometry import Array, bounding_box, box_around, centre, contains, grown
-from painscope.inference.points import CELLS_PER_TOKEN, PointTask
-from painscope.media.crops import PADDING, cut
-from painscope.training.augment import degrade, occlude
-from painscope.training.backbone import WIDTH, Neck, export_head
-from painscope.training.datasets import Photo, pixels
-from painscope.training.fit import Losses, fit, head_optimisers
+from painscope.inference.points import CELLS_PER_TOKEN
+from painscope.training.backbone import Backbone, Neck, export_head, frozen_backbone
+from painscope.training.fit import DEVICE, Batch, Losses, fit, head_optimisers, is_fitted
 from painscope.training.job import Job
+from painscope.training.point_examples import Recipe, batch, example
 
-
-@dataclass(frozen=True)
-class Subject:
-    """Something to crop. NaN marks what is not known, and has no loss."""
-
-    photo: Photo
-    box: Array
-    points: Array
-    visible: Array
-    presence: float
-    box_weight: float = 1.0
-
-    @classmethod
-    def without_points(
-        cls, photo: Photo, box: Array, task: PointTask, presence: float, box_weight: float = 0.0
-    ) -> "Subject":
-        count = len(task.skeleton)
-        return cls(photo, box, np.full((count, 2), np.nan), np.full(count, np.nan), presence, box_weight)
-
-
-@dataclass(frozen=True)
-class Recipe:
-    task: PointTask
-    pools: list[tuple[float, list[Subject]]]
-    """Each pool's share of a batch."""
-    blocks: int
-    batch: int
-    sizes: tuple[int, ...]
-    max_degrees: float
-    smallest_detail: float
-
-
-def random_boxes(photos: list[Photo], rng: Generator, each: int) -> list[tuple[Photo, Array]]:
-    return [
-        (photo, box_around(rng.uniform(0.1, 0.9, 2) * photo.box[2:], size * rng.uniform(0.75, 1.3, 2)))
-        for photo in photos
-        for size in photo.box[2:].min() * rng.uniform(0.1, 0.8, each)
-    ]
+_TEACHER = "facebook/dinov2-base"
+_TEACHER_PIXELS = 252
+_TEACHER_SHARE = 0.25
+"""Its steps, as a share of its pupil's."""
+_TAUGHT_BATCH = 128
 
 
 class PointHead(nn.Module):
-    def __init__(self, points: int, blocks: int) -> None:
+    def __init__(self, points: int, neck: Neck) -> None:
         super().__init__()
-        self.points = points
-        self.neck = Neck(blocks)
-        self.local = nn.Conv2d(WIDTH, WIDTH, 3, padding=1, groups=WIDTH)
-        self.heat = nn.Linear(WIDTH, points * CELLS_PER_TOKEN**2)
-        self.visible = nn.Linear(WIDTH, points)
-        self.edges = nn.Linear(WIDTH, 8)
-        self.presence = nn.Linear(2 * WIDTH, 1)
+        self.neck, width = neck, neck.width
+        self.local = nn.Conv2d(width, width, 3, padding=1, groups=width)
+        self.heat = nn.Linear(width, points * CELLS_PER_TOKEN**2)
+        self.visible = nn.Linear(width, points)
+        self.edges = nn.Linear(width, 8)
+        self.presence = nn.Linear(2 * width, 1)
 
-    def logits(self, grid: Tensor, summary: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    def logits(self, grid: Tensor, summary: Tensor) -> tuple[Tensor, ...]:
         grid, summary = self.neck(grid, summary)
         grid = grid + functional.gelu(self.local(grid.permute(0, 3, 1, 2))).permute(0, 2, 3, 1)
         heat = functional.pixel_shuffle(self.heat(grid).permute(0, 3, 1, 2), CELLS_PER_TOKEN).float()
@@ -77,7 +42,7 @@ class PointHead(nn.Module):
         where = functional.avg_pool2d(heat.detach().exp(), CELLS_PER_TOKEN) * CELLS_PER_TOKEN**2
         visible = (self.visible(grid).permute(0, 3, 1, 2) * where).sum(dim=(2, 3))
         presence = self.presence(torch.cat([summary, grid.mean(dim=(1, 2))], dim=1))[:, 0].float()
-        return heat, visible, self._box(grid), presence
+        return heat, visible, self._box(grid), presence, grid
 
     def _box(self, grid: Tensor) -> Tensor:
         """Every token votes for each edge of the box, with a weight of its own."""
@@ -88,91 +53,75 @@ class PointHead(nn.Module):
         low, high = ((places + 0.1 * offsets) * weights.softmax(dim=1)).sum(dim=1).chunk(2, dim=1)
         return torch.cat([low, high - low], dim=1)
 
-    def forward(self, grid: Tensor, summary: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        heat, visible, box, presence = self.logits(grid, summary)
-        return heat.exp(), visible.sigmoid(), box, presence.sigmoid()
-
-
-def _draw(recipe: Recipe, rng: Generator) -> Subject:
-    shares = np.array([share for share, _ in recipe.pools])
-    _, pool = recipe.pools[rng.choice(len(shares), p=shares / shares.sum())]
-    return pool[rng.integers(len(pool))]
-
-
-def example(recipe: Recipe, size: int, rng: Generator) -> tuple[Array, Subject]:
-    """A random crop, and its subject in shares of the crop's side."""
-    subject = _draw(recipe, rng)
-    # Most boxes are nearly right, as when they come from the last frame; some are a detector's rough guess.
-    error = 0.16 if rng.random() < 0.25 else 0.06
-    middle = centre(subject.box) + subject.box[2:] * rng.normal(0, 0.6 * error, 2)
-    rough = box_around(middle, subject.box[2:] * np.exp(rng.normal(0, error) + rng.normal(0, error, 2)))
-    turn = np.radians(rng.uniform(-1, 1) * recipe.max_degrees) * (rng.random() < 0.6)
-    crop = replace(recipe.task.crop(rough, size), radians=turn, mirrored=rng.random() < 0.5)
-    picture = cut(pixels(subject.photo.path), crop)
-    order = recipe.task.skeleton.mirror if crop.mirrored else slice(None)
-    points, visible = crop.from_picture(subject.points)[order], subject.visible[order].copy()
-    labelled = np.flatnonzero(~np.isnan(points[:, 0]))
-    box = crop.box_from_picture(subject.box)
-    box = bounding_box(np.vstack([box[:2], box[:2] + box[2:], points[labelled]]))
-    if len(labelled) and rng.random() < 0.25:
-        cover = box_around(points[rng.choice(labelled)], size * rng.uniform(0.1, 0.3, 2))
-        cover[:2] += cover[2:] * rng.uniform(-0.3, 0.3, 2)
-        occlude(picture, cover, pixels(_draw(recipe, rng).photo.path), rng)
-        visible[contains(cover, points)] = 0
-    picture = degrade(picture, rng, recipe.smallest_detail)
-    if rng.random() < 0.2:
-        frame = grown(box, rng.uniform(0.9, 1.3))
-        frame[:2] += frame[2:] * rng.uniform(-0.12, 0.12, 2)
-        picture = _framed(picture, frame)
-        visible[labelled[~contains(frame, points[labelled])]] = 0
-    outside = labelled[~contains(np.array([0, 0, size, size]), points[labelled])]
-    points[outside], visible[outside] = np.nan, 0
-    return picture, replace(subject, box=box / size, points=points / size, visible=visible)
-
-
-def _framed(picture: Array, frame: Array) -> Array:
-    """As if the photo ended at this frame."""
-    left, top, right, bottom = np.maximum([*frame[:2], *(frame[:2] + frame[2:])], 0).astype(int)
-    framed = np.full_like(picture, PADDING)
-    framed[top:bottom, left:right] = picture[top:bottom, left:right]
-    return framed
+    def forward(self, grid: Tensor, summary: Tensor) -> tuple[Tensor, ...]:
+        """The last output is the tokens that the heatmaps are read from, which a refit builds on."""
+        heat, visible, box, presence, tokens = self.logits(grid, summary)
+        return heat.exp(), visible.sigmoid(), box, presence.sigmoid(), tokens
 
 
 def _known_cross_entropy(logits: Tensor, truth: Tensor) -> Tensor:
     known = ~truth.isnan()
-    total = functional.binary_cross_entropy_with_logits(logits[known], truth[known], reduction="sum")
-    return total / known.sum().clamp(min=1)
+    each = functional.binary_cross_entropy_with_logits(logits, truth.nan_to_num(), reduction="none")
+    return (each * known).sum() / known.sum().clamp(min=1)
 
 
-def _losses(outputs: tuple[Tensor, ...], subjects: tuple[Subject, ...]) -> Losses:
-    heat, visible, box, presence = outputs
-
-    def truth(name: str) -> Tensor:
-        return torch.tensor(np.array([getattr(subject, name) for subject in subjects]), dtype=torch.float32)
-
-    points = truth("points") * heat.shape[-1] - 0.5
+def _losses(outputs: tuple[Tensor, ...], truth: Batch) -> Losses:
+    heat, visible, box, presence, _ = outputs
+    points, cells = truth["points"] * heat.shape[-1] - 0.5, torch.arange(heat.shape[-1], device=heat.device)
     labelled = ~points[..., 0].isnan()
-    across, down = (-((torch.arange(heat.shape[-1]) - points[labelled].T[..., None]) ** 2) / 2).softmax(2)
-    box_error = (box - truth("box")).abs().mean(dim=1)
+    across, down = (-((cells - points.nan_to_num()[..., None]) ** 2) / 2).softmax(dim=3).unbind(dim=2)
+    surprise = -(heat * down[..., None] * across[..., None, :]).sum(dim=(2, 3))
     return {
-        "points": -(heat[labelled] * down[:, :, None] * across[:, None]).sum() / labelled.sum().clamp(min=1),
-        "visible": 0.5 * _known_cross_entropy(visible, truth("visible")),
-        "box": 6 * (box_error * truth("box_weight")).mean(),
-        "presence": 0.5 * _known_cross_entropy(presence, truth("presence")),
+        "points": (surprise * labelled).sum() / labelled.sum().clamp(min=1),
+        "visible": 0.5 * _known_cross_entropy(visible, truth["visible"]),
+        "box": 6 * ((box - truth["box"]).abs().mean(dim=1) * truth["box_weight"]).mean(),
+        "presence": 0.5 * _known_cross_entropy(presence, truth["presence"]),
     }
 
 
-def fit_points(recipe: Recipe, steps: int, job: Job) -> bytes:
+def fit_teacher(recipe: Recipe, steps: int, job: Job) -> Callable[[Tensor], tuple[Tensor, ...]]:
+    """A network four times as large, most of it tuned, on larger crops."""
+    trunk = Backbone(_TEACHER, blocks=4).to(DEVICE).eval().requires_grad_(False)
+    head = PointHead(len(recipe.task.skeleton), Neck(blocks=8, pretrained=_TEACHER, after=4))
+    larger = replace(recipe, sizes=(_TEACHER_PIXELS,))
+
+    def losses(truth: Batch) -> Losses:
+        return _losses(head.logits(*trunk(truth["pictures"])), truth)
+
+    draw = partial(batch, larger, _TAUGHT_BATCH)
+    fit(head, head_optimisers(head, block_rate=1.5e-4), draw, losses, steps, job, "-teacher")
+    return torch.no_grad()(lambda pictures: head(*trunk(pictures)))
+
+
+def _lesson(heat: Tensor, taught: tuple[Tensor, ...], truth: Batch) -> Tensor:
+    """The teacher also places the points that have no label, such as the withers and the far legs."""
+    wanted = functional.interpolate(taught[0], heat.shape[2:], mode="bilinear", antialias=True)
+    surprise = -(heat * wanted).sum(dim=(2, 3)) / wanted.sum(dim=(2, 3))
+    weight = taught[1].sqrt() * (truth["box_weight"] > 0)[:, None]
+    return 2 * (surprise * weight).sum() / weight.sum().clamp(min=1)
+
+
+def fit_head(recipe: Recipe, steps: int, job: Job) -> PointHead:
     torch.manual_seed(job.seed)
-    head = PointHead(len(recipe.task.skeleton), recipe.blocks)
-    backbone = job.models.network("backbone")
+    head, backbone = PointHead(len(recipe.task.skeleton), Neck(recipe.blocks)), frozen_backbone(job)
+    stage, teacher = "-taught" * job.taught, None
+    if job.taught and not is_fitted(job, stage, steps):
+        teacher = fit_teacher(recipe, math.ceil(steps * _TEACHER_SHARE), job)
 
-    def losses(rng: Generator) -> Losses:
-        size = int(rng.choice(recipe.sizes))
-        pictures, subjects = zip(*(example(recipe, size, rng) for _ in range(recipe.batch)), strict=True)
-        tokens = [torch.from_numpy(part) for part in backbone(np.stack(pictures))]
-        return _losses(head.logits(*tokens), subjects)
+    def losses(truth: Batch) -> Losses:
+        outputs = head.logits(*backbone(truth["pictures"]))
+        lesson = {"lesson": _lesson(outputs[0], teacher(truth["clean"]), truth)} if teacher else {}
+        return _losses(outputs, truth) | lesson
 
-    fit(head, head_optimisers(head), losses, steps, job)
+    if job.taught:
+        draw = partial(batch, recipe, _TAUGHT_BATCH, clean_size=_TEACHER_PIXELS)
+    else:
+        draw = partial(batch, recipe, recipe.batch)
+    fit(head, head_optimisers(head), draw, losses, steps, job, stage)
+    return head
+
+
+def fit_points(recipe: Recipe, steps: int, job: Job) -> bytes:
     rng = np.random.default_rng(job.seed)
-    return export_head(head, job, [example(recipe, max(recipe.sizes), rng)[0] for _ in range(64)])
+    samples = [example(recipe, max(recipe.sizes), rng)[0] for _ in range(64)]
+    return export_head(fit_head(recipe, steps, job), job, samples)

@@ -4,7 +4,7 @@ import numpy as np
 
 from painscope.training.backbone import Neck, export_head
 from painscope.training.job import Job
-from painscope.training.points import example
+from painscope.training.point_examples import example
 from painscope.training.sheep_landmarks import recipe
 
 

@@ -7,7 +7,8 @@ from painscope.core.skeleton import SHEEP_FACE
 from painscope.inference.points import SHEEP_LANDMARKS
 from painscope.training.datasets import Photo, read_coco, read_pain_crops, rough_face_box
 from painscope.training.job import Job
-from painscope.training.points import Recipe, Subject, fit_points, random_boxes
+from painscope.training.point_examples import Recipe, Subject, random_boxes
+from painscope.training.points import fit_points
 
 STEPS = 900
 
@@ -58,7 +59,7 @@ def recipe(job: Job) -> Recipe:
         pools,
         blocks=3,
         batch=20,
-        sizes=(126, 196, 196),
+        sizes=(84, 98, 126, 140, 154, 196),
         max_degrees=35,
         smallest_detail=0.14,
     )
@@ -69,6 +70,15 @@ def train(job: Job) -> None:
     job.publish(
         fit_points(recipe(job), steps, job),
         "A sheep face's 8 landmarks with their confidences, its box, and whether the crop holds one.",
-        ["dinov2-small", "sheep-faces", "sheep-pain", "animal-pose", "scenes", "flocks", "dog-stanford"],
+        [
+            "dinov2-small",
+            *["dinov2-base"] * job.taught,
+            "sheep-faces",
+            "sheep-pain",
+            "animal-pose",
+            "scenes",
+            "flocks",
+            "dog-stanford",
+        ],
         steps,
     )
