@@ -18,7 +18,7 @@ from painscope.media.output import write_video
 from painscope.media.photos import read_photo
 from painscope.media.video import Video
 from painscope.records.workspace import Workspace
-from painscope.training.datasets import read_coco
+from painscope.training.datasets import read_labels
 
 RUNS = 3
 
@@ -95,7 +95,7 @@ def paper_stack(path, ours, count=15):
 
 
 def flock_photo(data, folder):
-    photos = [photo for photo in read_coco(data / "sheep-faces/val.json") if photo.box[2] > photo.box[3]]
+    photos = [photo for photo in read_labels(data / "sheep-faces/val.json") if photo.box[2] > photo.box[3]]
     tiles = [cv2.resize(read_photo(photo.path), (1333, 1000)) for photo in photos[::3][:9]]
     path = folder / "flock.jpg"
     Image.fromarray(np.vstack([np.hstack(tiles[row : row + 3]) for row in (0, 3, 6)])).save(path, quality=90)
@@ -107,7 +107,7 @@ def flock_photo(data, folder):
     report("The same: command line, from a cold start", f"{seconds(command('analyse', str(path))):.1f} s")
     spent, stall = in_window(path)
     report("The same: window", f"{spent:.2f} s; longest stall {1000 * stall:.0f} ms")
-    flocks = sorted(photo.path for photo in read_coco(data / "flocks/val.json"))
+    flocks = sorted(photo.path for photo in read_labels(data / "flocks/val.json"))
     each = seconds(lambda: list(painscope.analyse_all(flocks))) / len(flocks)
     report("The photos of `flocks` val, 1024 pixels: Python", f"{each:.2f} s each")
 

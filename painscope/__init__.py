@@ -5,8 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 # These libraries report usage unless told otherwise before they are imported.
 os.environ.update(
-    OPENVINO_TELEMETRY_OPTOUT="1", ORT_DISABLE_TELEMETRY="1", NNCF_CI="1", HF_HUB_DISABLE_TELEMETRY="1"
+    OPENVINO_TELEMETRY_OPTOUT="1",
+    ORT_DISABLE_TELEMETRY="1",
+    NNCF_CI="1",
+    HF_HUB_DISABLE_TELEMETRY="1",
+    YOLO_OFFLINE="1",
+    YOLO_AUTOINSTALL="false",
 )
+# Otherwise Ultralytics unpickles a weights file, which runs any code in it.
+os.environ["ULTRALYTICS_SAFE_LOAD"] = "1"
 
 if TYPE_CHECKING:
     from painscope.analysis.run import analyse, analyse_all

@@ -6,9 +6,9 @@ from walkers import Walker
 from painscope.core.dogs import Track
 from painscope.core.geometry import bounding_box, frame_box, grown
 from painscope.core.results import Result
-from painscope.core.scale import FEATURES
 from painscope.core.sheep import Face, Judgement
 from painscope.core.skeleton import DOG
+from painscope.core.species import FEATURES
 from painscope.dog.findings import dogs_from
 from painscope.editing.document import Document
 from painscope.editing.history import History

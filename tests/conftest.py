@@ -11,12 +11,19 @@ from painscope.core.geometry import Crop, box_around, centre
 from painscope.media.crops import cut
 from painscope.media.photos import read_photo
 from painscope.records.workspace import Workspace
-from painscope.training.datasets import read_coco
+from painscope.training.datasets import read_labels
 from painscope.ui.window import Window
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """No test reads or changes the models, settings or log of whoever runs it."""
+    monkeypatch.setenv("PAINSCOPE_HOME", str(folder := tmp_path_factory.mktemp("home")))
+    return folder
 
 
 @pytest.fixture(scope="session")
@@ -48,12 +55,10 @@ def sheep_photos(data):
             "right_eye": "0",
             "nose": "1",
         }
-        return face.box[2] > 250 and all(
-            face.model_labelled[key] == [value] * 2 for key, value in wanted.items()
-        )
+        return face.box[2] > 250 and all(face.units[key] == [value] * 2 for key, value in wanted.items())
 
     return [
-        p for p in read_coco(data / "sheep-faces/val.json") if len(p.animals) == 1 and clear(p.animals[0])
+        p for p in read_labels(data / "sheep-faces/val.json") if len(p.animals) == 1 and clear(p.animals[0])
     ]
 
 

@@ -11,7 +11,7 @@ from painscope.core.geometry import centre, side
 from painscope.core.skeleton import DOG, LEGS
 from painscope.evaluation.pictures import best_match
 from painscope.media.photos import read_photo
-from painscope.training.datasets import read_coco
+from painscope.training.datasets import read_labels
 
 
 @pytest.fixture(scope="module")
@@ -21,7 +21,7 @@ def walking(walk, tmp_path_factory):
 
 def test_points_in_photos_land_on_their_labels(data):
     hits = []
-    for photo in read_coco(data / "dog-stanford/val.json")[::40]:
+    for photo in read_labels(data / "dog-stanford/val.json")[::40]:
         result, true = painscope.analyse(photo.path), photo.animals[0]
         match = best_match(true.box, [dog.track.boxes[0] for dog in result.dogs])
         points = np.full((17, 3), np.inf) if match is None else result.dogs[match].track.points[0]
@@ -110,7 +110,7 @@ def pasted(canvas, picture, left, top):
 
 
 def standing_dogs(data):
-    photos = read_coco(data / "dog-stanford/val.json")
+    photos = read_labels(data / "dog-stanford/val.json")
     wide = [
         p
         for p in photos

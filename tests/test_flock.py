@@ -2,6 +2,7 @@ import csv
 
 import numpy as np
 from builders import flock_photo, judgement, texture
+from msgspec.structs import replace as replace_fields
 
 from painscope.core.results import Result
 from painscope.core.sheep import Obstacle, Standing
@@ -63,7 +64,7 @@ def test_the_next_sheep_in_the_same_pen_is_another_sighting():
 def test_false_flags_follow_bayes_rule():
     rates = {FLAGGED_IN_PAIN: 0.95, FLAGGED_PAIN_FREE: 0.10}
     figures = [Figure(name=name, value=rate, low=0, high=1, count=1, data="") for name, rate in rates.items()]
-    card = model_folder().card("sheep-pain").model_copy(update={"figures": figures})
+    card = replace_fields(model_folder().card("sheep-pain"), figures=figures)
     # Of 400 sheep, 19 of the 20 in pain are flagged, and 38 of the other 380.
     assert false_flags_note(57, card).endswith("67% of flags are likely false: about 38 of these 57.")
 

@@ -6,8 +6,8 @@ import pytest
 from PIL import Image
 
 from painscope.core.errors import PainscopeError
+from painscope.core.output import unused_path, whole_file
 from painscope.media.files import check_readable, expand
-from painscope.media.output import unused_path, whole_file
 from painscope.media.photos import photo_size, read_photo
 
 UPRIGHT = np.random.default_rng(0).integers(0, 255, (3, 5, 3), np.uint8).repeat(16, 0).repeat(16, 1)

@@ -6,14 +6,13 @@ from builders import LANDMARKS, face, judgement
 from hypothesis import given
 from hypothesis import strategies as st
 
-from painscope.core.scale import FEATURES
 from painscope.core.sheep import Obstacle, Standing
+from painscope.core.species import FEATURES
 from painscope.inference.cards import Figure, grade
 from painscope.inference.detector import Boxes
 from painscope.sheep.crops import feature_crops
 from painscope.sheep.detect import faceless
 from painscope.sheep.follow import FaceFollower, keep, middle_verdict
-from painscope.sheep.hog import orientation_histograms
 from painscope.sheep.verdict import MARGIN, CutOffs, verdict
 
 X = None
@@ -95,11 +94,6 @@ def test_the_crops_are_level_and_to_the_papers_scale_however_the_head_is_held(an
     np.testing.assert_allclose(
         crops["right_ear"].from_picture(points[4:6]), [[5.2, 28], [74.8, 28]], atol=0.05
     )
-
-
-def test_upright_stripes_have_level_gradients():
-    stripes = np.tile((np.arange(48) // 4 % 2 * 255).astype(np.uint8)[:, None], (32, 1, 3))
-    assert (orientation_histograms(stripes).argmax(axis=2) == 0).all()
 
 
 def test_a_sheep_is_counted_once_whether_its_face_its_body_or_both_are_seen():

@@ -1,5 +1,6 @@
 """Runs a video of dogs: tracks on every frame, then a score for each clip."""
 
+from contextlib import closing
 from dataclasses import replace
 
 from painscope.analysis.engine import Engine
@@ -9,6 +10,7 @@ from painscope.core.results import Result
 from painscope.dog.clips import plan_clips
 from painscope.dog.findings import dogs_from
 from painscope.dog.pain import score_clips, why_unscored
+from painscope.dog.spool import CropSpool
 from painscope.dog.track import Tracker
 from painscope.media.video import Video
 
@@ -19,8 +21,10 @@ class DogVideoRun:
     def __init__(self, video: Video, start: Result, engine: Engine) -> None:
         """`start` is blank, or what a stopped run had found."""
         self._video, self._start, self._engine = video, start, engine
-        self._evidence = engine.clip_model.evidence
-        self._tracker = Tracker(engine.detector, engine.quick_pose)
+        self._evidence = engine.evidence
+        self._tracker = Tracker(
+            engine.detector, engine.first_pose, engine.quick_pose, engine.detects_everywhere
+        )
         self._frames_done = start.frame_count or 0
         if self._frames_done:
             self._tracker.restore([dog.track for dog in start.dogs], video, self._frames_done)
@@ -30,21 +34,28 @@ class DogVideoRun:
         dogs = dogs_from(self._tracker.tracks(), self._evidence) if self._dogs is None else list(self._dogs)
         return replace(self._start, species="dog" if dogs else None, dogs=dogs, frame_count=self._frames_done)
 
-    def track(self, watch: Watch) -> list[Dog]:
+    def track(self, watch: Watch, spool: CropSpool | None = None) -> list[Dog]:
         for frame in self._video.frames(self._frames_done):
-            self._tracker.step(frame)
+            self._tracker.step(frame, picture := frame.pixels())
+            if spool:
+                for box, first_seen in self._tracker.in_frame(frame.index):
+                    spool.offer(frame.index, picture, box, first_seen)
             self._frames_done = frame.index + 1
             watch.report(_TRACKING_SHARE * self._frames_done / len(self._video), self.so_far)
         return dogs_from(self._tracker.tracks(), self._evidence)
 
     def run(self, watch: Watch) -> None:
-        dogs = self._dogs = self.track(watch)
+        with closing(CropSpool(self._video.times)) as spool:
+            self._dogs = self.track(watch, spool)
+            self._score(self._dogs, spool, watch)
+
+    def _score(self, dogs: list[Dog], spool: CropSpool, watch: Watch) -> None:
         plans = [plan_clips(dog.track.times, dog.repaired.usable) for dog in dogs]
         done, total = 0, sum(map(len, plans))
         for number, (dog, its_plans) in enumerate(zip(list(dogs), plans, strict=True)):
             if not its_plans:
                 dogs[number] = replace(dog, pain=replace(dog.pain, reason=why_unscored(dog)))
-            for clip in score_clips(self._video, dog, its_plans, self._engine.clip_model):
+            for clip in score_clips(self._video, dog, its_plans, self._engine.clip_model, spool.get):
                 dogs[number] = replace(dog, pain=replace(dog.pain, clips=[*dogs[number].pain.clips, clip]))
                 done += 1
                 watch.report(_TRACKING_SHARE + (1 - _TRACKING_SHARE) * done / total, self.so_far)

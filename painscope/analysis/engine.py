@@ -1,42 +1,125 @@
 """The set of models that one analysis uses."""
 
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
-from painscope.dog.pain import ClipModel, TwoStreamModel
+import numpy as np
+
+from painscope.core.dogs import Evidence
+from painscope.core.errors import PainscopeError
+from painscope.core.geometry import Array
+from painscope.core.results import EngineName
+from painscope.core.skeleton import DOG
+from painscope.dog.pain import ClipModel, clip_model
 from painscope.inference.detector import DenseDetector, Detector
 from painscope.inference.folder import ModelFolder, model_folder
-from painscope.inference.points import DOG_POSE, SHEEP_LANDMARKS, HeatmapModel, PointModel
+from painscope.inference.points import DOG_POSE, SHEEP_LANDMARKS, HeatmapModel, PointModel, Sighting
+from painscope.paper.faces import FaceFinder
+from painscope.paper.landmarks import CentralLandmarks, TripletLandmarks
+from painscope.paper.mmpose import TopDownPose
+from painscope.paper.units import SvmJudge
+from painscope.paper.yolo import Yolo
 from painscope.sheep.judge import FaceJudge, LinearJudge
+
+OUR_MODELS = (
+    "backbone",
+    "detector",
+    "dog-pain",
+    "dog-pose",
+    "sheep-features",
+    "sheep-landmarks",
+    "sheep-pain",
+)
+PAPER_MODELS = ("paper-faces", "paper-centre", "paper-landmarks", "paper-units", "paper-dogs", "paper-pose")
 
 
 @dataclass(frozen=True)
 class Engine:
+    name: EngineName
     version: str
     """Names the models, and changes with any of their weights."""
     detector: Detector
+    first_pose: PointModel
+    """Corrects a detector's box, and says whether it holds a dog."""
     quick_pose: PointModel
-    """For every frame of a video, and for a first look in a photo."""
+    """For every frame of a video."""
     exact_pose: PointModel
     clip_model: ClipModel
     quick_landmarks: PointModel
     exact_landmarks: PointModel
     judge: FaceJudge
+    models: ModelFolder
+
+    def warm_up(self, of_dogs: bool) -> None:
+        """Compiles the later networks on another core, while the file is read and the first ones compile."""
+        if self.name == "default":
+            self.models.prepare(
+                "detector", *(["dog-pose"] if of_dogs else ["sheep-landmarks", "sheep-features"])
+            )
+
+    @property
+    def evidence(self) -> Evidence:
+        return self.clip_model.card.evidence or "research"
+
+    @property
+    def detects_everywhere(self) -> bool:
+        """The papers' detectors scan every scale of every frame. Ours is steered, which is much of its speed."""
+        return self.name == "paper"
+
+
+def version_of(name: EngineName, models: ModelFolder | None = None) -> str:
+    jobs = OUR_MODELS if name == "default" else (*PAPER_MODELS, "dog-pain")
+    return (models or model_folder()).version(*jobs)
 
 
 def default_engine(models: ModelFolder | None = None) -> Engine:
-    return _engine(models or model_folder())
+    return _ours(models or model_folder())
 
 
-@cache
-def _engine(models: ModelFolder) -> Engine:
-    return Engine(
-        version=", ".join(f"{name} {models.card(name).sha256[:8]}" for name in models.names()),
-        detector=DenseDetector(models),
-        quick_pose=HeatmapModel(models, DOG_POSE, pixels=182),
-        exact_pose=HeatmapModel(models, DOG_POSE, pixels=224, mirror_too=True),
-        clip_model=TwoStreamModel(models),
-        quick_landmarks=HeatmapModel(models, SHEEP_LANDMARKS, pixels=126),
-        exact_landmarks=HeatmapModel(models, SHEEP_LANDMARKS, pixels=196),
-        judge=LinearJudge(models),
+def engine_for(name: EngineName, species: str | None, models: ModelFolder | None = None) -> Engine:
+    """Each paper has a detector for its own species only."""
+    return (
+        default_engine(models) if name == "default" else _papers(models or model_folder(), species == "dog")
     )
+
+
+@lru_cache(maxsize=2)
+def _ours(models: ModelFolder) -> Engine:
+    quick_pose = HeatmapModel(models, DOG_POSE, pixels=182)
+    return Engine(
+        "default",
+        version_of("default", models),
+        DenseDetector(models),
+        first_pose=quick_pose,
+        quick_pose=quick_pose,
+        exact_pose=HeatmapModel(models, DOG_POSE, pixels=224, mirror_too=True),
+        clip_model=clip_model(models),
+        quick_landmarks=HeatmapModel(models, SHEEP_LANDMARKS, pixels=98),
+        exact_landmarks=HeatmapModel(models, SHEEP_LANDMARKS, pixels=154),
+        judge=LinearJudge(models),
+        models=models,
+    )
+
+
+def _as_detected(picture: Array, boxes: Array) -> list[Sighting]:
+    return [Sighting(box, np.zeros((len(DOG), 3)), 1.0) for box in boxes]
+
+
+@lru_cache(maxsize=2)
+def _papers(models: ModelFolder, for_dogs: bool) -> Engine:
+    engine = replace(_ours(models), name="paper", version=version_of("paper", models))
+    if not for_dogs:
+        landmarks = {"quick_landmarks": CentralLandmarks(models), "exact_landmarks": TripletLandmarks(models)}
+        return replace(engine, detector=FaceFinder(models), judge=SvmJudge(models), **landmarks)  # type: ignore[arg-type]
+    yolo, lacking = Yolo(models), []
+    if not models.has("paper-dogs"):
+        lacking.append("YOLO weights from Ultralytics, such as yolov5su.pt")
+    if not (models.has("paper-pose") or (models.has("paper-dogs") and yolo.names)):
+        lacking.append("the HRNet-W32 checkpoint for Animal-Pose from mmpose's model zoo")
+    if lacking:
+        raise PainscopeError(
+            f"The dog paper's models do not come with Painscope. Download {' and '.join(lacking)}, and add each with "
+            "`painscope models import FILE` or with Import on the window's Models page."
+        )
+    pose: PointModel = yolo.pose if yolo.names else TopDownPose(models)
+    return replace(engine, detector=yolo.detect, first_pose=_as_detected, quick_pose=pose, exact_pose=pose)

@@ -10,14 +10,19 @@ from painscope.core.geometry import Array, frame_box, overlap, share_inside, sid
 from painscope.core.results import Species
 from painscope.core.sheep import Face
 from painscope.dog import detect as dog_detect
-from painscope.inference.detector import Boxes, Detections
+from painscope.inference.detector import SURE_SCORE, Boxes, Detections
 from painscope.inference.points import PointModel, Sighting
 from painscope.media.thumbnails import portrait
 from painscope.sheep import detect as sheep_detect
 from painscope.sheep.search import search
 
+MAX_FACES = 1000
 _SURE_DOG = 0.85
 _BOXES_BETWEEN_CHECKS = 16
+
+
+class TooManyFaces(Exception):
+    pass
 
 
 @dataclass(frozen=True)
@@ -48,9 +53,9 @@ def find_animals(
 ) -> Animals:
     """Of the given species, or of both: a sheepdog does not hide its flock."""
 
-    def look(picture: Array, region: Array) -> Detections:
+    def look(picture: Array, region: Array, share: float = 1.0) -> Detections:
         watch.check()
-        return engine.detector(picture, region)
+        return engine.detector(picture, region, share)
 
     def watched(model: PointModel) -> PointModel:
         def run(picture: Array, boxes: Array) -> list[Sighting]:
@@ -63,11 +68,13 @@ def find_animals(
         return run
 
     first = look(picture, frame_box(picture))
-    dogs = [] if species == "sheep" else dog_detect.confirm(picture, first["dog"], engine.quick_pose, pose)
+    dogs = [] if species == "sheep" else dog_detect.confirm(picture, first["dog"], engine.first_pose, pose)
     no_hint_of_sheep = not any(len(first[kind].above(0.2)) for kind in ("sheep", "sheep_face"))
     if species == "dog" or (no_hint_of_sheep and any(dog.presence > _SURE_DOG for dog in dogs)):
         return Animals(dogs)
-    found = search(picture, look, first)
+    found = first if engine.detects_everywhere else search(picture, look, first)
+    if len(found["sheep_face"].above(SURE_SCORE / 2)) > MAX_FACES:
+        raise TooManyFaces
     faces = sheep_detect.confirm(
         picture, found["sheep_face"], watched(engine.quick_landmarks), watched(engine.exact_landmarks)
     )

@@ -1,55 +1,83 @@
 """Analyses any file. The window, the command line and Python all come through here."""
 
-import logging
 import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import cast, get_args
 
 import numpy as np
 
 from painscope.analysis.dog_video import DogVideoRun
-from painscope.analysis.engine import Engine, default_engine
-from painscope.analysis.picture import find_animals, judged
+from painscope.analysis.engine import Engine, default_engine, engine_for
+from painscope.analysis.other_species import SpeciesModels, analyse_other
+from painscope.analysis.picture import MAX_FACES, TooManyFaces, find_animals, judged
 from painscope.analysis.sheep_video import SheepVideoRun
 from painscope.analysis.watch import Cancelled, Watch
-from painscope.core.errors import PainscopeError
-from painscope.core.results import Result, Species
+from painscope.core.geometry import frame_box
+from painscope.core.log import explain
+from painscope.core.results import EngineName, Result, Species
+from painscope.core.species import BUILT_IN, species_files
 from painscope.dog.findings import dogs_from, still_track
 from painscope.dog.pain import why_unscored
+from painscope.inference.folder import model_folder
 from painscope.media.files import check_readable, expand, is_video
 from painscope.media.photos import read_photo
 from painscope.media.thumbnails import scene
 from painscope.media.video import Video
 
-log = logging.getLogger("painscope")
 AnyPath = str | os.PathLike[str]
 
 
 def analyse(
     path: AnyPath,
-    species: Species | None = None,
+    species: str | None = None,
     *,
-    engine: Engine | None = None,
+    engine: Engine | EngineName = "default",
     watch: Watch | None = None,
     resume: Result | None = None,
 ) -> Result:
-    """Analyse one photo or video, of the given species or of whichever is in it.
+    """Analyse one photo or video: of the given species or, with none, of whichever of dog and sheep is in it.
 
     A file that cannot be read raises nothing: its result has the status "error", and a message.
     `resume` is a stopped result of the same video, to go on from.
     """
-    if species not in (None, "dog", "sheep"):
-        raise ValueError(f'species must be "dog", "sheep" or None, not {species!r}')
+    if species is not None and species not in species_files():
+        raise ValueError(f"species must be None or one of {', '.join(species_files())}, not {species!r}")
+    if isinstance(engine, str) and engine not in get_args(EngineName):
+        raise ValueError(f'engine must be "default" or "paper", not {engine!r}')
     file, blank, watching = Path(path), Result(os.fspath(path)), watch or Watch()
 
     def run() -> Result:
         watching.check()
         check_readable(file)
+        if species and species not in BUILT_IN:
+            return analyse_other(file, blank, SpeciesModels.load(species, model_folder()), watching)
+        wanted = cast(Species | None, species or (resume and resume.species))
+        if engine == "paper":
+            wanted = wanted or _recognised(file, watching)
+        models = engine_for(engine, wanted) if isinstance(engine, str) else engine
+        models.warm_up(of_dogs=wanted == "dog" or (wanted is None and is_video(file)))
         steps = _video if is_video(file) else _photo
-        return steps(file, resume or blank, species, engine or default_engine(), watching)
+        return steps(file, resume or replace(blank, engine=models.name), wanted, models, watching)
 
     return explained(blank.path, run)
+
+
+def _recognised(file: Path, watch: Watch) -> Species:
+    """By our own models: neither paper can tell which species it is shown."""
+    engine = default_engine()
+    if is_video(file):
+        with Video(file) as video:
+            return _species_in(video, engine, watch)
+    picture = read_photo(file)
+    found = engine.detector(picture, frame_box(picture))
+    return (
+        "dog"
+        if found["dog"].scores.max(initial=0)
+        > max(0.4, *found["sheep"].scores, *found["sheep_face"].scores, 0)
+        else "sheep"
+    )
 
 
 def explained(path: str, run: Callable[[], Result]) -> Result:
@@ -59,24 +87,25 @@ def explained(path: str, run: Callable[[], Result]) -> Result:
         return run()
     except Cancelled:
         message = f"The analysis of {name} was stopped. Open it again to finish."
-    except PainscopeError as error:
-        message = str(error)
+    except TooManyFaces:
+        message = f"{name} shows over {MAX_FACES:,} faces. Crop it into smaller pictures."
     except Exception as error:
-        log.exception("Analysing %s failed", path)
-        message = f"Painscope failed on {name} ({error!r}). Please report this, with the file."
+        message = explain(error, f"Analysing {name}")
     return Result(path, "error", message)
 
 
-def analyse_all(paths: AnyPath | Iterable[AnyPath], species: Species | None = None) -> Iterator[Result]:
+def analyse_all(
+    paths: AnyPath | Iterable[AnyPath], species: str | None = None, *, engine: EngineName = "default"
+) -> Iterator[Result]:
     """Analyse files and folders, one result at a time, in the command line's order."""
     for path in expand([paths] if isinstance(paths, str | os.PathLike) else paths):
-        yield analyse(path, species)
+        yield analyse(path, species, engine=engine)
 
 
 def _photo(file: Path, blank: Result, species: Species | None, engine: Engine, watch: Watch) -> Result:
     picture = read_photo(file)
     found = find_animals(picture, engine, species, watch, engine.exact_pose)
-    dogs = dogs_from([still_track(dog) for dog in found.dogs], engine.clip_model.evidence)
+    dogs = dogs_from([still_track(dog) for dog in found.dogs], engine.evidence)
     return replace(
         blank,
         species=found.species,
@@ -90,12 +119,12 @@ def _photo(file: Path, blank: Result, species: Species | None, engine: Engine, w
 
 
 def _video(file: Path, start: Result, species: Species | None, engine: Engine, watch: Watch) -> Result:
-    with Video(file) as video:
+    with Video(file, watch.check) as video:
         unfinished = "The analysis has not reached the end. Open the file again to finish."
         start = replace(
             start, status="partial", message=unfinished, stopped=True, width=video.width, height=video.height
         )
-        of_sheep = (species or start.species or _species_in(video, engine, watch)) == "sheep"
+        of_sheep = (species or _species_in(video, engine, watch)) == "sheep"
         run = (SheepVideoRun if of_sheep else DogVideoRun)(video, start, engine)
         try:
             run.run(watch)

@@ -29,11 +29,11 @@ class Watch:
         if self.cancel.is_set():
             raise Cancelled
 
-    def report(self, share: float, so_far: Callable[[], Result]) -> None:
+    def report(self, share: float, so_far: Callable[[], Result] | None = None) -> None:
         self.check()
         if self.on_progress:
             self.on_progress(share)
-        if self.on_partial and (start := time.monotonic()) >= self._next_partial:
+        if so_far and self.on_partial and (start := time.monotonic()) >= self._next_partial:
             self.on_partial(so_far())
             # Gathering takes longer as a video goes on; it may use a twentieth of the time.
             self._next_partial = start + max(_PARTIAL_EVERY_SECONDS, 20 * (time.monotonic() - start))

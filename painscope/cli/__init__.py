@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import typer
 
-from painscope.cli import analyse, convert, gait, models, window
-from painscope.core.errors import PainscopeError
+from painscope.cli import analyse, convert, gait, models, training, window
+from painscope.core.log import explain, start_log
 
 app = typer.Typer(
     help="Finds signs of pain in dogs from video and in sheep from photos. "
@@ -21,20 +21,23 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "gait": gait.gait,
     "report": gait.report,
     "convert": convert.convert,
-    "train": models.train,
-    "evaluate": models.evaluate,
-    "models": models.models,
+    "train": training.train,
+    "retrain": training.retrain,
+    "evaluate": training.evaluate,
+    "experiment": training.experiment,
 }
 for _name, _command in COMMANDS.items():
     app.command(_name)(_command)
+app.add_typer(models.app, name="models")
 
 
 def main() -> None:
     arguments = sys.argv[1:]
-    if not arguments or arguments[0] not in {*COMMANDS, "--help"}:
+    if not arguments or arguments[0] not in {*COMMANDS, "models", "--help"}:
         arguments.insert(0, "window")
+    start_log()
     try:
         app(arguments, prog_name="painscope")
-    except PainscopeError as error:
-        print(error, file=sys.stderr)
+    except Exception as error:
+        print(explain(error, f"painscope {arguments[0]}"), file=sys.stderr)
         sys.exit(1)

@@ -1,8 +1,7 @@
 """`painscope analyse`."""
 
-import json
+import os
 import signal
-import sys
 from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -17,8 +16,12 @@ if TYPE_CHECKING:
 
 def analyse(
     paths: Annotated[list[str], Argument(metavar="PATH...", help="Photos, videos, or folders of them.")],
-    species: Annotated[Literal["dog", "sheep"] | None, Option(help="Default: whichever is there.")] = None,
-    engine: Annotated[Literal["default", "paper"], Option(help="The models to use.")] = "default",
+    species: Annotated[
+        str | None, Option(help="dog, sheep, or one of your own. Default: dog or sheep, whichever is there.")
+    ] = None,
+    engine: Annotated[
+        Literal["default", "paper"], Option(help="Our models, or the papers' own.")
+    ] = "default",
     json_file: Annotated[
         Path | None,
         Option("--json", dir_okay=False, allow_dash=True, help="Everything; - is standard output."),
@@ -33,8 +36,7 @@ def analyse(
     ] = None,
 ) -> None:
     """Find dogs and sheep, and their signs of pain."""
-    if engine == "paper":
-        raise BadParameter("the papers' own models are not in this version.", param_hint="--engine")
+    check_species(species)
     from rich.console import Console
     from rich.progress import Progress
 
@@ -49,9 +51,9 @@ def analyse(
     from painscope.reports.tables import COLUMNS, result_rows, write_csv
 
     files = list(expand(paths))
-    refuse_to_overwrite(files, [output for output in (json_file, csv_file, workspace) if output])
+    refuse_to_overwrite(files, [json_file, csv_file], workspace)
     console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
-    entries: list[Json] = []
+    entries: list[str] = []
     rows: list[Json] = []
     whole = True
 
@@ -68,15 +70,17 @@ def analyse(
         watch = Watch(on_progress=lambda share: progress.update(bar, completed=done + share))
         signal.signal(signal.SIGINT, lambda *_: watch.cancel.set())
         for done, file in enumerate(files):
+            stopped_before = watch.cancel.is_set()
             result = (
-                analyse_in(store, file, species, watch=watch)
+                analyse_in(store, file, species, watch=watch, engine=engine)
                 if store
-                else run.analyse(file, species, watch=watch)
+                else run.analyse(file, species, watch=watch, engine=engine)
             )
             whole &= result.status == "ok"
-            entries += [result.to_json()] if json_file else []
+            entries += [result.json_text()] if json_file else []
             rows += result_rows(result) if csv_file else []
-            console.print(f"{file}: {summary(result)}")
+            if not (stopped_before and result.status == "error"):
+                console.print(f"{file}: {summary(result)}")
             try:
                 if overlay and result.status != "error":
                     export_overlay(result, overlay, check_cancelled=watch.check)
@@ -85,9 +89,14 @@ def analyse(
             except Cancelled:
                 whole = False
             progress.update(bar, completed=done + 1)
+    if watch.cancel.is_set():
+        console.print("Stopped. What was done is kept.")
     console.print(DISCLAIMER)
     for output, write in (
-        (json_file, lambda path: write_json(path, {"format": JSON_FORMAT, "results": entries})),
+        (
+            json_file,
+            lambda path: write_json(path, f'{{"format": {JSON_FORMAT}, "results": [{", ".join(entries)}]}}'),
+        ),
         (csv_file, lambda path: write_csv(path, COLUMNS, rows)),
     ):
         try:
@@ -98,23 +107,33 @@ def analyse(
     raise Exit(0 if whole else 1)
 
 
-def refuse_to_overwrite(inputs: list[str], outputs: list[Path]) -> None:
+def check_species(species: str | None) -> None:
+    from painscope.core.species import species_files
+
+    if species is not None and species not in species_files():
+        raise BadParameter(f"{species!r} is not one of {', '.join(species_files())}.", param_hint="--species")
+
+
+def refuse_to_overwrite(inputs: list[str], outputs: list[Path | None], workspace: Path | None = None) -> None:
     from painscope.media.files import PHOTO_SUFFIXES, VIDEO_SUFFIXES
+    from painscope.records.workspace import SUFFIX
 
-    taken = {Path(file).resolve() for file in inputs}
-    for output in outputs:
-        if output.resolve() in taken or output.suffix.lower() in PHOTO_SUFFIXES | VIDEO_SUFFIXES:
+    # Only a file that is there can be overwritten, and finding where 100,000 links lead takes seconds.
+    there = any(output and os.path.lexists(output) for output in (*outputs, workspace))
+    taken = set(map(os.path.realpath, inputs if there else ()))
+    for output in filter(None, (workspace, *outputs)):
+        kinds = PHOTO_SUFFIXES | VIDEO_SUFFIXES | (set() if output is workspace else {SUFFIX})
+        if (place := os.path.realpath(output)) in taken or Path(place).suffix.lower() in kinds:
             raise BadParameter(
-                f"{output} would overwrite a photo, a video or another output. Choose another name."
+                f"{output} would overwrite an input, a workspace or another output. Choose another name."
             )
-        taken.add(output.resolve())
+        taken.add(place)
 
 
-def write_json(path: Path, content: "Json") -> None:
-    from painscope.media.output import write_text
+def write_json(path: Path, text: str) -> None:
+    from painscope.core.output import write_text
 
-    text = json.dumps(content, allow_nan=False) + "\n"
     if str(path) == "-":
-        sys.stdout.write(text)
+        print(text, flush=True)
     else:
-        write_text(path, text)
+        write_text(path, text + "\n")

@@ -22,7 +22,7 @@ def convert(
     ] = False,
 ) -> None:
     """Convert keypoint labels between formats."""
-    from painscope.core.skeleton import other_side
+    from painscope.core.species import other_side
     from painscope.exchange.formats import label_file, load_labels, read_name_map, save_labels, target_file
     from painscope.exchange.labels import SKELETONS, matched_names
     from painscope.records.workspace import SUFFIX, Workspace

@@ -1,5 +1,6 @@
 """`painscope gait` and `painscope report`."""
 
+import json
 import math
 import sys
 from datetime import datetime
@@ -31,7 +32,7 @@ def gait(
     refuse_to_overwrite([str(path) for path in (tracks, name_map) if path], [json_file])
     found = gait_of_table(tracks, fps, read_name_map(name_map) if name_map else {})
     print(found.in_words(), file=sys.stderr)
-    write_json(json_file, gait_json(found))
+    write_json(json_file, json.dumps(gait_json(found), allow_nan=False))
 
 
 def report(
@@ -65,7 +66,7 @@ def report(
     from painscope.reports.visit_report import write_measures, write_report
 
     files = list(expand(paths or []))
-    refuse_to_overwrite(files, [output for output in (pdf, csv_file, workspace) if output])
+    refuse_to_overwrite(files, [pdf, csv_file], workspace)
     with TemporaryDirectory() as scratch, Workspace(workspace or Path(scratch, "visit.painscope")) as store:
         record, problems = analysed_visit(
             store, files, patient or "Unnamed patient", date.date().isoformat() if date else None, note

@@ -1,101 +1,94 @@
-"""The commands that build, measure and list models."""
+"""`painscope models`."""
 
-import importlib
-import logging
+import textwrap
 from pathlib import Path
-from types import ModuleType
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated
 
-from typer import Argument, BadParameter, Option
+from typer import Argument, BadParameter, Context, Option, Typer
 
-from painscope.core.errors import PainscopeError
+from painscope.cli.jobs import Events, conclude
 
-if TYPE_CHECKING:
-    from painscope.evaluation.figures import Measured
-    from painscope.inference.cards import Card
-
-Trainable = Literal[
-    "backbone", "detector", "dog-pose", "dog-pain", "sheep-landmarks", "sheep-features", "sheep-pain"
-]
-Data = Annotated[
-    Path,
-    Option(envvar="PAINSCOPE_DATA", exists=True, file_okay=False, help="The folder of public data sets."),
-]
+app = Typer(rich_markup_mode=None)
+ModelId = Annotated[str, Argument(metavar="ID", help="From `painscope models list`.")]
 
 
-def _from_train_extra(module: str) -> ModuleType:
-    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%X")
-    logging.getLogger("painscope").setLevel(logging.INFO)
-    try:
-        return importlib.import_module(module)
-    except ModuleNotFoundError as error:
-        raise PainscopeError(
-            f"This command needs {error.name}, which is not installed. "
-            'In Painscope\'s source folder, run: pip install ".[train]"'
-        ) from error
+def _print_card(model_id: str, evidence: str | None, words: str) -> None:
+    print(f"\n{model_id}" + (f" ({evidence})" if evidence else ""), *words.splitlines(), sep="\n  ")
 
 
-def train(
-    model: Annotated[Trainable, Argument(help="The model to build.")],
-    data: Data,
-    out: Annotated[Path, Option(file_okay=False, help="Where the weights and their card go.")],
-    seed: int = 0,
-    steps: Annotated[int | None, Option(min=1, help="Default: as many as the shipped model had.")] = None,
-    threads: Annotated[int, Option(min=0, help="Cores to use; 0 uses them all.")] = 0,
-    checkpoints: Annotated[Path, Option(help="The same command resumes from here.")] = Path("runs"),
-) -> None:
-    """Train a model on the public data."""
-    from painscope.inference.folder import ModelFolder
+@app.callback(invoke_without_command=True)
+def models(context: Context) -> None:
+    """List, import, export and choose models. Alone, it shows the card of each one in use."""
+    if context.invoked_subcommand is None:
+        from painscope.inference.folder import model_folder
 
-    recipe = _from_train_extra(f"painscope.training.{model.replace('-', '_')}")
-    from painscope.training.fit import use_threads
-    from painscope.training.job import Job
-
-    use_threads(threads)
-    recipe.train(Job(model, data, ModelFolder(out), checkpoints, seed, steps))
+        folder = model_folder()
+        for card in map(folder.card, folder.names()):
+            _print_card(card.name, card.evidence, card.in_words())
 
 
-def evaluate(
-    task: Annotated[Literal["dogs", "dog-pain", "sheep", "gait"], Argument(help="What to measure.")],
-    data: Annotated[
-        Path,
-        Option(
-            envvar="PAINSCOPE_DATA", exists=True, help="The public data sets or, for dogs, any COCO file."
-        ),
-    ],
-    write_cards: Annotated[bool, Option(help="Put the figures on the models' cards.")] = False,
-) -> None:
-    """Measure the models on held-out data, with 95% intervals."""
-    from painscope.inference.folder import model_folder
+@app.command("list")
+def list_models() -> None:
+    """Every model's id. A star marks those in use."""
+    from painscope.inference import library
 
-    evaluation = _from_train_extra(f"painscope.evaluation.{task.replace('-', '_')}")
-    if data.is_file() and (write_cards or task != "dogs"):
-        raise BadParameter("give the folder of public data sets.", param_hint="--data")
-    folder = model_folder()
-    for name, measured in evaluation.evaluate(data, folder).items():
-        _print_figures(name, measured)
-        if write_cards and name in folder.names():
-            folder.write_card(measured.on(folder.card(name)))
-
-
-def models() -> None:
-    """Show each model's card."""
-    from painscope.inference.folder import model_folder
-
-    folder = model_folder()
-    for card in map(folder.card, folder.names()):
-        _print_figures(card.name, card)
-        print(f"  {card.description}\n  Rebuilt by: {card.command}\n  Licence: {card.licence}")
-        for source in card.trained_on:
-            print(f"  Data: {source.credit}. {source.terms}.")
-
-
-def _print_figures(name: str, card: "Card | Measured") -> None:
-    print(f"\n{name}" + (f" ({card.evidence})" if card.evidence else ""))
-    for figure in card.figures:
-        interval = f"({figure.low:.3f} to {figure.high:.3f})"
-        print(f"  {figure.value:.3f} {interval}  {figure.name}; {figure.data}, n = {figure.count}")
-    for point in card.calibration:
+    for model in library.all_models():
+        card, origin = model.card, "shipped" if model.shipped else "yours"
+        star = "*" if library.in_use(model) else " "
         print(
-            f"  Calibration: predicted {point.predicted:.2f}, observed {point.observed:.2f}, n = {point.count}"
+            f"{star} {card.id:26} {origin:8} {card.evidence or '':9} {textwrap.shorten(card.description, 70)}"
         )
+
+
+@app.command()
+def show(model: ModelId) -> None:
+    """One model's card."""
+    from painscope.inference import library
+
+    card = library.find(model).card
+    _print_card(card.id, card.evidence, card.in_words())
+
+
+@app.command()
+def use(model: ModelId) -> None:
+    """Choose the model for its job. A job's name, such as dog-pose, goes back to the shipped one."""
+    from painscope.inference import library
+    from painscope.training.imports import use_model
+
+    use_model(found := library.find(model))
+    print(f"{found.card.name} is now {found.card.id}. Stored results stay until they are analysed again.")
+
+
+@app.command("import")
+def import_file(
+    file: Annotated[Path, Argument(help="A Painscope model, or weights from Ultralytics, mmpose or dlib.")],
+    points: Annotated[str, Option(help="Our names for its points, in its order, with - for others.")] = "",
+    events: Events = False,
+) -> None:
+    """Add a model to your own."""
+    from painscope.inference import library
+    from painscope.training.imports import import_model
+
+    model = import_model(file, [name.strip() for name in points.split(",")] if points else None)
+    advice = "It is in use." if library.in_use(model) else "It is not used until you choose it."
+    conclude(f"Imported {model.card.id}. {advice}", events, model.card.id)
+
+
+@app.command()
+def export(
+    model: ModelId, file: Annotated[Path, Argument(dir_okay=False, help="NAME.painscope-model")]
+) -> None:
+    """Save a model and its card as one file."""
+    from painscope.inference import archive, library
+
+    if file.suffix.lower() != archive.SUFFIX or file.exists():
+        raise BadParameter(f"give a new name that ends in {archive.SUFFIX}.", param_hint="FILE")
+    archive.write_archive(library.find(model), file)
+
+
+@app.command()
+def remove(model: ModelId) -> None:
+    """Delete one of your own models."""
+    from painscope.inference import library
+
+    library.remove(library.find(model))

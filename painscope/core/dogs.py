@@ -9,7 +9,11 @@ import numpy as np
 from painscope.core.corrections import Label, PainLabel
 from painscope.core.gait import Gait
 from painscope.core.geometry import Array
+from painscope.core.sheep import Standing
 
+Evidence = Literal["research", "tested"]
+NO_SIGNS_BELOW, SIGNS_FROM, STRONG_SIGNS_FROM = 0.35, 0.5, 0.8
+"""A tested model's score. Between the first two it is too close to call."""
 MIN_CONFIDENCE = 0.3
 """A point under this is missing."""
 PAIN_CROP_GROWTH = 1.1
@@ -44,6 +48,12 @@ class Track:
     boxes: Array
     points: Array
     """Frames x 17 x (x, y, confidence)."""
+    arches: Array = field(default_factory=lambda: np.empty(0))
+    """The back's arch in each frame, or NaN. Empty in a track that was stored without."""
+
+    @property
+    def arch_by_frame(self) -> Array:
+        return self.arches if len(self.arches) else np.full(len(self), np.nan)
 
     def __len__(self) -> int:
         return len(self.indices)
@@ -65,11 +75,15 @@ class Clip:
     """Grad-CAM, one map for each of its frames, scaled so that the clip's highest value is 1."""
     key: str
     """A digest of what it was scored from. After a correction, a clip with the same key needs no model."""
+    model: str = ""
+    evidence: Evidence = "research"
+    gait_key: str = ""
+    """A digest of the dog's gait, if the model read that too."""
 
 
 @dataclass(frozen=True)
 class Pain:
-    evidence: Literal["research", "tested"]
+    evidence: Evidence
     clips: list[Clip] = field(default_factory=list)
     reason: str | None = None
     """Why there is no score."""
@@ -77,6 +91,15 @@ class Pain:
     @property
     def score(self) -> float | None:
         return float(np.mean([clip.score for clip in self.clips])) if self.clips else None
+
+    @property
+    def standing(self) -> Standing | None:
+        """Only a tested model sets one, and only once every clip is scored."""
+        if self.evidence != "tested" or self.reason or (score := self.score) is None:
+            return None
+        if score < SIGNS_FROM:
+            return Standing.NO_SIGNS if score < NO_SIGNS_BELOW else Standing.NOT_JUDGED
+        return Standing.MODERATE if score < STRONG_SIGNS_FROM else Standing.SEVERE
 
     def clip_at(self, time: float) -> Clip | None:
         return next((clip for clip in reversed(self.clips) if clip.start <= time < clip.end), None)

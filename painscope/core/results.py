@@ -1,5 +1,6 @@
 """The result of analysing one file, and its JSON."""
 
+import json
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
@@ -8,14 +9,17 @@ import numpy as np
 from painscope.core.dogs import Dog
 from painscope.core.gait import LIMB_MEASURES, MEASURES, Gait
 from painscope.core.geometry import Array
-from painscope.core.scale import Level, unit
+from painscope.core.others import UNJUDGED, OtherAnimal, Others
+from painscope.core.scale import Level, Scale, Scores
 from painscope.core.sheep import Face, FollowedSheep, Standing
 from painscope.core.skeleton import DOG, LEGS, SHEEP_FACE
+from painscope.core.species import SHEEP_SCALE
 
 JSON_FORMAT = 1
 DISCLAIMER = "Painscope is a screening aid, not a diagnosis."
 
 Species = Literal["dog", "sheep"]
+EngineName = Literal["default", "paper"]
 Json = dict[str, Any]
 
 
@@ -24,7 +28,7 @@ class Result:
     path: str
     status: Literal["ok", "partial", "error"] = "ok"
     message: str | None = None
-    species: Species | None = None
+    species: str | None = None
     width: int | None = None
     height: int | None = None
     dogs: list[Dog] = field(default_factory=list)
@@ -39,6 +43,9 @@ class Result:
     """The analysis has not reached the end, and can go on from here."""
     followed: list[FollowedSheep] = field(default_factory=list)
     """What a stopped video of sheep needs to go on."""
+    engine: EngineName = "default"
+    others: Others | None = None
+    """Animals of a species that a species file describes."""
 
     @property
     def animals(self) -> list[Dog | Face]:
@@ -53,7 +60,18 @@ class Result:
     def sheep_judged(self) -> int:
         return sum(face.judgement.level is not Level.NOT_ASSESSABLE for face in self.faces)
 
-    def to_json(self) -> Json:
+    def json_text(self) -> str:
+        """`to_json` as text. An hour's frames would take half a gigabyte as objects, so they go in parts."""
+        # Inside a JSON string a quotation mark follows a backslash, so only a real key can match.
+        start, *after = json.dumps(self.to_json(with_frames=False), allow_nan=False).split(', "frames": []')
+        for dog, rest in zip(self.dogs, after, strict=True):
+            parts = (_frames(dog, slice(row, row + 1000)) for row in range(0, len(dog.track), 1000))
+            start += (
+                f', "frames": [{", ".join(json.dumps(part, allow_nan=False)[1:-1] for part in parts)}]{rest}'
+            )
+        return start
+
+    def to_json(self, with_frames: bool = True) -> Json:
         """One entry of the command line's `results`."""
         return {
             "path": self.path,
@@ -65,8 +83,10 @@ class Result:
             **_given(frame_count=self.frame_count),
             "sheep_seen": self.sheep_seen,
             "sheep_judged": self.sheep_judged,
-            "dogs": [_dog(dog) for dog in self.dogs],
+            "dogs": [_dog(dog, with_frames) for dog in self.dogs],
             "faces": [_face(face) for face in self.faces],
+            **({"animals": [_other(self.others, one) for one in self.others.animals]} if self.others else {}),
+            **({"engine": self.engine} if self.engine != "default" else {}),
         }
 
 
@@ -84,30 +104,36 @@ def _points(points: Array) -> Any:
     ).tolist()
 
 
-def _dog(dog: Dog) -> Json:
-    track, pain = dog.track, dog.pain
+def _frames(dog: Dog, rows: slice) -> list[Json]:
+    track = dog.track
     columns = (
-        track.indices.tolist(),
-        _rounded(track.times, 6),
-        _rounded(track.boxes, 2),
-        _points(track.points),
+        track.indices[rows].tolist(),
+        _rounded(track.times[rows], 6),
+        _rounded(track.boxes[rows], 2),
+        _points(track.points[rows]),
     )
     frames = [
         {"index": index, "time": time, "box": box, "keypoints": dict(zip(DOG.names, points, strict=True))}
         for index, time, box, points in zip(*columns, strict=True)
     ]
-    for row, point in np.argwhere(dog.doubtful):
+    for row, point in np.argwhere(dog.doubtful[rows]):
         frames[row].setdefault("side_doubtful", []).append(DOG.names[point])
+    return frames
+
+
+def _dog(dog: Dog, with_frames: bool) -> Json:
+    pain = dog.pain
     clips = [
         {"start": _rounded(c.start), "end": _rounded(c.end), "score": _rounded(c.score), "short": c.short}
         for c in pain.clips
     ]
     return {
         "id": dog.id,
-        "frames": frames,
+        "frames": _frames(dog, slice(None)) if with_frames else [],
         "pain": {
             "evidence": pain.evidence,
             "score": _rounded(pain.score),
+            "level": pain.standing.level.value if pain.standing else None,
             "clips": clips,
             **_given(reason=pain.reason),
         },
@@ -145,18 +171,35 @@ def gait_json(gait: Gait) -> Json:
     }
 
 
+def _features(scale: Scale, scores: Scores) -> Json:
+    return {
+        name: {"unit": None if score is None else scale.unit(name, score).unit, "score": score}
+        for name, score in scores.items()
+    }
+
+
+def _other(others: Others, animal: OtherAnimal) -> Json:
+    entry = {
+        "index": animal.index,
+        "time": _rounded(animal.time, 6),
+        "box": _rounded(animal.box, 2),
+        "confidence": _rounded(animal.confidence),
+        "keypoints": dict(zip(others.species.names, _points(animal.points), strict=True)),
+    }
+    score, level = others.verdict(animal)
+    if level and (scale := others.species.scale):
+        entry |= {"features": _features(scale, animal.scores), "score": _rounded(score), "level": level.value}
+    return entry | ({"reason": UNJUDGED} if level is Level.NOT_ASSESSABLE else {})
+
+
 def _face(face: Face) -> Json:
     judgement, moment = face.judgement, face.moment
-    features = {
-        name: {"unit": None if score is None else unit(name, score), "score": score}
-        for name, score in judgement.scores.items()
-    }
     return {
         **({"id": moment.id, "index": moment.index, "time": _rounded(moment.time, 6)} if moment else {}),
         "box": _rounded(face.box, 2),
         "confidence": _rounded(face.confidence),
         "landmarks": dict(zip(SHEEP_FACE.names, _points(face.landmarks), strict=True)),
-        "features": features,
+        "features": _features(SHEEP_SCALE, judgement.scores),
         "score": _rounded(judgement.score),
         "level": judgement.level.value,
         **({"reason": judgement.reason.advice, "cause": judgement.reason.value} if judgement.reason else {}),

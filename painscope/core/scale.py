@@ -1,17 +1,13 @@
-"""The sheep pain scale: action units, and the rule that combines them (Mahmoud et al. 2018)."""
+"""A grimace scale: where its features lie, their action units, and the rule that combines them."""
 
-import json
 from enum import StrEnum
-from importlib.resources import files
+from typing import Annotated
 
-_SCALE = json.loads((files("painscope") / "resources/sheep_scale.json").read_bytes())
-
-FEATURES = {"left_ear": "ear", "right_ear": "ear", "left_eye": "eye", "right_eye": "eye", "nose": "nose"}
-"""Each feature of a face, and the part that it is one of."""
-PARTS = ("ear", "eye", "nose")
+from msgspec import Meta, Struct
 
 Scores = dict[str, int | None]
 """By feature; None where it could not be judged."""
+_Pixels = Annotated[int, Meta(ge=8, le=512)]
 
 
 class Level(StrEnum):
@@ -21,31 +17,55 @@ class Level(StrEnum):
     NOT_ASSESSABLE = "not_assessable"
 
 
-def top_score(part: str) -> int:
-    return len(_SCALE["units"][part]) - 1
+class Feature(Struct, frozen=True, forbid_unknown_fields=True):
+    part: str
+    """Both ears are the part "ear"."""
+    at: Annotated[list[str], Meta(min_length=1)]
+    """Its crop is centred on the mean of these points."""
+    along: tuple[str, str]
+    """The line between these two is level in the crop, and is its unit of length."""
+    width: Annotated[float, Meta(gt=0, le=20)]
+    pixels: tuple[_Pixels, _Pixels] = (84, 84)
+    """Columns and rows."""
 
 
-def unit(feature: str, score: int) -> int:
-    return int(_SCALE["units"][FEATURES[feature]][score]["unit"])
+class Unit(Struct, frozen=True, forbid_unknown_fields=True):
+    unit: int
+    words: str
 
 
-def unit_words(feature: str, score: int) -> str:
-    return str(_SCALE["units"][FEATURES[feature]][score]["words"])
+class Scale(Struct, frozen=True, forbid_unknown_fields=True):
+    features: Annotated[dict[str, Feature], Meta(min_length=1, max_length=50)]
+    units: dict[str, Annotated[list[Unit], Meta(min_length=2, max_length=10)]]
+    """By part. A unit's place in its list is its score."""
+    moderate_from: Annotated[float, Meta(gt=0)]
+    severe_from: float
+    source: str = ""
 
+    def __post_init__(self) -> None:
+        if odd := {feature.part for feature in self.features.values()} ^ set(self.units):
+            raise ValueError(f"the part {min(odd)!r} needs both a feature and its units")
+        if self.severe_from < self.moderate_from:
+            raise ValueError("severe_from is below moderate_from")
 
-def part_scores(scores: Scores) -> dict[str, float]:
-    """The mean of each part that was judged. One ear or eye stands for its pair."""
-    judged: dict[str, list[int]] = {part: [] for part in PARTS}
-    for feature, score in scores.items():
-        if score is not None:
-            judged[FEATURES[feature]].append(score)
-    return {part: sum(values) / len(values) for part, values in judged.items() if values}
+    def top_score(self, part: str) -> int:
+        return len(self.units[part]) - 1
 
+    def unit(self, feature: str, score: int) -> Unit:
+        return self.units[self.features[feature].part][score]
 
-def combine(scores: Scores) -> tuple[float | None, Level]:
-    """A missing part counts as 0, so it can hide pain but never add any: such a face is never `none`."""
-    parts = part_scores(scores)
-    score = sum(parts.values()) / len(PARTS)
-    if score >= _SCALE["moderate_from"]:
-        return score, Level.SEVERE if score >= _SCALE["severe_from"] else Level.MODERATE
-    return (score, Level.NONE) if len(parts) == len(PARTS) else (None, Level.NOT_ASSESSABLE)
+    def part_scores(self, scores: Scores) -> dict[str, float]:
+        """The mean of each part that was judged. One ear or eye stands for its pair."""
+        judged: dict[str, list[int]] = {part: [] for part in self.units}
+        for feature, score in scores.items():
+            if score is not None:
+                judged[self.features[feature].part].append(score)
+        return {part: sum(values) / len(values) for part, values in judged.items() if values}
+
+    def combine(self, scores: Scores) -> tuple[float | None, Level]:
+        """A missing part counts as 0, so it can hide pain but never add any: such a face is never `none`."""
+        parts = self.part_scores(scores)
+        score = sum(parts.values()) / len(self.units)
+        if score >= self.moderate_from:
+            return score, Level.SEVERE if score >= self.severe_from else Level.MODERATE
+        return (score, Level.NONE) if len(parts) == len(self.units) else (None, Level.NOT_ASSESSABLE)

@@ -6,7 +6,8 @@ from functools import cached_property
 
 from painscope.core.corrections import Label
 from painscope.core.geometry import Array
-from painscope.core.scale import FEATURES, PARTS, Level, Scores, combine, part_scores, unit_words
+from painscope.core.scale import Level, Scores
+from painscope.core.species import FEATURES, PARTS, SHEEP_SCALE
 
 
 class Obstacle(StrEnum):
@@ -58,6 +59,14 @@ class Standing(Enum):
     def flagged(self) -> bool:
         return self not in (Standing.NOT_JUDGED, Standing.NO_SIGNS)
 
+    @property
+    def level(self) -> Level:
+        return (
+            Level.NOT_ASSESSABLE
+            if self is Standing.NOT_JUDGED
+            else Level.__members__.get(self.name, Level.NONE)
+        )
+
 
 @dataclass(frozen=True)
 class Judgement:
@@ -76,11 +85,11 @@ class Judgement:
 
     @cached_property
     def level(self) -> Level:
-        return Level.NOT_ASSESSABLE if self.obstacle else combine(self.scores)[1]
+        return Level.NOT_ASSESSABLE if self.obstacle else SHEEP_SCALE.combine(self.scores)[1]
 
     @property
     def score(self) -> float | None:
-        return None if self.obstacle else combine(self.scores)[0]
+        return None if self.obstacle else SHEEP_SCALE.combine(self.scores)[0]
 
     @cached_property
     def pain_probability(self) -> float | None:
@@ -90,7 +99,11 @@ class Judgement:
     def reason(self) -> Obstacle | None:
         if self.obstacle or self.level is not Level.NOT_ASSESSABLE:
             return self.obstacle
-        return next(obstacle for part, obstacle in _MISSING.items() if part not in part_scores(self.scores))
+        return next(
+            obstacle
+            for part, obstacle in _MISSING.items()
+            if part not in SHEEP_SCALE.part_scores(self.scores)
+        )
 
     @cached_property
     def standing(self) -> Standing:
@@ -119,7 +132,9 @@ class Judgement:
             raised = {name: score for name, score in self.scores.items() if FEATURES[name] == part and score}
             if raised:
                 subject = part if part == "nose" else f"{part}s" if len(raised) == 2 else f"one {part}"
-                signs.append(f"{subject} {unit_words(*max(raised.items(), key=lambda item: item[1]))}")
+                signs.append(
+                    f"{subject} {SHEEP_SCALE.unit(*max(raised.items(), key=lambda item: item[1])).words}"
+                )
         sentence = ", ".join(signs)
         return f"{sentence[0].upper()}{sentence[1:]}."
 

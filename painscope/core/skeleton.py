@@ -1,15 +1,10 @@
 """The named points of each species. A dog's left is its own; a sheep face's left is the picture's."""
 
-import json
 from dataclasses import dataclass
 from functools import cached_property
-from importlib.resources import files
 from itertools import pairwise
 
-
-def other_side(name: str) -> str:
-    first, _, rest = name.partition("_")
-    return {"left": f"right_{rest}", "right": f"left_{rest}"}.get(first, name)
+from painscope.core.species import SpeciesFile, load_species, mirror_order
 
 
 @dataclass(frozen=True)
@@ -30,20 +25,18 @@ class Skeleton:
 
     @cached_property
     def mirror(self) -> list[int]:
-        """The order that exchanges left and right."""
-        return [self[other_side(name)] for name in self.names]
+        return mirror_order(self.names)
 
 
-def _load(species: str) -> Skeleton:
-    entry = json.loads((files("painscope") / "resources/skeletons.json").read_bytes())[species]
-    names = tuple(entry["points"])
-    bones = [(names.index(a), names.index(b)) for chain in entry["chains"] for a, b in pairwise(chain)]
-    return Skeleton(names, tuple(entry["points"].values()), tuple(bones))
+def skeleton_of(species: SpeciesFile) -> Skeleton:
+    names = species.names
+    bones = [(names.index(a), names.index(b)) for chain in species.chains for a, b in pairwise(chain)]
+    return Skeleton(names, tuple(species.points.values()), tuple(bones))
 
 
-DOG = _load("dog")
-SHEEP_FACE = _load("sheep_face")
-
+DOG = skeleton_of(load_species("dog"))
+SHEEP_FACE = skeleton_of(load_species("sheep"))
+CENTRAL = SHEEP_FACE.indices("left_eye", "right_eye", "nose", "mouth")
 SPINE = DOG.indices("withers", "tail_base")
 LEGS = {
     leg: DOG.indices(f"{leg}_elbow", f"{leg}_knee", f"{leg}_paw")

@@ -1,6 +1,6 @@
 """Chooses the frames that the pain network sees, and prepares its inputs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +19,8 @@ CROP_PIXELS = 112
 _MAX_LATE_SECONDS = 0.5
 """How far a clip's frame may be from its time, where the frames between were dropped."""
 _SLACK = 1e-3
+KeptCrops = Callable[[int, Array], Array | None]
+"""The crop of a box in a frame, if it is at hand."""
 
 
 @dataclass(frozen=True)
@@ -70,8 +72,12 @@ def clip_key(track: Track, repaired: RepairedPoses, plan: ClipPlan) -> str:
     return digest(*inputs)
 
 
+def pain_crop(picture: Array, box: Array) -> Array:
+    return cut(picture, Crop(grown(box, PAIN_CROP_GROWTH), CROP_PIXELS, CROP_PIXELS))
+
+
 def clip_inputs(
-    video: Video, track: Track, repaired: RepairedPoses, plans: list[ClipPlan]
+    video: Video, track: Track, repaired: RepairedPoses, plans: list[ClipPlan], kept: KeptCrops | None = None
 ) -> Iterator[tuple[Array, Array]]:
     """Each clip's crops (8, 112, 112, 3) and poses (8, 34). A point that no repair found is at the origin."""
     crops: dict[int, Array] = {}
@@ -79,7 +85,8 @@ def clip_inputs(
         # Neighbouring clips share frames; keeping those saves seeking backwards.
         crops = {row: crop for row, crop in crops.items() if row >= plan.rows[0]}
         for row in sorted(set(plan.rows) - set(crops)):
-            crop = Crop(grown(track.boxes[row], PAIN_CROP_GROWTH), CROP_PIXELS, CROP_PIXELS)
-            crops[row] = cut(video.frame(int(track.indices[row])).pixels(), crop)
+            index, box = int(track.indices[row]), track.boxes[row]
+            crop = kept(index, box) if kept else None
+            crops[row] = pain_crop(video.frame(index).pixels(), box) if crop is None else crop
         poses = np.nan_to_num(normalise_to_spine(repaired.points[plan.rows]))
         yield np.stack([crops[row] for row in plan.rows]), poses.reshape(FRAMES, -1).astype(np.float32)

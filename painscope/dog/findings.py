@@ -1,10 +1,8 @@
 """From tracks to the dogs that a user is shown."""
 
-from typing import Literal
-
 import numpy as np
 
-from painscope.core.dogs import Dog, Pain, Track
+from painscope.core.dogs import Dog, Evidence, Pain, Track
 from painscope.core.geometry import side
 from painscope.dog.gait.assess import gait_of_track
 from painscope.dog.repair import repair
@@ -16,7 +14,7 @@ def still_track(dog: Sighting) -> Track:
     return Track(np.zeros(1, int), np.zeros(1), dog.box[None], dog.points[None])
 
 
-def dogs_from(tracks: list[Track], evidence: Literal["research", "tested"]) -> list[Dog]:
+def dogs_from(tracks: list[Track], evidence: Evidence) -> list[Dog]:
     """Numbered from 1 and not yet scored. The main dog, largest and clearest for longest, is first."""
     dogs = []
     for number, raw in enumerate(sorted(tracks, key=_prominence, reverse=True), start=1):

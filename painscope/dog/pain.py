@@ -1,25 +1,41 @@
-"""Scores a dog's clips with the two-stream network."""
+"""Scores a dog's clips."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
+import cv2
 import numpy as np
+import safetensors.numpy
 
 from painscope.core.dogs import Clip, Dog
-from painscope.core.geometry import Array
-from painscope.dog.clips import SHORTEST_SECONDS, ClipPlan, clip_inputs, clip_key, end_time
-from painscope.inference.cards import Evidence
+from painscope.core.geometry import Array, digest, sigmoid
+from painscope.dog.clips import (
+    CROP_PIXELS,
+    SHORTEST_SECONDS,
+    ClipPlan,
+    KeptCrops,
+    clip_inputs,
+    clip_key,
+    end_time,
+)
+from painscope.dog.gait.summary import gait_features
+from painscope.inference.cards import Card
 from painscope.inference.folder import ModelFolder
 from painscope.media.video import Video
 
 
 class ClipModel(Protocol):
     @property
-    def evidence(self) -> Evidence: ...
+    def card(self) -> Card: ...
 
-    def __call__(self, crops: Array, poses: Array) -> tuple[float, Array]:
+    def __call__(self, crops: Array, poses: Array, gait: Array) -> tuple[float, Array]:
         """A clip's score from 0 to 1, and a heatmap for each of its frames."""
+
+
+def resized(crops: Array, pixels: int) -> Array:
+    return np.stack([cv2.resize(crop, (pixels, pixels), interpolation=cv2.INTER_AREA) for crop in crops])
 
 
 @dataclass(frozen=True)
@@ -27,22 +43,67 @@ class TwoStreamModel:
     """The network's graph holds its own Grad-CAM, so no autograd is needed to explain a score."""
 
     models: ModelFolder
+    card: Card
 
-    @property
-    def evidence(self) -> Evidence:
-        return self.models.card("dog-pain").evidence or "research"
-
-    def __call__(self, crops: Array, poses: Array) -> tuple[float, Array]:
-        score, heat = self.models.network("dog-pain")(crops[None], poses[None])
+    def __call__(self, crops: Array, poses: Array, gait: Array) -> tuple[float, Array]:
+        pixels = self.card.setting("pixels", CROP_PIXELS)
+        score, heat = self.models.network("dog-pain")(resized(crops, pixels)[None], poses[None])
         return float(score[0]), heat[0]
 
 
-def score_clips(video: Video, dog: Dog, plans: list[ClipPlan], model: ClipModel) -> Iterator[Clip]:
-    for plan, inputs in zip(plans, clip_inputs(video, dog.track, dog.repaired, plans), strict=True):
-        score, heat = model(*inputs)
-        heat = (heat / max(heat.max(), 1e-12)).astype(np.float16)
-        key = clip_key(dog.track, dog.repaired, plan)
-        yield Clip(plan.start, plan.end, plan.short, dog.track.times[plan.rows], score, heat, key)
+def tokens_of(models: ModelFolder, pictures: Array) -> Array:
+    return models.network("backbone")(pictures)[0]
+
+
+@dataclass(frozen=True)
+class LinearClipModel:
+    """A logistic regression on the gait measures and the frozen backbone's mean token.
+
+    It is linear in the tokens, so each token's part in the score is exactly its Grad-CAM.
+    """
+
+    models: ModelFolder
+    card: Card
+
+    @cached_property
+    def _line(self) -> dict[str, Array]:
+        return safetensors.numpy.load(self.models.weights("dog-pain"))
+
+    def __call__(self, crops: Array, poses: Array, gait: Array) -> tuple[float, Array]:
+        tokens, line = tokens_of(self.models, crops), self._line
+        channels = tokens.shape[-1]
+        parts = (tokens - line["mean"][:channels]) @ line["slope"][:channels]
+        from_gait = np.nan_to_num(gait - line["mean"][channels:]) @ line["slope"][channels:]
+        return float(sigmoid(parts.mean() + from_gait + line["intercept"][0])), np.maximum(parts, 0)
+
+
+def clip_model(models: ModelFolder) -> ClipModel:
+    card = models.card("dog-pain")
+    return (TwoStreamModel if card.file.endswith(".onnx") else LinearClipModel)(models, card)
+
+
+def gait_key(dog: Dog) -> str:
+    return digest(gait_features(dog.gait))
+
+
+def score_clips(
+    video: Video, dog: Dog, plans: list[ClipPlan], model: ClipModel, kept: KeptCrops | None = None
+) -> Iterator[Clip]:
+    gait, reads_gait = gait_features(dog.gait), isinstance(model, LinearClipModel)
+    for plan, inputs in zip(plans, clip_inputs(video, dog.track, dog.repaired, plans, kept), strict=True):
+        score, heat = model(*inputs, gait)
+        yield Clip(
+            plan.start,
+            plan.end,
+            plan.short,
+            dog.track.times[plan.rows],
+            score,
+            (heat / max(heat.max(), 1e-12)).astype(np.float16),
+            clip_key(dog.track, dog.repaired, plan),
+            model.card.id,
+            model.card.evidence or "research",
+            gait_key(dog) if reads_gait else "",
+        )
 
 
 def why_unscored(dog: Dog) -> str:

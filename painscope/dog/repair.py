@@ -4,7 +4,8 @@ import numpy as np
 
 from painscope.core.dogs import MIN_CONFIDENCE, Origin, RepairedPoses, Track
 from painscope.core.geometry import Array
-from painscope.core.skeleton import LEGS, SPINE, other_side
+from painscope.core.skeleton import LEGS, SPINE
+from painscope.core.species import other_side
 
 MAX_GAP_SECONDS = 1.0
 MAX_MISSING = 9

@@ -5,6 +5,7 @@ exchange reverses the line from the right leg to the left, so it shows as a jerk
 camera does. The sides chosen are those that move most smoothly while differing least from the model's.
 """
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -59,12 +60,29 @@ def _preference(line: Array, trust: Array, times: Array, agreement: Array) -> Ar
     overrule = np.outer(_OVERRULE_PER_SECOND * np.median(steps) * certainty + 3 * agreement, [0, 1])
     costs = jerk + overrule[2:, None, None, :]
     # The state is the pair of choices for two neighbouring frames.
-    forward, backward = np.zeros((2, len(steps), 2, 2))
-    forward[0] = overrule[0][:, None] + overrule[1]
-    for step, cost in enumerate(costs):
-        forward[step + 1] = (forward[step][:, :, None] + cost).min(axis=0)
-    for step in reversed(range(len(costs))):
-        backward[step] = (costs[step] + backward[step + 1]).min(axis=2)
+    first = overrule[0][:, None] + overrule[1]
+    forward, backward = _cheapest(costs, first), _cheapest(costs[::-1].transpose(0, 3, 2, 1), 0 * first)
+    backward = backward[::-1].transpose(0, 2, 1)
     total = forward + backward
     best = np.concatenate([total.min(axis=2), total[-1:].min(axis=1)])
     return best[:, 1] - best[:, 0]
+
+
+def _cheapest(costs: Array, first: Array) -> Array:
+    """Viterbi's least cost of reaching each state, in blocks that run side by side: a step in Python is slow.
+
+    Each block is run from each of the four states at once, and then the blocks are chained.
+    """
+    length = math.isqrt(len(costs)) + 1
+    blocks = np.concatenate([costs, np.zeros((-len(costs) % length, 2, 2, 2))]).reshape(
+        -1, length, 1, 2, 2, 2
+    )
+    within = np.empty((len(blocks), length, 4, 2, 2))
+    reached = np.where(np.eye(4), 0, np.inf).reshape(4, 2, 2)
+    for step in range(length):
+        through = reached[..., None] + blocks[:, step]
+        reached = within[:, step] = np.minimum(through[..., 0, :, :], through[..., 1, :, :])
+    totals = [first[None]]
+    for block in within:
+        totals.append((totals[-1][-1].reshape(4, 1, 1) + block).min(axis=1))
+    return np.concatenate(totals)[: len(costs) + 1]

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
-from scipy.optimize import linear_sum_assignment
+import scipy
 
 from painscope.core.dogs import Track
 from painscope.core.geometry import (
@@ -24,6 +24,7 @@ from painscope.core.geometry import (
     side,
 )
 from painscope.dog.detect import confirm, distinct_dogs, same_dog
+from painscope.dog.topline import back_arch
 from painscope.inference.detector import Boxes, Detector
 from painscope.inference.points import PointModel, Sighting
 from painscope.media.crops import cut
@@ -36,6 +37,9 @@ SEARCH_EVERY = 4
 COAST_SECONDS = 1.0
 """How long a hidden dog is expected to go on as it went."""
 MIN_PRESENCE = 0.2
+_ARCH_EVERY = 4
+_REMEMBERED = 40
+"""Dogs of one shot that may come back."""
 _MIN_SUPPORT = 0.33
 _MIN_FRAMES = 5
 _MAX_COST = 1.6
@@ -51,6 +55,7 @@ class _Trail:
     times: list[float] = field(default_factory=list)
     boxes: list[Array] = field(default_factory=list)
     points: list[Array] = field(default_factory=list)
+    arches: list[float] = field(default_factory=list)
     presence: float = 0.0
     """Summed over the frames."""
     support: list[float] = field(default_factory=list)
@@ -60,7 +65,9 @@ class _Trail:
     """The time and box from which the next box is predicted."""
     window: Array = field(default_factory=lambda: np.zeros(4))
 
-    def add(self, frame: Frame, dog: Sighting) -> None:
+    def add(self, frame: Frame, dog: Sighting, picture: Array | None = None) -> None:
+        wanted = frame.index % _ARCH_EVERY == 0
+        self.arches.append(back_arch(picture, dog.points) if picture is not None and wanted else np.nan)
         self.indices.append(frame.index)
         self.times.append(frame.time)
         self.boxes.append(dog.box.astype(np.float32))
@@ -106,7 +113,7 @@ class _Trail:
         return bool(count >= min(_MIN_FRAMES, frames_read / 2) and self.presence / count >= 0.5 and supported)
 
     def track(self) -> Track:
-        columns = (self.indices, self.times, self.boxes, self.points)
+        columns = (self.indices, self.times, self.boxes, self.points, self.arches)
         return Track(*(np.array(column) for column in columns))
 
 
@@ -127,8 +134,11 @@ def _difference(coat: Array, other: Array) -> float:
 
 
 class Tracker:
-    def __init__(self, detector: Detector, pose: PointModel) -> None:
-        self._detector, self._pose = detector, pose
+    def __init__(
+        self, detector: Detector, first: PointModel, pose: PointModel, every_frame: bool = False
+    ) -> None:
+        """With `every_frame` the detector finds each box, as in the paper, and the pose model carries none."""
+        self._detector, self._first, self._pose, self._every_frame = detector, first, pose, every_frame
         self._cuts = CutFinder()
         self._trails: list[_Trail] = []
         self._in_shot: list[_Trail] = []
@@ -143,7 +153,7 @@ class Tracker:
         """Go on from an earlier run's tracks. Those that it had lost for longer than a moment stay ended."""
         for track in sorted(tracks, key=lambda track: track.times[-1]):
             columns = track.indices.tolist(), track.times.tolist(), list(track.boxes), list(track.points)
-            trail = _Trail(np.zeros(0), *columns, presence=len(track))
+            trail = _Trail(np.zeros(0), *columns, list(track.arch_by_frame), presence=len(track))
             self._trails.append(trail)
             if video.times[frames_read - 1] - track.times[-1] <= COAST_SECONDS:
                 trail.coat = _coat(video.frame(trail.indices[-1]).pixels(), trail.boxes[-1])
@@ -152,19 +162,29 @@ class Tracker:
         self._frames_read = frames_read
         self._cuts.starts_shot(video.frame(frames_read - 1).pixels())
 
-    def step(self, frame: Frame) -> None:
-        picture = frame.pixels()
+    def in_frame(self, index: int) -> list[tuple[Array, float]]:
+        """Of the frame that was last stepped to: each dog's box, and when it was first seen."""
+        return [(trail.boxes[-1], trail.times[0]) for trail in self._in_shot if trail.indices[-1] == index]
+
+    def step(self, frame: Frame, picture: Array) -> None:
         new_shot = self._cuts.starts_shot(picture)
         if new_shot:
-            self._in_shot, self._since_key = [], deque()
+            self._in_shot = []
+            self._since_key.clear()
         self._frames_read += 1
         recent = [trail for trail in self._in_shot if frame.time - trail.times[-1] <= COAST_SECONDS]
-        windows = np.array([trail.look_at(frame.time) for trail in recent]).reshape(-1, 4)
+        windows = np.array([trail.look_at(frame.time) for trail in recent if not self._every_frame]).reshape(
+            -1, 4
+        )
         windows = windows[share_inside(windows, frame_box(picture)) > 0.2]
         dogs = distinct_dogs(picture, [d for d in self._pose(picture, windows) if _still_there(d)])
         followed = len(dogs)
         settled = followed and followed >= len(recent)
-        key = new_shot or len(self._since_key) + 1 >= (KEY_FRAME_EVERY if settled else SEARCH_EVERY)
+        key = (
+            new_shot
+            or self._every_frame
+            or len(self._since_key) + 1 >= (KEY_FRAME_EVERY if settled else SEARCH_EVERY)
+        )
         if key:
             candidates = self._detector(picture, frame_box(picture))["dog"]
             dogs += self._newcomers(picture, candidates, dogs)
@@ -174,7 +194,7 @@ class Tracker:
         for number, (dog, coat) in enumerate(zip(dogs, coats, strict=True)):
             trail = owners.get(number) or (self._start(dog, coat) if number >= followed else None)
             if trail:
-                trail.add(frame, dog)
+                trail.add(frame, dog, picture)
                 if key:
                     trail.support.append(
                         candidates.scores[overlap(candidates.boxes, dog.box) > 0.4].max(initial=0)
@@ -189,14 +209,14 @@ class Tracker:
     def _newcomers(self, picture: Array, candidates: Boxes, known: list[Sighting]) -> list[Sighting]:
         for dog in known:
             candidates = candidates[overlap(candidates.boxes, dog.box) < 0.5]
-        found = confirm(picture, candidates, self._pose, self._pose)
+        found = confirm(picture, candidates, self._first, self._pose)
         return [dog for dog in found if not any(same_dog(dog, other) for other in known)]
 
     def _assign(self, time: float, dogs: list[Sighting], coats: list[Array]) -> dict[int, _Trail]:
         pairs = list(zip(dogs, coats, strict=True))
         costs = np.array([[trail.cost(time, *pair) for trail in self._in_shot] for pair in pairs])
         costs = np.minimum(costs, _MAX_COST).reshape(len(dogs), len(self._in_shot))
-        matches = zip(*linear_sum_assignment(costs), strict=True)
+        matches = zip(*scipy.optimize.linear_sum_assignment(costs), strict=True)
         return {dog: self._in_shot[trail] for dog, trail in matches if costs[dog, trail] < _MAX_COST}
 
     def _start(self, dog: Sighting, coat: Array) -> _Trail:
@@ -213,7 +233,7 @@ class Tracker:
         for frame, dog in reversed(earlier):
             trail.add(frame, dog)
         self._trails.append(trail)
-        self._in_shot.append(trail)
+        self._in_shot = [*sorted(self._in_shot, key=lambda one: one.times[-1])[-_REMEMBERED:], trail]
         return trail
 
     def _taken(self, index: int, dog: Sighting) -> bool:

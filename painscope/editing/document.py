@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from painscope.analysis.engine import Engine
+from painscope.analysis.engine import engine_for
 from painscope.analysis.picture import judged
 from painscope.analysis.watch import Watch
 from painscope.core.corrections import Corrections
@@ -49,6 +49,10 @@ class Document:
                 corrections |= {change.key: change.after} if change.after else {}
         return replace(self, corrections=dict(sorted(corrections.items())))
 
+    def with_answers(self, answers: dict[str, Rescored]) -> "Document":
+        earlier = {key: answer for key, answer in self.rescored.items() if key not in answers}
+        return replace(self, rescored=earlier | answers)
+
     @cached_property
     def result(self) -> Result:
         path = self.recording.path
@@ -60,13 +64,21 @@ class Document:
         )
         if not self.corrections:
             return base
-        clips = {clip.key: clip for dog in base.dogs for clip in dog.pain.clips}
-        clips |= {key: answer.clip for key, answer in self.rescored.items() if answer.clip}
+        clips = [clip for dog in base.dogs for clip in dog.pain.clips]
+        clips += [answer.clip for answer in self.rescored.values() if answer.clip]
         evidence = base.dogs[0].pain.evidence if base.dogs else "research"
         dogs = corrected_dogs(base.dogs, self.corrections, clips, evidence)
         faces, faceless = corrected_sheep(base, self.corrections, self.rescored)
         present = [name for name, found in (("dog", dogs), ("sheep", faces or len(faceless))) if found]
-        species = base.species if base.species in present else "dog" if dogs else "sheep" if present else None
+        species = (
+            base.species
+            if base.species in present or base.others
+            else "dog"
+            if dogs
+            else "sheep"
+            if present
+            else None
+        )
         return replace(base, species=species, dogs=dogs, faces=faces, faceless=faceless)
 
     @property
@@ -77,9 +89,10 @@ class Document:
             or any(face.judgement.obstacle is Obstacle.PENDING for face in self.result.faces)
         )
 
-    def rescore(self, engine: Engine, watch: Watch) -> dict[str, Rescored]:
+    def rescore(self, watch: Watch) -> dict[str, Rescored]:
         """The answers that a stale result lacks."""
         path, answers = Path(self.recording.path), {}
+        engine = engine_for(self.result.engine, "sheep")
         pending = [face for face in self.result.faces if face.judgement.obstacle is Obstacle.PENDING]
         for index in {face.index for face in pending}:
             picture = read_picture(path, index)
@@ -91,7 +104,7 @@ class Document:
         for dog in self.result.dogs:
             if dog.pain.reason == RESCORING:
                 known, plans = (
-                    {clip.key for clip in dog.pain.clips},
+                    {clip.key for clip in dog.pain.clips if clip.model == engine.clip_model.card.id},
                     plan_clips(dog.track.times, dog.repaired.usable),
                 )
                 plans = [plan for plan in plans if clip_key(dog.track, dog.repaired, plan) not in known]

@@ -1,6 +1,5 @@
 """Dogs as corrected: boxes first, then identities, then sides, then points."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -19,15 +18,14 @@ from painscope.core.corrections import (
     Sides,
     Split,
 )
-from painscope.core.dogs import Clip, Dog, DogWork, Pain, Track
+from painscope.core.dogs import Clip, Dog, DogWork, Evidence, Pain, Track
 from painscope.core.geometry import Array, overlap
 from painscope.core.skeleton import DOG, LEGS
 from painscope.dog.clips import clip_key, plan_clips
 from painscope.dog.gait.assess import gait_of_track
-from painscope.dog.pain import why_unscored
+from painscope.dog.pain import gait_key, why_unscored
 from painscope.dog.repair import repair
 from painscope.editing.points import MIN_OVERLAP, first_points, joined, with_label
-from painscope.inference.cards import Evidence
 
 PAIRS = {
     "front": (LEGS["left_front"], LEGS["right_front"]),
@@ -42,7 +40,7 @@ _ROW = np.dtype(
         ("boxes", float, 4),
         ("points", float, (len(DOG), 3)),
     ]
-    + [("doubtful", bool, len(DOG))]
+    + [("arch_by_frame", float), ("doubtful", bool, len(DOG))]
 )
 
 
@@ -71,7 +69,8 @@ class _Tracks:
 
     def add_box(self, label: Label) -> None:
         row = np.array(
-            [(label.anchor.frame, label.time, label.anchor.box, first_points(label, DOG), False)], _ROW
+            [(label.anchor.frame, label.time, label.anchor.box, first_points(label, DOG), np.nan, False)],
+            _ROW,
         )
         owner = label.joins and self.find(label.joins)
         if owner and label.anchor.frame not in (rows := self.rows[owner[0]])["indices"]:
@@ -117,9 +116,9 @@ def _rows_of(dog: Dog) -> Array:
 
 
 def corrected_dogs(
-    dogs: list[Dog], corrections: Corrections, clips: Mapping[str, Clip], evidence: Evidence
+    dogs: list[Dog], corrections: Corrections, clips: list[Clip], evidence: Evidence
 ) -> list[Dog]:
-    """`clips` are the scores at hand, by key."""
+    """`clips` are the scores at hand, with the latest last."""
     tracks = _Tracks([_rows_of(dog) for dog in dogs])
     labels = {key: one for key, one in corrections.items() if isinstance(one, Label) and one.species == "dog"}
     for label in labels.values():
@@ -165,14 +164,14 @@ def _finished(
     labels: dict[int, tuple[str, Label]],
     pain_labels: dict[str, PainLabel],
     corrections: Corrections,
-    clips: Mapping[str, Clip],
+    clips: list[Clip],
     evidence: Evidence,
 ) -> Dog | None:
     if deleted := [frame for frame, (_, label) in labels.items() if label.deleted]:
         rows = rows[~np.isin(rows["indices"], deleted)]
     if not len(rows):
         return None
-    track = Track(*(rows[name].copy() for name in ("indices", "times", "boxes", "points")))
+    track = Track(*(rows[name].copy() for name in ("indices", "times", "boxes", "points", "arch_by_frame")))
     marks = np.zeros((len(rows), len(DOG)), np.uint8)
     for frame, (_, label) in labels.items():
         if (row := track.row(frame)) is not None:
@@ -186,6 +185,9 @@ def _finished(
         0, track, doubtful, repaired, Pain(evidence), gait_of_track(track, doubtful, left_out, rate), work
     )
     keys = [clip_key(track, repaired, plan) for plan in plan_clips(track.times, repaired.usable)]
-    scored = [clips[key] for key in keys if key in clips]
+    # Scores of two models do not add up. Those of the model that ran last stand.
+    gait = gait_key(dog)
+    valid = {one.key: one for one in clips if one.model == clips[-1].model and one.gait_key in ("", gait)}
+    scored = [valid[key] for key in keys if key in valid]
     reason = RESCORING if len(scored) < len(keys) else None if keys else why_unscored(dog)
-    return replace(dog, pain=Pain(evidence, scored, reason))
+    return replace(dog, pain=Pain(scored[0].evidence if scored else evidence, scored, reason))

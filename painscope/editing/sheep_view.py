@@ -9,9 +9,9 @@ from painscope.core.corrections import Corrections, Label
 from painscope.core.dogs import MIN_CONFIDENCE
 from painscope.core.geometry import Array, digest, overlap, share_inside
 from painscope.core.results import Result
-from painscope.core.scale import FEATURES
 from painscope.core.sheep import Face, FaceWork, Judgement, Moment, Obstacle
 from painscope.core.skeleton import SHEEP_FACE
+from painscope.core.species import FEATURES
 from painscope.editing.points import MIN_OVERLAP, first_points, joined, with_label
 from painscope.records.workspace import Rescored
 

@@ -6,11 +6,11 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from painscope.analysis.engine import Engine, default_engine
+from painscope.analysis.engine import version_of
 from painscope.analysis.run import analyse, explained
 from painscope.analysis.watch import Cancelled, Watch
 from painscope.core.errors import PainscopeError
-from painscope.core.results import Result, Species
+from painscope.core.results import EngineName, Result
 from painscope.core.summary import summary
 from painscope.editing.document import Document
 from painscope.media.files import check_readable
@@ -29,10 +29,11 @@ def finding_of(result: Result) -> Finding:
 def analyse_in(
     workspace: Workspace,
     path: str,
-    species: Species | None = None,
+    species: str | None = None,
     again: bool = False,
     watch: Watch | None = None,
     on_document: Callable[[Document], None] | None = None,
+    engine: EngineName = "default",
 ) -> Result:
     """`again` runs the models afresh, for `species`. `on_document` gets what is known, now and at the end."""
     watching, tell = watch or Watch(), on_document or (lambda _: None)
@@ -40,12 +41,13 @@ def analyse_in(
     def run() -> Result:
         watching.check()
         check_readable(Path(path))
-        recording, engine = workspace.recordings.register(Path(path), watching.check), default_engine()
+        recording = workspace.recordings.register(Path(path), watching.check)
         afresh = again or species not in (None, recording.species)
         if afresh:
             workspace.recordings.set_species(recording.id, species)
             recording = replace(recording, species=species)
         stored = None if afresh else workspace.prediction(recording)
+        stored = stored if stored and stored.engine == engine else None
         document = Document(
             recording, stored, workspace.corrections(recording.id), workspace.rescored(recording.id)
         )
@@ -57,9 +59,9 @@ def analyse_in(
                 return replace(document.prediction, path=path)
         if document.stale:
             with suppress(Cancelled):
-                answers = document.rescore(engine, watching)
+                answers = document.rescore(watching)
                 workspace.save_rescored(recording.id, answers)
-                document = replace(document, rescored=document.rescored | answers)
+                document = document.with_answers(answers)
         tell(document)
         if (finding := finding_of(document.result)) != recording.finding:
             workspace.recordings.set_finding(recording.id, finding)
@@ -69,10 +71,14 @@ def analyse_in(
 
 
 def _predicted(
-    workspace: Workspace, document: Document, engine: Engine, watch: Watch, tell: Callable[[Document], None]
+    workspace: Workspace,
+    document: Document,
+    engine: EngineName,
+    watch: Watch,
+    tell: Callable[[Document], None],
 ) -> Document:
     recording, last_saved = document.recording, time.monotonic()
-    models = workspace.models_of(recording.id)
+    models, version = workspace.models_of(recording.id), version_of(engine)
     # A run that is stopped must not take the place of a finished one.
     earlier = None if document.prediction or not models else workspace.recordings.get(recording.id).finding
     replaces_whole = bool(earlier and earlier.whole)
@@ -82,10 +88,10 @@ def _predicted(
         tell(replace(document, prediction=so_far, corrections=workspace.corrections(recording.id)))
         if not replaces_whole and time.monotonic() - last_saved > _SAVE_EVERY_SECONDS:
             with suppress(PainscopeError):
-                workspace.save_prediction(recording.id, so_far, engine.version)
+                workspace.save_prediction(recording.id, so_far, version)
             last_saved = time.monotonic()
 
-    resume = document.prediction if models == engine.version else None
+    resume = document.prediction if models == version else None
     result = analyse(
         recording.path,
         recording.species,
@@ -96,5 +102,5 @@ def _predicted(
     if result.status == "error":
         return replace(document, prediction=result)
     if not (result.stopped and replaces_whole):
-        workspace.save_prediction(recording.id, result, engine.version)
+        workspace.save_prediction(recording.id, result, version)
     return Document.load(workspace, recording)

@@ -16,7 +16,8 @@ from painscope.core.corrections import (
 )
 from painscope.core.dogs import Dog
 from painscope.core.errors import PainscopeError
-from painscope.core.skeleton import DOG, other_side
+from painscope.core.skeleton import DOG
+from painscope.core.species import other_side
 from painscope.editing.document import Document
 from painscope.editing.dog_view import PAIRS, side_lines
 from painscope.editing.history import Edit

@@ -1,31 +1,92 @@
-"""Grades the dog pain network by cross-validation over dogs."""
+"""Grades a dog pain model on dogs that it has not seen."""
 
-from dataclasses import replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from dataclasses import fields, replace
+from typing import cast
 
-from painscope.analysis.engine import default_engine
-from painscope.analysis.run import analyse
-from painscope.dog.pain import TwoStreamModel
-from painscope.evaluation.figures import Measured, auc
-from painscope.inference.cards import grade
-from painscope.inference.folder import ModelFolder
-from painscope.training.dog_pain import fit_two_stream, folds, recordings
-from painscope.training.job import Job
+import numpy as np
 
-_FOLDS = 3
+from painscope.core.dogs import NO_SIGNS_BELOW, SIGNS_FROM
+from painscope.core.errors import PainscopeError
+from painscope.dog.clips import CROP_PIXELS
+from painscope.dog.pain import clip_model
+from painscope.evaluation.figures import Measured, share
+from painscope.evaluation.pain_table import Scored, background_warning, run_row
+from painscope.inference.cards import Card, grade
+from painscope.training.backbone import WIDTH
+from painscope.training.job import Job, fingerprint
+from painscope.training.pain_clips import Example, examples
+from painscope.training.pain_labels import PUBLIC, LabelledVideo, is_public, labelled_videos
+from painscope.training.pain_protocol import Protocol, Row
+
+_LEAST_DOGS = 3
 
 
-def evaluate(data: Path, models: ModelFolder) -> dict[str, Measured]:
-    scored = []
-    for training, held_out in folds(recordings(data, models), _FOLDS, seed=0):
-        with TemporaryDirectory() as scratch:
-            job = Job("dog-pain", data, ModelFolder(Path(scratch)), Path(scratch))
-            job.publish(fit_two_stream(training, job), "One fold.", [])
-            engine = replace(default_engine(models), clip_model=TwoStreamModel(job.models))
-            scored += [(one, analyse(one.path, "dog", engine=engine).dogs[0].pain.score) for one in held_out]
-    labels, dogs = [one.abnormal for one, _ in scored], [one.dog for one, _ in scored]
-    source = f"dog-videos, {_FOLDS} folds by dog"
-    figure = auc("AUC for a caption of abnormal gait", source, labels, [s or 0.0 for _, s in scored], dogs)
-    animals = [len({one.dog for one, _ in scored if one.abnormal == label}) for label in (True, False)]
-    return {"dog-pain": Measured([figure], grade(figure, *animals))}
+def _rotating(protocol: Protocol, clips: list[Example]) -> Protocol:
+    in_pain = {clip.dog for clip in clips if clip.in_pain}
+    fewest = min(len(in_pain), len({clip.dog for clip in clips} - in_pain))
+    return replace(protocol, rotate=True, folds=min(protocol.folds, fewest))
+
+
+def _cross_validated(card: Card, job: Job) -> tuple[Scored, str]:
+    """Each fold is trained as the card says that the model was."""
+    protocol = Protocol(
+        **{one.name: card.setting(one.name, getattr(Protocol, one.name)) for one in fields(Protocol)}
+    )
+    job = replace(job, seed=card.setting("seed", 0), steps=card.setting("steps", 0))
+    clips = examples(job, protocol, _LEAST_DOGS)
+    if {clip.video[:12] for clip in clips} != set(card.setting("videos", [""])):
+        raise PainscopeError(f"{job.data} has changed since {card.id} was trained on it. Train it again.")
+    protocol = _rotating(protocol, clips)
+    return run_row(
+        cast(Row, card.setting("row", "")), clips, protocol, job, strips=0
+    ).pooled, f"{protocol.folds} folds by dog"
+
+
+def evaluate(job: Job) -> dict[str, Measured]:
+    """By cross-validation if these are the very videos that it learned from; otherwise on their new dogs."""
+    card, videos = job.models.card("dog-pain"), labelled_videos(job.data, _LEAST_DOGS)
+    seen = set(card.setting("videos", [""]))
+    known = {
+        one.dog
+        for one in videos
+        if one.content[:12] in seen or fingerprint(one.dog) in card.setting("dogs", [""])
+    }
+
+    def is_new(video: LabelledVideo) -> bool:
+        return video.dog not in known
+
+    new = {(one.dog, one.any_pain) for one in videos if is_new(one)}
+    enough_new = min(sum(label == in_pain for _, label in new) for in_pain in (True, False)) >= _LEAST_DOGS
+    if seen <= {one.content[:12] for one in videos} and not (
+        enough_new and examples(job, Protocol(), 0, is_new)
+    ):
+        scored, how = _cross_validated(card, job)
+    else:
+        clips, model = (
+            examples(job, Protocol(pixels=CROP_PIXELS), _LEAST_DOGS, is_new),
+            clip_model(job.models),
+        )
+        said = [
+            model(one.inputs["crops"], one.inputs["poses"], one.inputs["features"][WIDTH:])[0]
+            for one in clips
+        ]
+        scored, how = Scored(clips, np.array(said)), "dogs that it had not seen"
+    public, by_video = is_public(job.data), scored.by_video()
+    source = f"{PUBLIC if public else 'own videos'}, {how}"
+    figure = by_video.auc("AUC for a caption of abnormal gait" if public else "Pain AUC by video", source)
+    control = run_row("background", scored.clips, _rotating(Protocol(), scored.clips), job)
+    labels, scores, dogs = by_video.labels, by_video.scores, np.array(by_video.dogs)
+    figures = [figure, control.pooled.by_video().auc("AUC of the background alone", source)]
+    if not public:
+        figures.append(
+            share(
+                "Videos in pain shown green", source, scores[labels] < NO_SIGNS_BELOW, dogs[labels].tolist()
+            )
+        )
+        figures.append(
+            share("Pain-free videos flagged", source, scores[~labels] >= SIGNS_FROM, dogs[~labels].tolist())
+        )
+    evidence = "research" if public else grade(figure, len(set(dogs[labels])), len(set(dogs[~labels])))
+    return {
+        "dog-pain": Measured(figures, evidence, warnings=list(filter(None, [background_warning([control])])))
+    }

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 
@@ -16,10 +15,10 @@ from painscope.editing.review import unsureness
 from painscope.evaluation.figures import Measured, resampled, share
 from painscope.evaluation.pictures import as_photo, as_video, best_match, photos_without
 from painscope.inference.cards import Figure
-from painscope.inference.folder import ModelFolder
 from painscope.media.photos import read_photo
 from painscope.training.augment import occlude
-from painscope.training.datasets import Animal, Photo, read_coco
+from painscope.training.datasets import Animal, Photo, read_labels
+from painscope.training.job import Job
 
 _ROWS = {
     "head": DOG.indices("left_eye", "right_eye", "nose"),
@@ -30,13 +29,13 @@ _ROWS = {
 _THRESHOLD = 0.1
 
 
-def evaluate(data: Path, models: ModelFolder) -> dict[str, Measured]:
-    engine = default_engine(models)
+def evaluate(job: Job) -> dict[str, Measured]:
+    data, engine = job.data, default_engine(job.models)
     if data.is_file():
-        sets = {data.name: read_coco(data)}
+        sets = {data.name: read_labels(data)}
     else:
         sets = {
-            f"{name} val": read_coco(data / name / "val.json") for name in ("dog-stanford", "animal-pose")
+            f"{name} val": read_labels(data / name / "val.json") for name in ("dog-stanford", "animal-pose")
         }
     found, points = [], []
     for name, photos in sets.items():

@@ -4,11 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from msgspec import structs
 from numpy.typing import ArrayLike
 from scipy.stats import binomtest, rankdata
 
+from painscope.core.dogs import Evidence
 from painscope.core.geometry import Array
-from painscope.inference.cards import CalibrationPoint, Card, Evidence, Figure
+from painscope.inference.cards import CalibrationPoint, Card, Figure
 
 _RESAMPLES = 1000
 
@@ -20,16 +22,26 @@ class Measured:
     figures: list[Figure]
     evidence: Evidence | None = None
     calibration: list[CalibrationPoint] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def in_words(self) -> str:
+        lines = [f"WARNING: {warning}" for warning in self.warnings] + [
+            one.in_words() for one in self.figures
+        ]
+        lines += [one.in_words() for one in self.calibration]
+        return "\n  ".join([f" ({self.evidence})" if self.evidence else "", *lines])
 
     def on(self, card: Card) -> Card:
         """The card with these in place of its earlier figures of the same names and data."""
         new = {(figure.name, figure.data) for figure in self.figures}
         kept = [figure for figure in card.figures if (figure.name, figure.data) not in new]
-        update = {
-            "evidence": self.evidence or card.evidence,
-            "calibration": self.calibration or card.calibration,
-        }
-        return card.model_copy(update={"figures": kept + self.figures, **update})
+        return structs.replace(
+            card,
+            figures=kept + self.figures,
+            evidence=self.evidence or card.evidence,
+            calibration=self.calibration or card.calibration,
+            warnings=self.warnings,
+        )
 
 
 def resampled(name: str, data: str, statistic: Callable[[Array], float], groups: Sequence[object]) -> Figure:
@@ -40,7 +52,7 @@ def resampled(name: str, data: str, statistic: Callable[[Array], float], groups:
     values = [statistic(np.concatenate([members[group] for group in draw])) for draw in draws]
     value, low, high = np.round(
         [statistic(np.arange(len(labels))), *np.nanpercentile(values, [2.5, 97.5])], 4
-    )
+    ).tolist()
     return Figure(name=name, value=value, low=low, high=high, count=len(labels), data=data)
 
 
@@ -53,8 +65,8 @@ def share(name: str, data: str, values: ArrayLike, groups: Sequence[object]) -> 
     """Resampling gives no interval around 0 or 1, so it is never narrower than Wilson's."""
     figure = mean(name, data, values, groups)
     wilson = binomtest(int(np.sum(values)), figure.count).proportion_ci(method="wilson")
-    bounds = {"low": min(figure.low, round(wilson.low, 4)), "high": max(figure.high, round(wilson.high, 4))}
-    return figure.model_copy(update=bounds)
+    low, high = np.round([wilson.low, wilson.high], 4).tolist()
+    return structs.replace(figure, low=min(figure.low, low), high=max(figure.high, high))
 
 
 def area_under_curve(labels: Array, scores: Array) -> float:

@@ -9,7 +9,7 @@ import cv2
 from painscope.analysis.engine import Engine
 from painscope.core.gait import Gait
 from painscope.core.geometry import Array
-from painscope.core.skeleton import other_side
+from painscope.core.species import other_side
 from painscope.evaluation.figures import share
 from painscope.evaluation.pictures import analysed
 from painscope.inference.cards import Figure

@@ -12,7 +12,7 @@ from painscope.core.errors import PainscopeError
 from painscope.core.geometry import Array, overlap
 from painscope.core.results import Result
 from painscope.media.output import write_video
-from painscope.training.datasets import Photo, read_coco
+from painscope.training.datasets import Photo, read_labels
 
 FOUND_OVERLAP = 0.5
 
@@ -45,7 +45,7 @@ def best_match(true_box: Array, boxes: list[Array]) -> int | None:
 
 def photos_without(kind: str, data: Path) -> list[Photo]:
     """The `val` photos of `scenes` and `animal-pose` in which no animal of this kind is marked."""
-    scenes, mixed = (read_coco(data / name / "val.json") for name in ("scenes", "animal-pose"))
+    scenes, mixed = (read_labels(data / name / "val.json") for name in ("scenes", "animal-pose"))
     with_one = {photo.path.name for photo in scenes + mixed if photo.all(kind)}
     candidates = [photo for photo in scenes + mixed if kind in photo.details.get("labelled", [kind])]
     return list({photo.path.name: photo for photo in candidates if photo.path.name not in with_one}.values())

@@ -12,20 +12,20 @@ from painscope.evaluation.figures import Measured, mean, share
 from painscope.evaluation.pictures import analysed, as_photo, best_match, photos_without
 from painscope.evaluation.sheep_pain import measure_pain
 from painscope.inference.cards import Figure
-from painscope.inference.folder import ModelFolder
 from painscope.media.photos import read_photo
-from painscope.training.datasets import Photo, read_coco
+from painscope.training.datasets import Photo, read_labels
+from painscope.training.job import Job
 
 _FIELD = (4000, 3000)
 _GRID = 3
 
 
-def evaluate(data: Path, models: ModelFolder) -> dict[str, Measured]:
-    return measure_finding(data, default_engine(models)) | {"sheep-pain": measure_pain(data, models)}
+def evaluate(job: Job) -> dict[str, Measured]:
+    return measure_finding(job.data, default_engine(job.models)) | {"sheep-pain": measure_pain(job)}
 
 
 def measure_finding(data: Path, engine: Engine) -> dict[str, Measured]:
-    photos, source = read_coco(data / "sheep-faces/val.json"), "sheep-faces val"
+    photos, source = read_labels(data / "sheep-faces/val.json"), "sheep-faces val"
     found, groups, errors = [], [], []
     for photo in photos:
         faces = analysed(photo.path, engine).faces
@@ -36,7 +36,7 @@ def measure_finding(data: Path, engine: Engine) -> dict[str, Measured]:
             if match is not None:
                 offsets = faces[match].landmarks[:, :2] - [true.points[name] for name in SHEEP_FACE.names]
                 errors.append(np.linalg.norm(offsets, axis=1).mean() / side(true.box))
-    others = photos_without("sheep", data) + read_coco(data / "dog-stanford/val.json")[::6]
+    others = photos_without("sheep", data) + read_labels(data / "dog-stanford/val.json")[::6]
     false = [bool(analysed(photo.path, engine).faces) for photo in others]
     other_source = "scenes, animal-pose and a sixth of dog-stanford val"
     figures = [
@@ -45,7 +45,7 @@ def measure_finding(data: Path, engine: Engine) -> dict[str, Measured]:
             "Photos with no sheep in which a face is found", other_source, false, [p.group for p in others]
         ),
         *(_small_faces(photos, others, pixels, engine) for pixels in (24, 48)),
-        *_counts(read_coco(data / "flocks/val.json"), engine),
+        *_counts(read_labels(data / "flocks/val.json"), engine),
     ]
     error = mean("Landmark error over the face size", source, errors, np.array(groups)[found].tolist())
     return {"detector": Measured(figures), "sheep-landmarks": Measured([error])}

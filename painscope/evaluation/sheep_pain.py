@@ -14,18 +14,18 @@ from scipy.stats import spearmanr
 
 from painscope.analysis.engine import Engine, default_engine
 from painscope.core.geometry import Array, Crop, area, grown
-from painscope.core.scale import FEATURES, PARTS
 from painscope.core.sheep import Face, Judgement, Obstacle, Standing
+from painscope.core.species import FEATURES, PARTS
 from painscope.evaluation.figures import Measured, auc, balanced_accuracy, resampled, share
 from painscope.evaluation.pictures import as_photo
 from painscope.inference.cards import FLAGGED_IN_PAIN, FLAGGED_PAIN_FREE, CalibrationPoint, Figure, grade
-from painscope.inference.folder import ModelFolder
 from painscope.media.crops import cut
 from painscope.sheep.follow import turn
 from painscope.sheep.judge import LinearJudge
 from painscope.sheep.quality import grey_face, sharpness
 from painscope.training.augment import with_other_background
-from painscope.training.datasets import pixels, read_coco
+from painscope.training.datasets import pixels, read_labels
+from painscope.training.job import Job
 from painscope.training.sheep_examples import Example, examples
 from painscope.training.sheep_pain import FOLDS, fit_classifiers, folds
 
@@ -81,8 +81,9 @@ def _auc(name: str, cases: list[_Case], source: str = _SOURCE) -> Figure:
     return auc(name, source, [case.in_pain for case in judged], scores, _groups(judged))
 
 
-def measure_pain(data: Path, models: ModelFolder) -> Measured:
-    faces = [one for split in ("train", "val") for one in examples(data, split, models, Path("runs"), seed=0)]
+def measure_pain(job: Job) -> Measured:
+    data, models = job.data, job.models
+    faces = [one for split in ("train", "val") for one in examples(job, split)]
     cases = []
     for training, held_out in folds(faces, seed=0):
         engine = replace(default_engine(models), judge=LinearJudge(models, fit_classifiers(training, seed=0)))
@@ -149,7 +150,7 @@ def _leanings(pain_free: list[_Case]) -> list[Figure]:
 
 def _under_changes(cases: list[_Case], data: Path) -> list[Figure]:
     """Whether a verdict crosses between green and flagged when the photo changes and the sheep does not."""
-    backdrops = [photo.path for photo in read_coco(data / "scenes/val.json") if not photo.animals]
+    backdrops = [photo.path for photo in read_labels(data / "scenes/val.json") if not photo.animals]
     source = f"{_SOURCE}; those judged in pain and one in {_PAIN_FREE_EVERY} of the rest"
 
     def shrunk_to(size: int) -> Callable[[Array, Array, int], Array]:
@@ -204,9 +205,9 @@ def _calibration(judged: list[_Case]) -> list[CalibrationPoint]:
     )
     return [
         CalibrationPoint(
-            predicted=predicted[rows].mean().round(4),
-            observed=observed[rows].mean().round(4),
-            count=rows.sum(),
+            predicted=predicted[rows].mean().round(4).item(),
+            observed=observed[rows].mean().round(4).item(),
+            count=int(rows.sum()),
         )
         for rows in (bins == number for number in np.unique(bins))
     ]

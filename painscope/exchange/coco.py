@@ -2,11 +2,13 @@
 
 import json
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 
 from painscope.core.errors import PainscopeError
-from painscope.core.tables import read_text
+from painscope.core.output import write_text
+from painscope.core.tables import read_json
 from painscope.exchange.labels import (
     SKELETONS,
     Instance,
@@ -17,14 +19,18 @@ from painscope.exchange.labels import (
     picture_path,
 )
 from painscope.exchange.pictures import relative, size_of
-from painscope.media.output import write_text
+
+_Pixels = Annotated[float, msgspec.Meta(ge=-1e9, le=1e9)]
 
 
 class _Image(msgspec.Struct):
     id: int | str
     file_name: str
-    width: float | None = None
-    height: float | None = None
+    width: _Pixels | None = None
+    height: _Pixels | None = None
+    group: int | str = ""
+    subset: str = ""
+    labelled: list[str] | None = None
 
 
 class _Category(msgspec.Struct):
@@ -36,10 +42,12 @@ class _Category(msgspec.Struct):
 class _Annotation(msgspec.Struct):
     image_id: int | str
     category_id: int | str
-    bbox: list[float] | None = None
-    keypoints: list[float | None] | None = None
+    bbox: list[_Pixels] | None = None
+    keypoints: list[_Pixels | None] | None = None
     individual: str = ""
     likelihoods: list[float | None] = []
+    units: dict[str, int | None] = {}
+    model_labelled: dict[str, list[str]] = {}
 
 
 class _File(msgspec.Struct):
@@ -49,12 +57,7 @@ class _File(msgspec.Struct):
 
 
 def load(path: Path) -> LabelSet:
-    try:
-        coco = msgspec.json.decode(read_text(path), type=_File, strict=False)
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise PainscopeError(
-            f"{path.name} is not a COCO file ({error}). Export it as COCO keypoints again."
-        ) from error
+    coco = read_json(path, _File, "a COCO file", "Export it as COCO keypoints again.")
     kinds = {str(category.id): category for category in coco.categories}
     for category in coco.categories:
         check_distinct(category.keypoints, path.name)
@@ -62,6 +65,11 @@ def load(path: Path) -> LabelSet:
         str(image.id): LabelledPicture(
             _find(path.parent, image.file_name),
             size=(int(image.width), int(image.height)) if image.width and image.height else None,
+            details={
+                key: value
+                for key in ("group", "subset", "labelled")
+                if (value := getattr(image, key)) not in ("", None)
+            },
         )
         for image in coco.images
     }
@@ -93,7 +101,10 @@ def load(path: Path) -> LabelSet:
         }
         box = tuple(entry.bbox) if entry.bbox and min(entry.bbox[2:]) > 0 else None
         if points or box:
-            picture.instances.append(Instance(kind.name, points, box, entry.individual))
+            units = {name: ["x" if score is None else str(score)] for name, score in entry.units.items()}
+            picture.instances.append(
+                Instance(kind.name, points, box, entry.individual, entry.model_labelled | units)
+            )
     return LabelSet({kind.name: kind.keypoints for kind in kinds.values()}, list(pictures.values()))
 
 

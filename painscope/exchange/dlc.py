@@ -7,6 +7,7 @@ import math
 from pathlib import Path
 
 from painscope.core.errors import PainscopeError
+from painscope.core.output import write_text
 from painscope.core.tables import Row, read_rows
 from painscope.exchange.labels import (
     Instance,
@@ -19,7 +20,6 @@ from painscope.exchange.labels import (
 )
 from painscope.exchange.pictures import relative
 from painscope.media.files import is_video
-from painscope.media.output import write_text
 
 HEADERS = ("scorer", "individuals", "bodyparts", "coords")
 Columns = dict[str, dict[str, dict[str, int]]]

@@ -1,16 +1,15 @@
 """Reads and writes labels in whichever format."""
 
-import json
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
 from painscope.core.errors import PainscopeError
-from painscope.core.tables import read_text
+from painscope.core.output import unused_path
+from painscope.core.tables import read_json
 from painscope.exchange import coco, dlc, imglab, yolo
 from painscope.exchange.labels import LabelSet
 from painscope.exchange.pictures import Check, extracted
-from painscope.media.output import unused_path
 
 Format = Literal["coco", "dlc", "yolo", "imglab"]
 FORMATS: dict[Format, tuple[str, str]] = {
@@ -58,6 +57,10 @@ def target_file(target: Path, format: Format) -> Path:
 def save_labels(labels: LabelSet, target: Path, format: Format, check: Check = lambda: None) -> list[str]:
     """Returns what the format could not hold, in words. Frames of videos are extracted beside the file."""
     path = target_file(target, format)
+    if path != target and path.exists():
+        raise PainscopeError(
+            f"{target} already holds an export, {path.name}. Choose another folder, or name that file."
+        )
     if format == "yolo":
         folder = path.parent / yolo.IMAGES
         if folder.is_dir() and any(folder.iterdir()):
@@ -72,12 +75,5 @@ def save_labels(labels: LabelSet, target: Path, format: Format, check: Check = l
 
 
 def read_name_map(path: Path) -> dict[str, str]:
-    try:
-        names = json.loads(read_text(path))
-    except (ValueError, RecursionError) as error:
-        raise PainscopeError(f"{path.name} is not JSON ({error}). Correct it.") from error
-    if not isinstance(names, dict) or not all(isinstance(name, str) for name in names.values()):
-        raise PainscopeError(
-            f'{path.name} must map their names to ours, as in {{"LFHoof": "left_front_paw"}}.'
-        )
-    return names
+    what, remedy = "JSON from their names to ours", 'Write it as in {"LFHoof": "left_front_paw"}.'
+    return read_json(path, dict[str, str], what, remedy)

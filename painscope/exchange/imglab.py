@@ -7,6 +7,8 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 from painscope.core.errors import PainscopeError
+from painscope.core.output import write_text
+from painscope.core.tables import read_bytes
 from painscope.exchange.labels import (
     Instance,
     Keypoint,
@@ -17,23 +19,18 @@ from painscope.exchange.labels import (
     picture_path,
 )
 from painscope.exchange.pictures import relative
-from painscope.media.output import write_text
 
 _BOX = ("left", "top", "width", "height")
 
 
 def load(path: Path) -> LabelSet:
     try:
-        images = ElementTree.parse(path).getroot().find("images")
+        images = ElementTree.fromstring(read_bytes(path)).find("images")
         if images is None:
             raise ValueError("it has no <images>")
         read = [
             (image.attrib["file"], [_box(box) for box in image.iter("box")]) for image in images.iter("image")
         ]
-    except OSError as error:
-        raise PainscopeError(
-            f"{path} cannot be read: {error.strerror}. Check its name and folder."
-        ) from error
     except (ElementTree.ParseError, ValueError, LookupError) as error:
         raise PainscopeError(
             f"{path.name} is not an imglab file ({error!r}). Save it from imglab again."

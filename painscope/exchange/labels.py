@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from painscope.core.errors import PainscopeError
 from painscope.core.geometry import Array, bounding_box, box_around, centre
-from painscope.core.skeleton import DOG, SHEEP_FACE, Skeleton, other_side
+from painscope.core.skeleton import DOG, SHEEP_FACE, Skeleton
 
 SKELETONS = {"dog": DOG, "sheep_face": SHEEP_FACE}
 
@@ -31,6 +32,8 @@ class Instance:
     """A missing point is absent."""
     box: tuple[float, ...] | None = None
     individual: str = ""
+    units: dict[str, list[str]] = field(default_factory=dict)
+    """Each labelling pass's score of each feature; "x" is one that cannot be judged."""
 
     @property
     def any_box(self) -> Array:
@@ -48,6 +51,8 @@ class LabelledPicture:
     instances: list[Instance] = field(default_factory=list)
     size: tuple[int, int] | None = None
     frame: int | None = None
+    details: dict[str, Any] = field(default_factory=dict)
+    """A data set's own fields, such as the `group` of photos that may show one animal."""
 
 
 @dataclass(frozen=True)
@@ -98,13 +103,6 @@ def likeliest_kind(names: list[str]) -> str:
     """For formats that do not say what animal they hold."""
     kind = max(SKELETONS, key=lambda kind: len(matched_names(names, SKELETONS[kind])) / len(SKELETONS[kind]))
     return kind if len(matched_names(names, SKELETONS[kind])) >= 4 else "animal"
-
-
-def mirror_order(names: list[str]) -> list[int]:
-    return [
-        names.index(other_side(name)) if other_side(name) in names else index
-        for index, name in enumerate(names)
-    ]
 
 
 def picture_path(folder: Path, written: str) -> Path:

@@ -9,9 +9,9 @@ from pathlib import Path
 from PIL import Image
 
 from painscope.core.errors import PainscopeError
+from painscope.core.output import unused_path, whole_file
 from painscope.exchange.labels import LabelledPicture
 from painscope.media.files import check_readable
-from painscope.media.output import unused_path, whole_file
 from painscope.media.photos import photo_size
 from painscope.media.pictures import read_pictures
 

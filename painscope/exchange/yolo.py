@@ -9,6 +9,8 @@ import yaml
 
 from painscope.core.errors import PainscopeError
 from painscope.core.geometry import box_around, centre, intersection
+from painscope.core.output import write_text
+from painscope.core.species import mirror_order
 from painscope.core.tables import Row, read_text
 from painscope.exchange.labels import (
     Instance,
@@ -16,12 +18,10 @@ from painscope.exchange.labels import (
     LabelledPicture,
     LabelSet,
     check_distinct,
-    mirror_order,
     picture_path,
 )
 from painscope.exchange.pictures import size_of
 from painscope.media.files import PHOTO_SUFFIXES, check_readable, expand
-from painscope.media.output import write_text
 from painscope.media.photos import photo_size
 
 IMAGES = "images/train"

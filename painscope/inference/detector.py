@@ -44,7 +44,8 @@ Detections = dict[str, Boxes]
 
 
 class Detector(Protocol):
-    def __call__(self, picture: Array, region: Array) -> Detections: ...
+    def __call__(self, picture: Array, region: Array, /, share: float = 1.0) -> Detections:
+        """`share` is how much of a whole look the region is worth."""
 
 
 @dataclass(frozen=True)
@@ -52,17 +53,19 @@ class DenseDetector:
     """The shared backbone under a head that gives a score and a box of each kind at every cell."""
 
     models: ModelFolder
+    name: str = "detector"
+    kinds: tuple[str, ...] = KINDS
 
-    def __call__(self, picture: Array, region: Array) -> Detections:
-        tokens = np.clip(np.round(np.sqrt(TOKENS * region[2:] / region[:1:-1])), 2, _MAX_TOKENS_ALONG)
+    def __call__(self, picture: Array, region: Array, share: float = 1.0) -> Detections:
+        tokens = np.clip(np.round(np.sqrt(share * TOKENS * region[2:] / region[:1:-1])), 2, _MAX_TOKENS_ALONG)
         width, height = tokens.astype(int) * PATCH
         crop = Crop(region, width, height)
         features = self.models.network("backbone")(cut(picture, crop)[None])
-        scores, boxes = self.models.network("detector")(*features)
+        scores, boxes = self.models.network(self.name)(*features)
         found = {}
-        for kind, kind_scores, kind_boxes in zip(KINDS, scores[0], boxes[0], strict=True):
+        for kind, kind_scores, kind_boxes in zip(self.kinds, scores[0], boxes[0], strict=True):
             cells = Boxes(kind_boxes.reshape(-1, 4) * CELL, kind_scores.ravel()).above(MIN_SCORE)
-            best = _voted(cells)
+            best = voted(cells)
             found[kind] = Boxes(intersection(crop.box_to_picture(best.boxes), region), best.scores)
         return found
 
@@ -72,8 +75,8 @@ def belief(score: float, presence: float) -> float:
     return float(np.sqrt(min(1, score / SURE_SCORE) * presence))
 
 
-def _voted(cells: Boxes) -> Boxes:
+def voted(cells: Boxes, max_overlap: float = 0.45) -> Boxes:
     """One box for each animal: the mean of the cells that agree with its best one."""
-    best = cells[distinct(cells.boxes, cells.scores, max_overlap=0.45)]
+    best = cells[distinct(cells.boxes, cells.scores, max_overlap)]
     votes = (overlap(best.boxes[:, None], cells.boxes) > 0.6) * cells.scores**2
     return Boxes(votes @ cells.boxes / np.maximum(votes.sum(axis=1, keepdims=True), 1e-9), best.scores)

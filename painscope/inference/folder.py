@@ -1,68 +1,112 @@
-"""The folder of weights and their cards."""
+"""The model that does each job, ready to run."""
 
-import hashlib
 import os
 import threading
-from functools import cache
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from painscope.core.errors import PainscopeError
+from painscope.core.home import home
+from painscope.inference import library
 from painscope.inference.cards import Card
-from painscope.inference.runtime import Network
-
-SHIPPED = Path(__file__).parent.parent / "models"
-_REMEDY = "Install Painscope again, or rebuild the model with `painscope train`."
+from painscope.inference.runtime import Network, shared_network
+from painscope.inference.shelf import REMEDY, SHIPPED, StoredModel
 
 
 class ModelFolder:
-    """Models by name. One that the folder lacks is the shipped one."""
+    """Models by job: one that is `given`, or else the folder's, or else the shipped one."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path = SHIPPED, given: Mapping[str, StoredModel] | None = None) -> None:
+        self.path, self._given = path, dict(given or {})
         self._networks: dict[str, Network] = {}
-        self._lock = threading.Lock()
+        self._read: dict[str, StoredModel] = {}
 
-    def names(self) -> list[str]:
-        return sorted({card.stem for folder in (self.path, SHIPPED) for card in folder.glob("*.json")})
+    def using(self, model: StoredModel) -> "ModelFolder":
+        return ModelFolder(self.path, self._given | {model.card.name: model})
 
-    def card_path(self, name: str) -> Path:
+    def _card_path(self, name: str) -> Path:
         own = self.path / f"{name}.json"
         return own if own.exists() else SHIPPED / own.name
 
-    def card(self, name: str) -> Card:
-        path = self.card_path(name)
-        try:
-            return Card.model_validate_json(path.read_bytes())
-        except (OSError, ValidationError) as error:
-            raise PainscopeError(f"The model card {path} is missing or damaged. {_REMEDY}") from error
+    def has(self, name: str) -> bool:
+        return name in self._given or self._card_path(name).exists()
 
-    def write_card(self, card: Card) -> None:
-        (self.path / f"{card.name}.json").write_text(card.model_dump_json(indent=1) + "\n", encoding="utf-8")
+    def names(self) -> list[str]:
+        cards = (
+            StoredModel.at(path).card for folder in (self.path, SHIPPED) for path in folder.glob("*.json")
+        )
+        return sorted({card.name for card in cards} | set(self._given))
+
+    def model(self, name: str) -> StoredModel:
+        if name not in self._read:
+            self._read[name] = self._given.get(name) or StoredModel.at(self._card_path(name))
+        return self._read[name]
+
+    def card(self, name: str) -> Card:
+        return self.model(name).card
+
+    def version(self, *names: str) -> str:
+        return ", ".join(f"{name} {self.card(name).sha256[:8]}" for name in names if self.has(name))
+
+    def fingerprints(self, *names: str) -> dict[str, str]:
+        """For the `needs` of a model that is fitted to these."""
+        return {name: self.base(name).card.sha256 for name in names}
+
+    def base(self, name: str) -> StoredModel:
+        """The model itself or, if it is a refit, the network that it adjusts."""
+        model = self.model(name)
+        if name not in model.card.needs:
+            return model
+        for other in (StoredModel.at(self._card_path(name)), *library.all_models()):
+            if other.card.sha256 == model.card.needs[name] and name not in other.card.needs:
+                return other
+        raise PainscopeError(
+            f"The model {model.card.id} was retrained from a {name} that is not here. Import that one too, or "
+            "retrain from your corrections again."
+        )
 
     def weights(self, name: str) -> bytes:
-        card = self.card(name)
-        path = self.card_path(name).with_name(Path(card.file).name)
-        try:
-            content = path.read_bytes()
-        except OSError as error:
-            raise PainscopeError(f"The model {path} cannot be read: {error.strerror}. {_REMEDY}") from error
-        if hashlib.sha256(content).hexdigest() != card.sha256:
-            raise PainscopeError(f"The model {path} is damaged: it does not match its card. {_REMEDY}")
-        return content
+        return self._matching(self.model(name))
+
+    def _matching(self, model: StoredModel) -> bytes:
+        for name, sha256 in model.card.needs.items():
+            if not self.has(name) or self.base(name).card.sha256 != sha256:
+                raise PainscopeError(
+                    f"The model {model.card.id} does not match the {name} in use: it was built on "
+                    f"{name}-{sha256[:8]}. {REMEDY}"
+                )
+        return model.weights()
 
     def network(self, name: str) -> Network:
         """Compiled on first use, then kept."""
-        with self._lock:
-            if name not in self._networks:
-                self._networks[name] = Network(self.weights(name))
-            return self._networks[name]
+        if name not in self._networks:
+            model = self.base(name)
+            self._networks[name] = shared_network(self._matching(model), model.path.name)
+        return self._networks[name]
 
+    def prepare(self, *names: str) -> None:
+        """Compile these in the background. What is wrong with one is told when it is used."""
 
-_folder_at = cache(ModelFolder)
+        def compile_each() -> None:
+            with suppress(PainscopeError):
+                for name in names:
+                    self.network(name).input_shape()
+
+        if not self._networks.keys() >= set(names):
+            threading.Thread(target=compile_each, name="Compiling").start()
 
 
 def model_folder() -> ModelFolder:
-    """The shipped models, or those in the folder that PAINSCOPE_MODELS names."""
-    return _folder_at(Path(os.environ.get("PAINSCOPE_MODELS", SHIPPED)))
+    """The models that the user has chosen or, with PAINSCOPE_MODELS, those in that folder."""
+    if folder := os.environ.get("PAINSCOPE_MODELS"):
+        return _folder(Path(folder), ())
+    # An evaluation rewrites a card, and with it the model's grade.
+    stamps = [path.stat().st_mtime_ns for path in home().glob("models/*/*.json")]
+    return _folder(SHIPPED, tuple(library.chosen().values()), max(stamps, default=0))
+
+
+@lru_cache(maxsize=2)
+def _folder(path: Path, ids: tuple[str, ...], _stamp: int = 0) -> ModelFolder:
+    return ModelFolder(path, {model.card.name: model for model in map(library.find, ids)})

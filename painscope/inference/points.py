@@ -1,6 +1,7 @@
 """Finds an animal's points, and its exact box, from a rough box."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
@@ -8,9 +9,9 @@ import numpy as np
 from painscope.core.geometry import Array, Crop, box_around, centre
 from painscope.core.skeleton import DOG, SHEEP_FACE, Skeleton
 from painscope.inference.folder import ModelFolder
+from painscope.inference.refit import Refit
 from painscope.media.crops import cut
 
-CELLS_PER_TOKEN = 4
 _BATCH = 8
 _MIN_SECOND_PEAK = 0.17
 
@@ -74,12 +75,21 @@ class HeatmapModel:
                 sightings.append(_in_picture(Sighting(*found), crop))
         return sightings
 
+    @cached_property
+    def _refit(self) -> Refit | None:
+        name = self.task.name
+        return Refit.from_bytes(self.models.weights(name)) if name in self.models.card(name).needs else None
+
+    def _once(self, batch: Array) -> tuple[Array, ...]:
+        features = self.models.network("backbone")(batch)
+        heat, visible, boxes, presence, *tokens = self.models.network(self.task.name)(*features)
+        return *(self._refit(tokens[0], heat, visible) if self._refit else (heat, visible)), boxes, presence
+
     def _infer(self, batch: Array) -> tuple[Array, ...]:
-        backbone, head = self.models.network("backbone"), self.models.network(self.task.name)
-        plain = head(*backbone(batch))[:4]
+        plain = self._once(batch)
         if not self.mirror_too:
             return plain
-        heat, visible, boxes, presence = head(*backbone(np.ascontiguousarray(batch[:, :, ::-1])))[:4]
+        heat, visible, boxes, presence = self._once(np.ascontiguousarray(batch[:, :, ::-1]))
         boxes[:, 0] = 1 - boxes[:, 0] - boxes[:, 2]
         order = self.task.skeleton.mirror
         mirrored = (heat[:, order, :, ::-1], visible[:, order], boxes, presence)

@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 from painscope.core.errors import PainscopeError
@@ -11,6 +11,7 @@ PHOTO_SUFFIXES = {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".tif", ".t
 PHOTO_SUFFIXES |= {".heic", ".heif", ".hif", ".avif"}
 VIDEO_SUFFIXES = {".mp4", ".m4v", ".mov", ".3gp", ".avi", ".mkv", ".webm", ".mts", ".m2ts", ".ts"}
 VIDEO_SUFFIXES |= {".mpg", ".mpeg", ".wmv"}
+MAX_FILES = 100_000
 _SUFFIXES = PHOTO_SUFFIXES | VIDEO_SUFFIXES
 
 
@@ -18,14 +19,24 @@ def is_video(path: str | Path) -> bool:
     return Path(path).suffix.lower() in VIDEO_SUFFIXES
 
 
-def expand(paths: Iterable[str | os.PathLike[str]]) -> Iterator[str]:
+def expand(paths: Iterable[str | os.PathLike[str]]) -> list[str]:
     """Each file as given, and each folder's photos and videos, at any depth, in sorted order.
 
     A folder that gives nothing, or cannot be listed, stands for itself, so that it is reported like any
     other path that cannot be analysed.
     """
+    found: list[str] = []
     for path in (os.fspath(path) for path in paths):
-        yield from (_walk(path) if Path(path).is_dir() else []) or [path]
+        found += (_walk(path) if os.path.isdir(path) else []) or [path]  # noqa: PTH112
+        _check_count(found, path)
+    return found
+
+
+def _check_count(files: list[str], path: str) -> None:
+    if len(files) > MAX_FILES:
+        raise PainscopeError(
+            f"With {path} there are over {MAX_FILES:,} files. Take a part of them at a time."
+        )
 
 
 def _walk(top: str) -> list[str]:
@@ -42,6 +53,7 @@ def _walk(top: str) -> list[str]:
         wanted = [name for name in names if name[0] != "." and Path(name).suffix.lower() in _SUFFIXES]
         # pathlib would tidy the folder's spelling, and results keep each path as it was given.
         found += [os.path.join(folder, name) for name in wanted]  # noqa: PTH118
+        _check_count(found, top)
     return sorted(found)
 
 

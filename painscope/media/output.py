@@ -1,51 +1,17 @@
-"""Writes files whole or not at all."""
+"""Writes videos."""
 
-import secrets
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
 from fractions import Fraction
-from itertools import count
 from pathlib import Path
 
 import av
 import cv2
 from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc
 
-from painscope.core.errors import PainscopeError
 from painscope.core.geometry import Array
+from painscope.core.output import whole_file
 
 _TICK = Fraction(1, 90_000)
-
-
-@contextmanager
-def whole_file(path: Path) -> Iterator[Path]:
-    """Yields a scratch path, which takes the place of `path` if the block ends without an error."""
-    scratch = path.with_name(f".{secrets.token_hex(6)}{path.suffix}")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if path.exists() and not path.is_file():
-            # A pipe or a device must be written to, not replaced.
-            yield path
-        else:
-            yield scratch
-            scratch.replace(path)
-    except (OSError, av.FFmpegError) as error:
-        raise PainscopeError(
-            f"{path} cannot be written: {error.strerror or error}. Choose another folder, or free some space."
-        ) from error
-    finally:
-        with suppress(OSError):
-            scratch.unlink()
-
-
-def write_text(path: Path, text: str) -> None:
-    with whole_file(path) as scratch:
-        scratch.write_text(text, encoding="utf-8", errors="replace")
-
-
-def unused_path(folder: Path, stem: str, suffix: str) -> Path:
-    names = (f"{stem}{suffix}" if number == 1 else f"{stem}-{number}{suffix}" for number in count(1))
-    return next(folder / name for name in names if not (folder / name).exists())
 
 
 def write_video(

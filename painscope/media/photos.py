@@ -13,6 +13,7 @@ from painscope.core.geometry import Array
 from painscope.media.crops import PADDING
 
 MAX_MEGAPIXELS = 250
+_STRIP_PIXELS = 1 << 18
 _FORMATS = ["JPEG", "PNG", "WEBP", "TIFF", "BMP", "HEIF", "AVIF"]
 
 pi_heif.register_heif_opener()
@@ -54,9 +55,16 @@ def open_photo(path: Path) -> Iterator[Image.Image]:
 
 
 def _rgb(photo: Image.Image) -> Array:
-    if photo.mode.startswith("I"):
+    if photo.mode == "F":
+        photo = Image.fromarray(np.nan_to_num(np.asarray(photo) * 255).clip(0, 255).astype(np.uint8))
+    elif photo.mode.startswith("I"):
         # Pillow clips 16-bit grey to 255 when it converts, which leaves a white picture.
         photo = Image.fromarray((np.asarray(photo) >> 8).astype(np.uint8))
     if photo.has_transparency_data:
         photo = Image.alpha_composite(Image.new("RGBA", photo.size, PADDING), photo.convert("RGBA"))
-    return np.asarray(photo if photo.mode == "RGB" else photo.convert("RGB"))
+    # In strips: Pillow copies twice on the way to NumPy, which for a large photo is a gigabyte.
+    pixels, rows = np.empty((photo.height, photo.width, 3), np.uint8), max(1, _STRIP_PIXELS // photo.width)
+    for top in range(0, photo.height, rows):
+        strip = photo.crop((0, top, photo.width, min(top + rows, photo.height)))
+        pixels[top : top + rows] = strip if strip.mode == "RGB" else strip.convert("RGB")
+    return pixels

@@ -1,6 +1,6 @@
 """Reads a video as upright RGB frames, in order or by index, timed by its timestamps."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -14,13 +14,17 @@ from av.sidedata.sidedata import Type as SideData
 
 from painscope.core.errors import PainscopeError
 from painscope.core.geometry import Array
+from painscope.media.files import check_readable
 from painscope.media.hdr import to_sdr
 
 MAX_PIXELS = 8192 * 4352
 MAX_HOURS = 6
+MAX_FRAMES = 2_000_000
 # Playlists and other formats that refer to further files or addresses are left out.
 _OPTIONS = {"format_whitelist": "mov,avi,matroska,mpegts,mpeg,asf", "protocol_whitelist": "file"}
-_OPTIONS["fflags"] = "+genpts"
+# Opening a file decodes its first frames, so the decoder must know the limit too. It counts its own padding.
+_DECODER_OPTIONS = {"max_pixels": str(MAX_PIXELS * 21 // 20)}
+_OPTIONS |= {"fflags": "+genpts", **_DECODER_OPTIONS}
 _COPY_AGAIN = "Copy it from the camera again."
 
 
@@ -42,6 +46,7 @@ def open_container(path: Path) -> InputContainer:
     try:
         return av.open(str(path.absolute()), options=_OPTIONS, metadata_errors="ignore")
     except av.FFmpegError as error:
+        check_readable(path)
         with path.open("rb") as file:
             if file.read(8)[4:] == b"ftyp":
                 cause = f"{name} ends before its index, so the recording was cut short. {_COPY_AGAIN}"
@@ -61,8 +66,8 @@ class Video:
     damage: str | None = None
     """Set when some of the video cannot be read; reading may set it later."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, check_cancelled: Callable[[], None] = lambda: None) -> None:
+        self.path, self._check_cancelled = path, check_cancelled
         self._wanted: int | None = None
         self._container = self._open()
         try:
@@ -109,6 +114,9 @@ class Video:
     def upright(self, raw: av.VideoFrame) -> Array:
         width, height = self._stored_size
         pixels = to_sdr(raw.to_ndarray(width=width, height=height, format="rgb24", threads=1), raw.color_trc)
+        if raw.interlaced_frame and height > 2:
+            # The two fields are two moments, and a moving leg would be combed. The upper one is kept.
+            pixels[1:-1:2] = cv2.addWeighted(pixels[:-2:2], 0.5, pixels[2::2], 0.5, 0)
         if self._transposed:
             pixels = cv2.transpose(pixels)
         return pixels if self._flip is None else cv2.flip(pixels, self._flip)
@@ -120,15 +128,13 @@ class Video:
             container.close()
             raise PainscopeError(f"{name} holds no picture that can be read. Save it as an H.264 MP4.")
         self._stream = stream
-        stream.thread_type = "AUTO"
+        stream.thread_type, stream.codec_context.options = "AUTO", dict(_DECODER_OPTIONS)
         return container
 
     def _index(self) -> None:
         stream, name = self._stream, self.path.name
-        if stream.width * stream.height > MAX_PIXELS:
-            raise PainscopeError(f"{name} is {stream.width} x {stream.height}, over 8K. Save a smaller copy.")
-        if (self._container.duration or 0) / av.time_base > MAX_HOURS * 3600:
-            raise PainscopeError(f"{name} is over {MAX_HOURS} hours long. Cut it into shorter videos.")
+        self._check_size(stream.width, stream.height)
+        self._check_length((self._container.duration or 0) / av.time_base, stream.frames)
         # AVI stores no presentation times: its frames are counted, and timed in order of decoding.
         self._counted = self._container.format.name == "avi"
         stamps, keys, last_length, cut_short = self._scan()
@@ -139,6 +145,7 @@ class Video:
         self._key_frames = np.unique(np.searchsorted(self._stamps, keys or [0]))
         tick = float(stream.time_base or 0)
         self.times = (self._stamps - self._stamps[:1]) * tick
+        self._check_length(self.times.max(initial=0), len(self))
         first = next(self.frames(), None) if len(self) else None
         if first is None:
             raise PainscopeError(f"{name} has no frame that can be read. {_COPY_AGAIN}")
@@ -148,11 +155,21 @@ class Video:
             self.damage = f"{name} is cut short, and was read up to {self.duration:.1f} s. {_COPY_AGAIN}"
         self._orient(first.raw)
 
+    def _check_size(self, width: int, height: int) -> None:
+        if width * height > MAX_PIXELS:
+            raise PainscopeError(f"{self.path.name} is {width} x {height}, over 8K. Save a smaller copy.")
+
+    def _check_length(self, seconds: float, frames: int) -> None:
+        if seconds > MAX_HOURS * 3600 or frames > MAX_FRAMES:
+            limit = f"{MAX_FRAMES:,} frames" if frames > MAX_FRAMES else f"{MAX_HOURS} hours"
+            raise PainscopeError(f"{self.path.name} is over {limit} long. Cut it into shorter videos.")
+
     def _scan(self) -> tuple[list[int], list[int], int, bool]:
         """Every frame's stamp, the key frames' stamps, the last frame's length, and whether data is lacking."""
         stamps, keys, length, broken, end = [], [], 0, False, 0.0
         try:
             for packet in self._container.demux():
+                self._check_cancelled()
                 stamp = packet.dts if self._counted or packet.pts is None else packet.pts
                 if stamp is None or not packet.size or not packet.time_base:
                     continue
@@ -180,7 +197,8 @@ class Video:
 
     def _orient(self, first: av.VideoFrame) -> None:
         stretch = self._stream.sample_aspect_ratio or Fraction(1)
-        self._stored_size = (round(first.width * stretch), first.height)
+        self._stored_size = (max(1, round(first.width * stretch)), first.height)
+        self._check_size(*self._stored_size)
         tag = first.side_data.get(SideData.DISPLAYMATRIX)
         # The matrix shows stored (x, y) at (a x + c y, b x + d y).
         a, b, _, c, d = np.frombuffer(bytes(tag), np.int32)[:5].tolist() if tag else (1, 0, 0, 0, 1)
@@ -222,7 +240,7 @@ class Video:
                 try:
                     if not packet.is_corrupt:
                         yield from self._stream.decode(packet)
-                except av.InvalidDataError:
+                except av.FFmpegError:
                     self._note_damage()
         except av.FFmpegError:
             self._note_damage()

@@ -68,6 +68,7 @@ class Database:
         # moved even after a crash. With a write-ahead log it could not.
         self.rows("PRAGMA foreign_keys = ON")
         self.rows("PRAGMA secure_delete = ON")
+        self.rows("PRAGMA trusted_schema = OFF")
         if not self.rows("SELECT 1 FROM sqlite_schema"):
             with self.transaction():
                 if not self.rows("SELECT 1 FROM sqlite_schema"):

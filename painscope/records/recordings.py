@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from painscope.core.errors import PainscopeError
-from painscope.core.results import Species
 from painscope.media.dates import date_taken
 from painscope.media.files import expand
 from painscope.records.database import Database
@@ -33,7 +32,7 @@ class Recording:
     id: int
     path: str
     date: str
-    species: Species | None
+    species: str | None
     """Set by a person; None leaves it to be recognised."""
     visit: int | None
     finding: Finding | None
@@ -153,7 +152,7 @@ class Recordings:
                 moved += self.register(path, check_cancelled).path != before[number]
         return moved
 
-    def set_species(self, recording: int, species: Species | None) -> None:
+    def set_species(self, recording: int, species: str | None) -> None:
         self._database.rows("UPDATE recordings SET species = ? WHERE id = ?", species, recording)
 
     def set_visit(self, recording: int, visit: int | None) -> None:

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any, Self
 
 import msgspec
-import platformdirs
 
 from painscope.core.corrections import Correction, Corrections
 from painscope.core.dogs import Clip
 from painscope.core.errors import PainscopeError
+from painscope.core.home import home
 from painscope.core.results import Result
 from painscope.core.sheep import Judgement
 from painscope.records.animals import Animals
@@ -25,8 +25,7 @@ SUFFIX = ".painscope"
 
 
 def default_workspace() -> Path:
-    folder = platformdirs.user_data_path("Painscope", appauthor=False)
-    return Path(os.environ.get("PAINSCOPE_WORKSPACE") or folder / f"workspace{SUFFIX}")
+    return Path(os.environ.get("PAINSCOPE_WORKSPACE") or home() / f"workspace{SUFFIX}")
 
 
 @dataclass(frozen=True)
@@ -103,7 +102,9 @@ class Workspace:
                 self.database.rows(f"DELETE FROM {table} WHERE recording = ?", recording)
 
     def rescored(self, recording: int) -> dict[str, Rescored]:
-        rows = self.database.rows("SELECT key, value FROM rescored WHERE recording = ?", recording)
+        rows = self.database.rows(
+            "SELECT key, value FROM rescored WHERE recording = ? ORDER BY rowid", recording
+        )
         return {key: unpack(value, Rescored) for key, value in rows}
 
     def save_rescored(self, recording: int, answers: dict[str, Rescored]) -> None:

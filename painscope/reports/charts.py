@@ -1,6 +1,6 @@
 """Describes the charts. The window and the PDF draw them from this."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -137,3 +137,16 @@ def trend(measure: str, visits: list[tuple[str, Gait]]) -> Chart:
     room, dates = 0.12 * (high - low), [(float(place), date) for place, (date, _) in enumerate(visits)]
     ticks = [(value, f"{value:.2g}") for value in {0.0, float(low), float(high)}]
     return Chart((-0.5, len(visits) - 0.5), (low - room, high + room), ticks, series, dates)
+
+
+def learning_curves(runs: Sequence[Sequence[Sequence[float]]]) -> Chart:
+    """Each run has, for each check, its training loss and perhaps its held-out loss."""
+    series = [
+        Series(f"{number} {colour}", np.arange(1, len(run) + 1), losses, colour, 1)
+        for number, run in enumerate(runs)
+        for losses, colour in zip(np.transpose(run), (LEFT_INK, RIGHT_INK), strict=False)
+    ]
+    top, end = max(max(one.y.max() for one in series), 1e-3), max(2, *map(len, runs))
+    return Chart(
+        (1, end), (0, 1.05 * top), [(0, "0"), (top, f"{top:.2g}")], series, [(1, "1"), (end, str(end))]
+    )

@@ -4,9 +4,10 @@ from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
 from painscope.core.geometry import Array
+from painscope.core.output import unused_path, whole_file
 from painscope.core.overlay import Layer
 from painscope.core.results import Result
-from painscope.media.output import unused_path, whole_file, write_video
+from painscope.media.output import write_video
 from painscope.media.photos import read_photo
 from painscope.media.thumbnails import to_jpeg
 from painscope.media.video import Video

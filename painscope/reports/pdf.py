@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRectF, Qt
-from PySide6.QtGui import QGuiApplication, QPageLayout, QPageSize, QPainter, QPdfWriter
+from PySide6.QtGui import QFontDatabase, QGuiApplication, QPageLayout, QPageSize, QPainter, QPdfWriter
 
-from painscope.media.output import whole_file
+from painscope.core.output import whole_file
 
 _BODY_PIXELS = 13
 _SMALLEST_PIXELS = 9
@@ -58,6 +58,16 @@ class Pages:
         set_font(self.painter, size, bold)
         height = min(self._height(text, self._writer.width()), at_most)
         self.fit_text(self.take(height + size / 2).adjusted(0, 0, 0, -size / 2), text, size, bold)
+
+    def columns(self, text: str) -> None:
+        """Text whose columns are lined up with spaces, as small as it must be to fit across."""
+        lines, font = text.splitlines(), QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
+        font.setPixelSize(min(11, int(self._writer.width() / max(map(len, lines)) / 0.62)))
+        strip = self.take(1.25 * font.pixelSize() * (len(lines) + 1))
+        self.painter.save()
+        self.painter.setFont(font)
+        self.painter.drawText(strip, text)
+        self.painter.restore()
 
     def fit_text(self, area: QRectF, text: str, size: int, bold: bool = False) -> None:
         """Smaller if need be; if it still does not fit, it ends by saying so."""

@@ -4,6 +4,7 @@ import numpy as np
 
 from painscope.core.dogs import MIN_CONFIDENCE, PAIN_CROP_GROWTH, Dog, Origin
 from painscope.core.geometry import Crop, grown
+from painscope.core.others import OtherAnimal, Others
 from painscope.core.overlay import (
     BLACK,
     GREY,
@@ -23,7 +24,7 @@ from painscope.core.overlay import (
 )
 from painscope.core.results import Result
 from painscope.core.sheep import Face
-from painscope.core.skeleton import DOG
+from painscope.core.skeleton import DOG, skeleton_of
 from painscope.sheep.crops import face_crop, feature_crops
 
 Animal = Dog | Face
@@ -42,6 +43,10 @@ def frame_shapes(
     for number, face in enumerate(result.faces, start=1):
         if face.index == index and not (without_selected and face is selected):
             shapes += face_shapes(face, number, face is selected)
+    if others := result.others:
+        shapes += [
+            shape for one in others.animals if one.index == index for shape in other_shapes(others, one)
+        ]
     return sorted(shapes, key=lambda shape: (Heat, Outline, Dot, Label).index(type(shape)))
 
 
@@ -50,9 +55,18 @@ def dog_shapes(dog: Dog, index: int, selected: bool) -> list[Shape]:
     if row is None:
         return []
     box, points, origins = dog.track.boxes[row], dog.repaired.points[row], dog.repaired.origins[row]
+    standing = dog.pain.standing
     shapes: list[Shape] = [
-        box_outline(box, WHITE, weight=1 if selected else 0.5),
-        Label(Layer.BOXES, box[:2], f"Dog {dog.id}", BLACK),
+        box_outline(box, STANDING_COLOURS[standing] if standing else WHITE, weight=1 if selected else 0.5),
+        Label(
+            Layer.BOXES,
+            box[:2],
+            f"Dog {dog.id}: {standing.value}",
+            STANDING_COLOURS[standing],
+            STANDING_SYMBOLS[standing],
+        )
+        if standing
+        else Label(Layer.BOXES, box[:2], f"Dog {dog.id}", BLACK),
     ]
     sure = (origins == Origin.MEASURED) & ~dog.doubtful[row]
     for start, end in DOG.bones:
@@ -70,6 +84,27 @@ def dog_shapes(dog: Dog, index: int, selected: bool) -> list[Shape]:
         if dog.pain.evidence == "research":
             shapes.append(Label(Layer.HEAT, box[:2] + [box[2], 0], "Heatmap: research", BLACK))
     return shapes
+
+
+def other_shapes(others: Others, animal: OtherAnimal) -> list[Shape]:
+    skeleton, standing, seen = (
+        skeleton_of(others.species),
+        others.standing(animal),
+        animal.points[:, 2] >= MIN_CONFIDENCE,
+    )
+    colour = STANDING_COLOURS[standing] if standing else WHITE
+    shapes: list[Shape] = [box_outline(animal.box, colour)]
+    shapes += (
+        [Label(Layer.BOXES, animal.box[:2], standing.value, colour, STANDING_SYMBOLS[standing])]
+        if standing
+        else []
+    )
+    for bone in (list(bone) for bone in skeleton.bones if seen[list(bone)].all()):
+        colour = side_colour(*(skeleton.names[end] for end in reversed(bone)))
+        shapes.append(Outline(Layer.POINTS, animal.points[bone, :2], colour, closed=False))
+    return shapes + [
+        Dot(Layer.POINTS, animal.points[n, :2], side_colour(skeleton.names[n])) for n in np.flatnonzero(seen)
+    ]
 
 
 def face_shapes(face: Face, number: int, selected: bool) -> list[Shape]:

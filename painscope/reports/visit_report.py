@@ -97,8 +97,8 @@ def _findings(pages: Pages, record: VisitRecord, shown: Result | None) -> None:
         lines = [f"Gait could not be assessed. {lines[0]} {NOT_RULED_OUT}"]
     if record.earlier and record.change:
         lines.append(f"Against {record.earlier.visit.date}: {record.change.in_words()}")
-    if shown and (pain := shown.dogs[0].pain).evidence == "tested" and pain.score is not None:
-        lines.append(f"Pain score: {pain.score:.2f} of 1.")
+    if shown and (standing := (pain := shown.dogs[0].pain).standing):
+        lines.append(f"Pain score: {pain.score:.2f} of 1, {standing.value.lower()}.")
     if unfinished := sum(result.status != "ok" for result in record.results):
         lines.append(f"{counted(unfinished, 'video')} could not be analysed to the end.")
     strip = pages.take(100)

@@ -6,14 +6,14 @@ import cv2
 import numpy as np
 
 from painscope.core.geometry import Array, Crop
-from painscope.core.scale import FEATURES, PARTS
 from painscope.core.skeleton import SHEEP_FACE
+from painscope.core.species import FEATURES, PARTS
 from painscope.inference.folder import ModelFolder
 from painscope.inference.runtime import PATCH
 from painscope.media.crops import cut
 from painscope.sheep.crops import face_crop, feature_crops
 
-_TOKENS = 14
+_TOKENS = 10
 _DETAIL = 84
 """Every face is reduced to this many pixels, so that a closer or sharper photo of it reads the same."""
 _REGIONS = ("face", *PARTS)

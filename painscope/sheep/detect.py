@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
+import scipy
 
 from painscope.core.geometry import (
     Array,
@@ -66,5 +66,5 @@ def faceless(bodies: Boxes, faces: list[Face]) -> Array:
     heads = boxes_of(faces)[:, None]
     inside = share_inside(heads, grown(boxes, 1.15))
     fit = np.where(inside > 0.5, inside + overlap(heads, boxes), 0)
-    rows, columns = linear_sum_assignment(fit, maximize=True)
+    rows, columns = scipy.optimize.linear_sum_assignment(fit, maximize=True)
     return np.delete(boxes, columns[fit[rows, columns] > 0], axis=0)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
+import scipy
 
 from painscope.core.geometry import Array, centre, side
 from painscope.core.sheep import Face, FollowedSheep, Moment, Standing
@@ -67,7 +67,7 @@ class FaceFollower:
             sheep.box = sheep.box + [*camera_shift, 0, 0]
         costs = np.array([[_cost(face.box, sheep.box) for sheep in known] for face in faces])
         costs = np.minimum(costs, _MAX_COST).reshape(len(faces), len(known))
-        pairs = zip(*linear_sum_assignment(costs), strict=True)
+        pairs = zip(*scipy.optimize.linear_sum_assignment(costs), strict=True)
         owners = {face: known[sheep] for face, sheep in pairs if costs[face, sheep] < _MAX_COST}
         for number, face in enumerate(faces):
             if owner := owners.get(number):

@@ -8,8 +8,8 @@ import numpy as np
 import safetensors.numpy
 
 from painscope.core.geometry import Array
-from painscope.core.scale import FEATURES
 from painscope.core.sheep import Face, Judgement
+from painscope.core.species import FEATURES
 from painscope.inference.folder import ModelFolder
 from painscope.sheep.describe import Description, describe
 from painscope.sheep.quality import obstacle, out_of_sight

@@ -4,9 +4,9 @@ import cv2
 import numpy as np
 
 from painscope.core.geometry import Array, contains, frame_box
-from painscope.core.scale import FEATURES
 from painscope.core.sheep import Face, Obstacle
 from painscope.core.skeleton import SHEEP_FACE
+from painscope.core.species import FEATURES
 from painscope.media.crops import cut
 from painscope.sheep.crops import face_crop
 

@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 
-from painscope.core.geometry import Array, box_around, distinct, frame_box, grown, share_inside, side
+from painscope.core.geometry import Array, area, box_around, distinct, frame_box, grown, share_inside, side
 from painscope.inference.detector import TOKENS, Boxes, Detections, Detector
 from painscope.inference.runtime import PATCH
 
@@ -20,6 +20,8 @@ _ZOOM = 2.7
 _MIN_TILE = 300
 """In the photo's pixels. Looking closer would show no more detail."""
 _MAX_TILES = 600
+_CONTEXT, _SIDES = 0.2, np.array([0.45, 0.7, 1.0])
+"""In sides of a whole tile. There are few sizes, since the runtime prepares itself anew for each."""
 _EDGE = 0.015
 
 
@@ -47,7 +49,7 @@ def search(picture: Array, detector: Detector, first: Detections) -> Detections:
         for kind, boxes in found.items():
             superseded = small[kind] & _within(boxes.boxes, regions)
             kept[kind].append(Boxes(boxes.boxes, np.where(superseded, 0.6, 1) * boxes.scores))
-        looks = [(region, detector(picture, region)) for region in regions]
+        looks = [(region, detector(picture, region, float(area(region)) / tile**2)) for region in regions]
     merged = {kind: Boxes.joined(parts) for kind, parts in kept.items()}
     return {kind: found[distinct(found.boxes, found.scores, 0.4)] for kind, found in merged.items()}
 
@@ -72,7 +74,7 @@ def _uncut(found: Boxes, region: Array, whole: Array) -> Boxes:
     return found[~(cut_low | cut_high).any(axis=1)]
 
 
-def _tile_at(middle: Array, tile: float, whole: Array) -> Array:
+def _tile_at(middle: Array, tile: float | Array, whole: Array) -> Array:
     size = np.minimum(tile, whole[2:])
     return box_around(np.clip(middle, size / 2, whole[2:] - size / 2), size)
 
@@ -87,7 +89,9 @@ def _covering(boxes: Array, tile: float, whole: Array) -> list[Array]:
             lower, higher = np.minimum(low, box[:2]), np.maximum(high, box[:2] + box[2:])
             if not number or (higher - lower <= room).all():
                 low, high, taken[number] = lower, higher, True
-        regions.append(_tile_at((low + high) / 2, tile, whole))
+        # A look costs by its area, so it takes in no more than the detector needs around its boxes.
+        size = tile * _SIDES[np.searchsorted(_SIDES[:-1], (high - low) / tile + _CONTEXT)]
+        regions.append(_tile_at((low + high) / 2, size, whole))
         waiting = waiting[~taken]
     return regions
 

@@ -4,11 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import product
 
-from scipy.special import expit
-
-from painscope.core.scale import FEATURES, Level, combine, part_scores
+from painscope.core.geometry import sigmoid
+from painscope.core.scale import Level
 from painscope.core.sheep import Judgement, Obstacle
-from painscope.core.skeleton import other_side
+from painscope.core.species import FEATURES, SHEEP_SCALE, other_side
 
 MARGIN = 0.7
 """In log odds: about how far another photo of the same moment moves them."""
@@ -54,15 +53,16 @@ def verdict(odds: Odds, cuts: CutOffs, out_of_sight: Mapping[str, bool]) -> Judg
         return found
 
     def flagged(harsher: int, stricter: int) -> bool:
-        level = combine(scores(harsher, stricter))[1]
+        level = SHEEP_SCALE.combine(scores(harsher, stricter))[1]
         return level in (Level.MODERATE, Level.SEVERE) or odds["pain"] + harsher * MARGIN > cuts.pain
 
     units = scores()
     confidences = {name: _confidence(odds, name, score) for name, score in units.items() if score is not None}
-    judgement = Judgement(units, confidences, float(expit(odds["pain"])), odds["pain"] > cuts.pain)
+    judgement = Judgement(units, confidences, float(sigmoid(odds["pain"])), odds["pain"] > cuts.pain)
     if judgement.level is Level.NOT_ASSESSABLE:
         cut_off = any(
-            edge and FEATURES[name] not in part_scores(units) for name, edge in out_of_sight.items()
+            edge and FEATURES[name] not in SHEEP_SCALE.part_scores(units)
+            for name, edge in out_of_sight.items()
         )
         return replace(judgement, obstacle=Obstacle.CUT_OFF if cut_off else None)
     if any(flagged(*moved) != judgement.standing.flagged for moved in product((-1, 1), repeat=2)):
@@ -71,5 +71,5 @@ def verdict(odds: Odds, cuts: CutOffs, out_of_sight: Mapping[str, bool]) -> Judg
 
 
 def _confidence(odds: Odds, feature: str, score: int) -> float:
-    raised, top = expit(odds[f"{feature}.raised"]), expit(odds.get(f"{feature}.top", -99))
+    raised, top = sigmoid(odds[f"{feature}.raised"]), sigmoid(odds.get(f"{feature}.top", -99))
     return float((1 - raised, raised * (1 - top), raised * top)[score])

@@ -9,8 +9,9 @@ from torch.nn import functional
 from transformers import Dinov2Model
 
 from painscope.core.geometry import Crop, box_around, centre
+from painscope.inference.shelf import StoredModel
 from painscope.media.crops import cut
-from painscope.training.datasets import pixels, read_coco
+from painscope.training.datasets import pixels, read_labels
 from painscope.training.export import to_int8, to_onnx
 from painscope.training.fit import DEVICE
 from painscope.training.job import Job
@@ -86,13 +87,13 @@ def export_head(head: nn.Module, job: Job, pictures: list[np.ndarray]) -> bytes:
     return to_int8(to_onnx(head, examples, {"grid": [0, 1, 2], "summary": [0]}), samples, only="blocks")
 
 
-def train(job: Job) -> None:
+def train(job: Job) -> StoredModel:
     """Nothing is learned: the pretrained blocks are exported and calibrated for int8."""
     rng = np.random.default_rng(job.seed)
     sets = ["dog-stanford", "animal-pose", "scenes", "flocks", "sheep-faces"]
     samples = []
     for name in sets:
-        photos = read_coco(job.data / name / "train.json")
+        photos = read_labels(job.data / name / "train.json")
         for index in rng.choice(len(photos), 20):
             photo = photos[index]
             box = photo.animals[0].box if photo.animals and rng.random() < 0.6 else photo.box
@@ -102,4 +103,4 @@ def train(job: Job) -> None:
         Backbone(), {"pictures": torch.from_numpy(samples[0]["pictures"])}, {"pictures": [0, 1, 2]}
     )
     description = f"The first {SHARED_BLOCKS} blocks of DINOv2-small, frozen, in int8. Every head reads it."
-    job.publish(to_int8(model, samples, only="blocks"), description, ["dinov2-small", *sets])
+    return job.publish(to_int8(model, samples, only="blocks"), description, ["dinov2-small", *sets], needs=())

@@ -1,6 +1,5 @@
 """Reads the public data sets, and holds their credits."""
 
-import json
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -8,9 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from painscope.core.errors import PainscopeError
 from painscope.core.geometry import Array
-from painscope.core.tables import read_rows, read_text
+from painscope.core.skeleton import Skeleton
+from painscope.core.tables import read_records
+from painscope.exchange.formats import load_labels
+from painscope.exchange.pictures import size_of
 from painscope.inference.cards import Source
 from painscope.media.photos import read_photo
 
@@ -32,6 +33,7 @@ _CREDITS = {
         "Noor et al. 2020; the action units and views are model-labelled",
         "Reported as CC BY 4.0",
     ),
+    "own": ("The user's own recordings and labels", "Their owner's terms"),
     "dog-videos": (
         "Web clips, most from the repository ergobound/analysis-dog-gaits; gait labels are from captions",
         "No licence stated",
@@ -49,7 +51,12 @@ class Animal:
     box: Array
     points: dict[str, Array] = field(default_factory=dict)
     """The labelled points only."""
-    model_labelled: dict[str, list[str]] = field(default_factory=dict)
+    units: dict[str, list[str]] = field(default_factory=dict)
+    """As in `Instance`. In the public data they are model-labelled."""
+
+    def in_order(self, skeleton: Skeleton) -> Array:
+        """NaN where a point has no label."""
+        return np.array([self.points.get(name, [np.nan, np.nan]) for name in skeleton.names])
 
 
 @dataclass(frozen=True)
@@ -72,38 +79,25 @@ class Photo:
 pixels = lru_cache(maxsize=6000)(read_photo)
 
 
-def read_coco(path: Path) -> list[Photo]:
-    """Picture paths are relative to the file's folder."""
-    try:
-        return _coco_photos(json.loads(read_text(path)), path.parent)
-    except (ValueError, KeyError, TypeError) as error:
-        raise PainscopeError(
-            f"{path} is not a COCO file ({type(error).__name__}: {error}). Export it as COCO JSON again."
-        ) from error
-
-
-def _coco_photos(coco: dict[str, Any], folder: Path) -> list[Photo]:
-    kinds = {kind["id"]: kind for kind in coco["categories"]}
-    photos = {
-        image["id"]: Photo(
-            folder / image["file_name"], np.array([0.0, 0, image["width"], image["height"]]), [], image
-        )
-        for image in coco["images"]
-    }
-    for entry in coco["annotations"]:
-        kind = kinds[entry["category_id"]]
-        triples = np.array(entry.get("keypoints", []), float).reshape(-1, 3)
-        named = zip(kind.get("keypoints", []), triples, strict=bool(len(triples)))
-        points = {name.lower(): triple[:2] for name, triple in named if triple[2] > 0}
-        box = np.array(entry["bbox"], float).reshape(4)
-        animal = Animal(kind["name"].lower(), box, points, entry.get("model_labelled", {}))
-        photos[entry["image_id"]].animals.append(animal)
-    return list(photos.values())
+def read_labels(path: Path) -> list[Photo]:
+    """The photos of a label file in any format."""
+    photos = []
+    for picture in load_labels(path).pictures:
+        animals = [
+            Animal(
+                one.kind.lower(),
+                one.any_box,
+                {name.lower(): np.array([at.x, at.y]) for name, at in one.points.items()},
+                one.units,
+            )
+            for one in picture.instances
+        ]
+        photos.append(Photo(picture.path, np.array([0.0, 0, *size_of(picture)]), animals, picture.details))
+    return photos
 
 
 def read_table(path: Path) -> list[dict[str, str]]:
-    header, *rows = read_rows(path, lambda cells: "file" in cells, "a column called file")
-    return [{name.lower(): row[column] for column, name in enumerate(header.cells)} for row in rows]
+    return [cells for _, cells in read_records(path, "file")]
 
 
 def read_pain_crops(path: Path) -> list[Photo]:

@@ -10,8 +10,9 @@ from torch.nn import functional
 
 from painscope.core.geometry import grown
 from painscope.inference.detector import KINDS
+from painscope.inference.shelf import StoredModel
 from painscope.training.backbone import WIDTH, Neck, export_head, frozen_backbone
-from painscope.training.datasets import Photo, read_coco, read_pain_crops, rough_face_box
+from painscope.training.datasets import Photo, read_labels, read_pain_crops, rough_face_box
 from painscope.training.detector_targets import Marks, Scene, mosaic
 from painscope.training.fit import Batch, Losses, fit, head_optimisers
 from painscope.training.job import Job
@@ -23,11 +24,11 @@ _SHAPES = [(50, 38), (38, 50), (44, 44), (58, 32), (50, 38)]
 
 
 class DetectorHead(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, kinds: int) -> None:
         super().__init__()
         self.neck = Neck(blocks=3, frozen=1)
         self.local = nn.Conv2d(WIDTH, WIDTH, 3, padding=1, groups=WIDTH)
-        self.out = nn.Linear(WIDTH, len(KINDS) * 5 * 4)
+        self.out = nn.Linear(WIDTH, kinds * 5 * 4)
         nn.init.zeros_(self.out.weight)
         nn.init.zeros_(self.out.bias)
 
@@ -82,7 +83,7 @@ def _with_some_faces(photo: Photo, box_weight: float) -> Scene:
 
 def pools(data: Path) -> list[tuple[float, list[Scene]]]:
     dogs, mixed, scenes, flocks, faces = (
-        read_coco(data / name / "train.json")
+        read_labels(data / name / "train.json")
         for name in ("dog-stanford", "animal-pose", "scenes", "flocks", "sheep-faces")
     )
     tight = read_pain_crops(data / "sheep-pain/train.csv")
@@ -115,23 +116,31 @@ def _losses(scores: Tensor, boxes: Tensor, targets: Tensor) -> Losses:
     }
 
 
-def train(job: Job) -> None:
+def fit_detector(
+    scenes: list[tuple[float, list[Scene]]], kinds: tuple[str, ...], steps: int, job: Job
+) -> bytes:
     torch.manual_seed(job.seed)
-    head, scenes, backbone = DetectorHead(), pools(job.data), frozen_backbone(job)
+    head, backbone = DetectorHead(len(kinds)), frozen_backbone(job)
 
     def draw(rng: Generator) -> dict[str, np.ndarray]:
         shape = _SHAPES[rng.integers(len(_SHAPES))]
-        pictures, targets = zip(*(mosaic(scenes, *shape, rng) for _ in range(_BATCH)), strict=True)
+        pictures, targets = zip(*(mosaic(scenes, kinds, *shape, rng) for _ in range(_BATCH)), strict=True)
         return {"pictures": np.stack(pictures), "targets": np.stack(targets)}
 
     def losses(batch: Batch) -> Losses:
         return _losses(*head.logits(*backbone(batch["pictures"])), batch["targets"])
 
-    steps = job.steps or STEPS
     fit(head, head_optimisers(head), draw, losses, steps, job)
     rng = np.random.default_rng(job.seed)
-    job.publish(
-        export_head(head, job, [mosaic(scenes, *_SHAPES[0], rng)[0] for _ in range(48)]),
+    return export_head(
+        head, job, [mosaic(scenes, kinds, *_SHAPES[0], rng)[0] for _ in range(min(48, 4 + steps))]
+    )
+
+
+def train(job: Job) -> StoredModel:
+    steps = job.steps or STEPS
+    return job.publish(
+        fit_detector(pools(job.data), KINDS, steps, job),
         "Boxes of dogs, sheep and sheep faces.",
         ["dinov2-small", "dog-stanford", "animal-pose", "scenes", "flocks", "sheep-faces", "sheep-pain"],
         steps,

@@ -18,7 +18,7 @@ from painscope.core.geometry import (
     share_inside,
     side,
 )
-from painscope.inference.detector import CELL, KINDS
+from painscope.inference.detector import CELL
 from painscope.media.crops import cut
 from painscope.training.augment import degrade
 from painscope.training.datasets import Photo, pixels
@@ -46,11 +46,11 @@ class Scene:
 
 
 def mosaic(
-    pools: list[tuple[float, list[Scene]]], columns: int, rows: int, rng: Generator
+    pools: list[tuple[float, list[Scene]]], kinds: tuple[str, ...], columns: int, rows: int, rng: Generator
 ) -> tuple[Array, Array]:
     """A picture of this many cells, and for each kind and cell: score, its weight, box weight, box."""
     picture = np.empty((rows * CELL, columns * CELL, 3), np.uint8)
-    targets = np.empty((len(KINDS), rows, columns, 7), np.float32)
+    targets = np.empty((len(kinds), rows, columns, 7), np.float32)
     panels = rng.choice([1, 2, 3, 4], p=[0.45, 0.33, 0.15, 0.07])
     shares = np.array([share for share, _ in pools])
 
@@ -67,7 +67,7 @@ def mosaic(
         crop = view(scene, (right - left) * CELL, (bottom - top) * CELL, rng)
         panel = degrade(cut(pixels(scene.photo.path), crop), rng, smallest=0.45)
         picture[top * CELL : bottom * CELL, left * CELL : right * CELL] = panel
-        for index, kind in enumerate(KINDS):
+        for index, kind in enumerate(kinds):
             target = _targets(scene.marks.get(kind, Marks()), crop)
             target[..., 3:5] += [left, top]
             targets[index, top:bottom, left:right] = target

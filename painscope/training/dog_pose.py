@@ -4,7 +4,8 @@ import numpy as np
 
 from painscope.core.skeleton import DOG, LEGS, SPINE
 from painscope.inference.points import DOG_POSE
-from painscope.training.datasets import Animal, Photo, read_coco
+from painscope.inference.shelf import StoredModel
+from painscope.training.datasets import Animal, Photo, read_labels
 from painscope.training.job import Job
 from painscope.training.point_examples import Recipe, Subject, random_boxes
 from painscope.training.points import fit_points
@@ -13,7 +14,7 @@ STEPS = 2800
 
 
 def _subject(photo: Photo, animal: Animal, never_marked: list[int]) -> Subject:
-    points = np.array([animal.points.get(name, [np.nan, np.nan]) for name in DOG.names])
+    points = animal.in_order(DOG)
     labelled = ~np.isnan(points[:, 0])
     # A point with no label is usually hidden, but the spine is often in plain sight and just not marked.
     visible = np.where(labelled, 1, 0.1)
@@ -30,7 +31,7 @@ def _side_on(dog: Subject) -> bool:
 
 def recipe(job: Job) -> Recipe:
     stanford, mixed, scenes = (
-        read_coco(job.data / name / "train.json") for name in ("dog-stanford", "animal-pose", "scenes")
+        read_labels(job.data / name / "train.json") for name in ("dog-stanford", "animal-pose", "scenes")
     )
     eyes = DOG.indices("left_eye", "right_eye")
     animals = [_subject(photo, animal, []) for photo in mixed for animal in photo.animals]
@@ -56,9 +57,9 @@ def recipe(job: Job) -> Recipe:
     )
 
 
-def train(job: Job) -> None:
+def train(job: Job) -> StoredModel:
     steps = job.steps or STEPS
-    job.publish(
+    return job.publish(
         fit_points(recipe(job), steps, job),
         "A dog's 17 keypoints with their confidences, its box, and whether the crop holds a dog.",
         ["dinov2-small", *["dinov2-base"] * job.taught, "dog-stanford", "animal-pose", "scenes"],

@@ -18,8 +18,7 @@ from torch import Tensor, nn
 from torch.utils.data import DataLoader, Dataset
 
 from painscope.core.geometry import Array
-from painscope.inference.runtime import limit_threads
-from painscope.media.output import whole_file
+from painscope.core.output import whole_file
 from painscope.training.job import Job, log
 
 Batch = dict[str, Tensor]
@@ -27,14 +26,6 @@ Losses = dict[str, Tensor]
 DEVICE = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
 _CHECKPOINT_SECONDS = 60
 _REPORTS = 200
-
-
-def use_threads(count: int) -> None:
-    """0 leaves every library its default."""
-    if count:
-        torch.set_num_threads(count)
-        cv2.setNumThreads(count)
-        limit_threads(count)
 
 
 def mixed_precision() -> torch.autocast:
@@ -71,7 +62,7 @@ class EarlyStopping:
     @property
     def exhausted(self) -> bool:
         losses = [loss for _, loss in self.curve]
-        return bool(losses) and len(losses) - np.argmin(losses) > self.patience
+        return bool(losses and len(losses) - np.argmin(losses) > self.patience)
 
     def state_dict(self) -> dict[str, Any]:
         return {"curve": self.curve, "best": self.best}
@@ -121,13 +112,15 @@ def fit(
     job: Job,
     stage: str = "",
     stopping: EarlyStopping | None = None,
+    key: str = "",
 ) -> None:
     """Minimise `losses` over batches from `draw`, on a GPU if there is one. The network is left there.
 
     Each step has its own seed, so a run that resumes from its checkpoint sees the batches it would have seen.
-    The rate rises and falls over the steps, unless `stopping` is to end them.
+    The rate rises and falls over the steps, unless `stopping` is to end them. `key` tells apart the
+    checkpoints of runs on different data.
     """
-    checkpoint = _checkpoint(job, stage, steps)
+    checkpoint = _checkpoint(job, f"{stage}-{key}" if key else stage, steps)
     network.to(DEVICE).train()
     results: list[nn.Module | EarlyStopping] = [network, stopping] if stopping else [network]
     parts, done = [*results, *optimisers], 0

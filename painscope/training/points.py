@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from painscope.inference.points import CELLS_PER_TOKEN
+from painscope.inference.refit import CELLS_PER_TOKEN
 from painscope.training.backbone import Backbone, Neck, export_head, frozen_backbone
 from painscope.training.fit import DEVICE, Batch, Losses, fit, head_optimisers, is_fitted
 from painscope.training.job import Job
@@ -123,5 +123,5 @@ def fit_head(recipe: Recipe, steps: int, job: Job) -> PointHead:
 
 def fit_points(recipe: Recipe, steps: int, job: Job) -> bytes:
     rng = np.random.default_rng(job.seed)
-    samples = [example(recipe, max(recipe.sizes), rng)[0] for _ in range(64)]
+    samples = [example(recipe, max(recipe.sizes), rng)[0] for _ in range(min(64, 4 + steps))]
     return export_head(fit_head(recipe, steps, job), job, samples)

@@ -1,8 +1,6 @@
 """Describes each labelled face, as it is and as worse photos would show it."""
 
-import hashlib
 from dataclasses import dataclass
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -10,16 +8,16 @@ from numpy.random import Generator
 
 from painscope.analysis.engine import default_engine
 from painscope.core.geometry import Array, Crop, box_around, centre, frame_box, grown, intersection
-from painscope.core.scale import FEATURES
 from painscope.core.sheep import Face, Judgement
+from painscope.core.species import FEATURES
 from painscope.inference.folder import ModelFolder
 from painscope.media.crops import cut
 from painscope.sheep.describe import describe
 from painscope.sheep.judge import vectors
 from painscope.sheep.quality import obstacle, out_of_sight
 from painscope.training.augment import degrade, shrunk, with_other_background
-from painscope.training.datasets import Animal, Photo, pixels, read_coco, read_pain_crops
-from painscope.training.job import log
+from painscope.training.datasets import Animal, Photo, pixels, read_labels, read_pain_crops
+from painscope.training.job import Job
 
 _FACE_PIXELS = 200
 
@@ -45,29 +43,30 @@ class Example:
         return float(np.mean(said)) if said else np.nan
 
 
-def examples(data: Path, split: str, models: ModelFolder, checkpoints: Path, seed: int) -> list[Example]:
-    photos = read_pain_crops(data / f"sheep-pain/{split}.csv") + read_coco(data / f"sheep-faces/{split}.json")
-    faces = [(photo, face) for photo in photos for face in photo.animals]
-    makers = [models.card(name).sha256 for name in ("backbone", "sheep-landmarks", "sheep-features")]
-    key = hashlib.sha256(
-        repr([makers, seed, [(photo.path.name, face.box) for photo, face in faces]]).encode()
+def examples(job: Job, split: str) -> list[Example]:
+    data = job.data
+    photos = read_pain_crops(data / f"sheep-pain/{split}.csv") + read_labels(
+        data / f"sheep-faces/{split}.json"
     )
-    checkpoint = checkpoints / f"sheep-examples-{key.hexdigest()[:12]}.npz"
-    if not checkpoint.exists():
-        log.info("describing %d faces of %s", len(faces), split)
-        rng, scenes = np.random.default_rng(seed), read_coco(data / "scenes/train.json")
-        rows = [
-            _described(*face, pixels(scenes[rng.integers(len(scenes))].path), models, rng) for face in faces
-        ]
-        checkpoints.mkdir(parents=True, exist_ok=True)
-        columns = {name: np.array([row[name] for row in rows], np.float32) for name in rows[0]}
-        np.savez(checkpoint.with_suffix(".part.npz"), allow_pickle=False, **columns)
-        checkpoint.with_suffix(".part.npz").replace(checkpoint)
-    stored = dict(np.load(checkpoint))
+    faces = [(photo, face) for photo in photos for face in photo.animals]
+
+    def describe_all() -> dict[str, Array]:
+        rng, scenes, rows = np.random.default_rng(job.seed), read_labels(data / "scenes/train.json"), []
+        for number, face in enumerate(faces):
+            job.report(f"Describing the faces of {split}", number, len(faces))
+            rows.append(_described(*face, pixels(scenes[rng.integers(len(scenes))].path), job.models, rng))
+        return {name: np.array([row[name] for row in rows], np.float32) for name in rows[0]}
+
+    makers = job.models.version("backbone", "sheep-landmarks", "sheep-features")
+    stored = job.cached(
+        "sheep-examples",
+        [makers, job.seed, [(photo.path.name, face.box) for photo, face in faces]],
+        describe_all,
+    )
     return [
         Example(
             photo,
-            face.model_labelled,
+            face.units,
             stored["face"][row],
             {feature: stored[feature][row] for feature in FEATURES},
             {

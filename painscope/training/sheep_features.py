@@ -2,16 +2,17 @@
 
 import numpy as np
 
+from painscope.inference.shelf import StoredModel
 from painscope.training.backbone import Neck, export_head
 from painscope.training.job import Job
 from painscope.training.point_examples import example
 from painscope.training.sheep_landmarks import recipe
 
 
-def train(job: Job) -> None:
+def train(job: Job) -> StoredModel:
     """Nothing is learned: the pretrained blocks are exported and calibrated for int8."""
     rng, faces = np.random.default_rng(job.seed), recipe(job)
-    job.publish(
+    return job.publish(
         export_head(Neck(blocks=4, frozen=4), job, [example(faces, 196, rng)[0] for _ in range(96)]),
         "The last 4 blocks of DINOv2-small, frozen, in int8. They describe a face for `sheep-pain`.",
         ["dinov2-small", "sheep-faces", "sheep-pain", "animal-pose", "scenes", "flocks", "dog-stanford"],

@@ -5,7 +5,8 @@ import numpy as np
 from painscope.core.geometry import Array, overlap
 from painscope.core.skeleton import SHEEP_FACE
 from painscope.inference.points import SHEEP_LANDMARKS
-from painscope.training.datasets import Photo, read_coco, read_pain_crops, rough_face_box
+from painscope.inference.shelf import StoredModel
+from painscope.training.datasets import Photo, read_labels, read_pain_crops, rough_face_box
 from painscope.training.job import Job
 from painscope.training.point_examples import Recipe, Subject, random_boxes
 from painscope.training.points import fit_points
@@ -19,12 +20,12 @@ def _unmarked(boxes: list[tuple[Photo, Array]], presence: float, box_weight: flo
 
 def recipe(job: Job) -> Recipe:
     faces, mixed, scenes, flocks, dogs = (
-        read_coco(job.data / name / "train.json")
+        read_labels(job.data / name / "train.json")
         for name in ("sheep-faces", "animal-pose", "scenes", "flocks", "dog-stanford")
     )
     rng = np.random.default_rng(job.seed)
     marked = [
-        Subject(photo, face.box, np.array([face.points[name] for name in SHEEP_FACE.names]), np.ones(8), 1.0)
+        Subject(photo, face.box, face.in_order(SHEEP_FACE), np.ones(8), 1.0)
         for photo in faces
         for face in photo.animals
     ]
@@ -65,9 +66,9 @@ def recipe(job: Job) -> Recipe:
     )
 
 
-def train(job: Job) -> None:
+def train(job: Job) -> StoredModel:
     steps = job.steps or STEPS
-    job.publish(
+    return job.publish(
         fit_points(recipe(job), steps, job),
         "A sheep face's 8 landmarks with their confidences, its box, and whether the crop holds one.",
         [

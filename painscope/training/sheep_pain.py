@@ -7,8 +7,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedGroupKFold
 
 from painscope.core.geometry import Array
-from painscope.core.scale import FEATURES, PARTS, top_score
 from painscope.core.sheep import Standing
+from painscope.core.species import FEATURES, PARTS, SHEEP_SCALE
+from painscope.inference.shelf import StoredModel
 from painscope.sheep.judge import Classifiers
 from painscope.sheep.verdict import CutOffs, Odds, verdict
 from painscope.training.backbone import WIDTH
@@ -88,7 +89,7 @@ def _lines(faces: list[Example]) -> Classifiers:
         versions = np.array([one.features[feature] for one, feature in cases])
         space = _Space.of(versions)
         for question, labels in _QUESTIONS.items():
-            if question != "top" or top_score(part) == 2:
+            if question != "top" or SHEEP_SCALE.top_score(part) == 2:
                 truth = np.array([one.share(feature, *labels) for one, feature in cases])
                 lines[f"{part}.{question}"] = space.line(versions, truth, strength=0.02)
     return Classifiers(lines, whole[calm, 0].mean(axis=0), CutOffs())
@@ -157,13 +158,14 @@ def _best_cuts(answers: list[tuple[Example, Odds]]) -> CutOffs:
     return best
 
 
-def train(job: Job) -> None:
-    faces = examples(job.data, "train", job.models, job.checkpoints, job.seed)
-    job.publish(
+def train(job: Job) -> StoredModel:
+    faces = examples(job, "train")
+    return job.publish(
         fit_classifiers(faces, job.seed).to_bytes(),
         "A sheep face's view, the action unit of each ear, eye and nose, and its pain probability. Views and "
         "units were learned from model-labelled faces; pain from faces that people sorted by expression.",
         ["dinov2-small", "sheep-pain", "sheep-faces", "scenes"],
-        suffix=".safetensors",
+        file=".safetensors",
+        needs=("backbone", "sheep-features"),
         evidence="research",
     )

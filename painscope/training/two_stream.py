@@ -1,4 +1,4 @@
-"""The dog pain network of Zhu et al. 2022: a ConvLSTM on crops beside an LSTM on keypoints."""
+"""The dog pain networks of Zhu et al. 2022: ConvLSTMs on pictures, beside an LSTM on keypoints."""
 
 import torch
 from torch import Tensor, nn
@@ -45,20 +45,16 @@ def _attended(states: Tensor) -> Tensor:
     return (_attention(states) @ states).mean(dim=1)
 
 
-class TwoStream(nn.Module):
-    def __init__(
-        self, channels: int = 32, kernel: int = 5, units: int = 128, pixels: int = CROP_PIXELS
-    ) -> None:
+class PictureStream(nn.Module):
+    def __init__(self, inputs: int, channels: int, kernel: int) -> None:
         super().__init__()
-        inputs = [3] + [channels] * (_LAYERS - 1)
-        self.layers = nn.ModuleList(ConvLSTM(count, channels, kernel) for count in inputs)
-        self.norms = nn.ModuleList(nn.BatchNorm2d(channels) for _ in inputs)
-        self.keypoints = nn.LSTM(2 * len(DOG), units, _LAYERS, batch_first=True)
-        self.fuse = nn.Linear(channels * (pixels >> _LAYERS) ** 2 + units, 1)
+        counts = [inputs] + [channels] * (_LAYERS - 1)
+        self.layers = nn.ModuleList(ConvLSTM(count, channels, kernel) for count in counts)
+        self.norms = nn.ModuleList(nn.BatchNorm2d(channels) for _ in counts)
 
-    def last_maps(self, crops: Tensor) -> Tensor:
+    def last_maps(self, pictures: Tensor) -> Tensor:
         """The output of the last convolutional layer, which Grad-CAM explains."""
-        maps = self.layers[0](crops.permute(0, 1, 4, 2, 3) / 64.0 - 2)
+        maps = self.layers[0](pictures.permute(0, 1, 4, 2, 3) / 64.0 - 2)
         for number in range(1, _LAYERS):
             maps = self.layers[number](self._pooled(maps, number - 1))
         return maps
@@ -67,16 +63,15 @@ class TwoStream(nn.Module):
         pooled = self.norms[layer](functional.max_pool2d(maps.flatten(0, 1), 2))
         return pooled.reshape(*maps.shape[:2], *pooled.shape[1:])
 
-    def logit(self, maps: Tensor, poses: Tensor) -> Tensor:
-        streams = [self._pooled(maps, -1).flatten(2), self.keypoints(poses)[0]]
-        return self.fuse(torch.cat([_attended(states) for states in streams], dim=1))[:, 0]
+    def summary(self, maps: Tensor) -> Tensor:
+        return _attended(self._pooled(maps, -1).flatten(2))
 
-    def grad_cam(self, maps: Tensor) -> Tensor:
-        """Eq. 11 and 12 for the logit, with the gradient in closed form so that it can be exported."""
+    def grad_cam(self, maps: Tensor, weights: Tensor) -> Tensor:
+        """Eq. 11 and 12 for `summary @ weights`, with the gradient in closed form so that it can be exported."""
         pooled = self._pooled(maps, -1)
         states = pooled.flatten(2)
         steps, size = states.shape[1:]
-        weights, attention = self.fuse.weight[0, :size], _attention(states)
+        weights, attention = weights[:size], _attention(states)
         votes = (states @ weights)[:, None]
         by_similarity = attention * (votes - (attention * votes).sum(dim=2, keepdim=True)) / size**0.5
         gradient = attention.sum(dim=1)[..., None] * weights
@@ -92,6 +87,56 @@ class TwoStream(nn.Module):
         importance = totals / (maps.shape[3] * maps.shape[4])
         return (importance[..., None, None] * maps).sum(dim=2).relu()
 
+
+class KeypointStream(nn.Module):
+    def __init__(self, units: int, inputs: int = 2 * len(DOG)) -> None:
+        super().__init__()
+        self.layers = nn.LSTM(inputs, units, _LAYERS, batch_first=True)
+        # With torch's own start, four layers pass on almost nothing of the input, and SGD never gets going.
+        for name, weight in self.layers.named_parameters():
+            if name.startswith("weight_ih"):
+                nn.init.normal_(weight, std=2 / weight.shape[1] ** 0.5)
+            elif name.startswith("bias_ih"):
+                nn.init.ones_(weight[units : 2 * units])
+
+    def forward(self, poses: Tensor) -> Tensor:
+        return _attended(self.layers(poses)[0])
+
+
+class Streams(nn.Module):
+    """A stream for each of the `pictures` ("crops", "flow") and, with any `units`, one for the keypoints."""
+
+    def __init__(
+        self,
+        pictures: tuple[str, ...],
+        units: int,
+        pixels: int = CROP_PIXELS,
+        channels: int = 32,
+        kernel: int = 5,
+    ) -> None:
+        super().__init__()
+        self.pictures = {
+            name: PictureStream(3 if name == "crops" else 2, channels, kernel) for name in pictures
+        }
+        self.streams = nn.ModuleDict(self.pictures)
+        self.keypoints = KeypointStream(units) if units else None
+        self.fuse = nn.Linear(len(pictures) * channels * (pixels >> _LAYERS) ** 2 + units, 1)
+        # Random signs from place to place would be noise in Grad-CAM, which averages the gradient over the map.
+        nn.init.zeros_(self.fuse.weight)
+
+    def fused(self, maps: dict[str, Tensor], poses: Tensor) -> Tensor:
+        summaries = [stream.summary(maps[name]) for name, stream in self.pictures.items()]
+        return self.fuse(torch.cat(summaries + ([self.keypoints(poses)] if self.keypoints else []), dim=1))[
+            :, 0
+        ]
+
+    def logit(self, clips: dict[str, Tensor]) -> Tensor:
+        return self.fused(
+            {name: stream.last_maps(clips[name]) for name, stream in self.pictures.items()}, clips["poses"]
+        )
+
     def forward(self, crops: Tensor, poses: Tensor) -> tuple[Tensor, Tensor]:
-        maps = self.last_maps(crops)
-        return self.logit(maps, poses).sigmoid(), self.grad_cam(maps)
+        """The two-stream network as analysis runs it: the score, and its Grad-CAM."""
+        stream = self.pictures["crops"]
+        maps = stream.last_maps(crops)
+        return self.fused({"crops": maps}, poses).sigmoid(), stream.grad_cam(maps, self.fuse.weight[0])

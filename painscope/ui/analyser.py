@@ -10,7 +10,6 @@ from pathlib import Path
 from PySide6.QtCore import QThread, Signal
 
 from painscope.analysis.watch import Watch
-from painscope.core.results import Species
 from painscope.editing.document import Document
 from painscope.editing.stored import analyse_in
 from painscope.media.files import expand, is_video
@@ -24,7 +23,7 @@ _PROGRESS_EVERY_SECONDS = 0.1
 @dataclass(eq=False)
 class Task:
     path: str
-    species: Species | None = None
+    species: str | None = None
     again: bool = False
     cancel: threading.Event = field(default_factory=threading.Event)
     work: float = 1.0
@@ -56,12 +55,12 @@ class Analyser(QThread):
         self._workspace = workspace
         self._running: list[Task] = []
         self._changed = threading.Condition()
-        self._requests: deque[tuple[list[str], Species | None, bool, threading.Event]] = deque()
+        self._requests: deque[tuple[list[str], str | None, bool, threading.Event]] = deque()
         self._cancel = threading.Event()
         self._stopping = False
         self._reset_progress()
 
-    def request(self, paths: list[str], species: Species | None = None, again: bool = False) -> None:
+    def request(self, paths: list[str], species: str | None = None, again: bool = False) -> None:
         with self._changed:
             self._requests.append((paths, species, again, self._cancel))
             self._changed.notify()

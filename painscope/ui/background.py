@@ -1,6 +1,5 @@
 """Runs work that is not analysis, such as an export, off the main thread."""
 
-import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from painscope.analysis.watch import Cancelled, Watch
-from painscope.core.errors import PainscopeError
+from painscope.core.log import explain
 
 
 class Background(QObject):
@@ -45,11 +44,8 @@ class Background(QObject):
             return
         except Cancelled:
             pass
-        except PainscopeError as error:
-            self.failed.emit(str(error))
         except Exception as error:
-            logging.getLogger("painscope").exception("A background job failed")
-            self.failed.emit(f"That did not work ({error!r}). Please report it.")
+            self.failed.emit(explain(error, "That"))
         self._finished.emit(lambda _: otherwise(), None)
 
     def _follow(self, then: Callable[[Any], object], value: object) -> None:

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from painscope.analysis.engine import default_engine
 from painscope.core.corrections import Anchor, Label
 from painscope.core.errors import PainscopeError
 from painscope.core.geometry import overlap
@@ -119,7 +118,7 @@ class Corrector(QObject):
 
     def _rescore(self, entry: Entry) -> None:
         def work(document: Document) -> dict[str, Rescored]:
-            answers = document.rescore(default_engine(), self.background.watch)
+            answers = document.rescore(self.background.watch)
             with suppress(PainscopeError):
                 self._library.workspace.save_rescored(document.recording.id, answers)
             return answers
@@ -127,7 +126,7 @@ class Corrector(QObject):
         def done(answers: dict[str, Rescored]) -> None:
             self._rescoring.remove(entry)
             if entry.document and answers and self._library.by_path.get(entry.path) is entry:
-                self._library.put(entry, replace(entry.document, rescored=entry.document.rescored | answers))
+                self._library.put(entry, entry.document.with_answers(answers))
                 self._save_finding(entry)
 
         document = entry.document

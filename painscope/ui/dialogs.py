@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from painscope.core.results import Species
-from painscope.core.skeleton import other_side
+from painscope.core.species import other_side
 from painscope.editing.transfer import KINDS
 from painscope.exchange.labels import SKELETONS, matched_names
 from painscope.ui.widgets import choice, column, label, scrolling

@@ -120,7 +120,8 @@ class DogPanel(QWidget):
         rate = next((one.rate for one in corrections if isinstance(one, CaptureRate)), None)
         self.rate.setCurrentIndex(max(0, self.rate.findData(rate)))
         research = pain.evidence == "research"
-        self.heading.setText("Pain score: research" if research else "Pain score")
+        verdict = "research" if research else pain.standing.value.lower() if pain.standing else "none yet"
+        self.heading.setText(f"Pain score: {verdict}")
         lines = [pain.reason or "Scored when the whole video has been read."]
         if pain.score is not None and not pain.reason:
             clips = "1 short clip" if pain.clips[0].short else counted(len(pain.clips), "clip")

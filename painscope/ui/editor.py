@@ -14,8 +14,8 @@ from painscope.core.dogs import Dog
 from painscope.core.errors import PainscopeError
 from painscope.core.geometry import Array
 from painscope.core.results import Species
-from painscope.core.scale import FEATURES, top_score
 from painscope.core.sheep import Face
+from painscope.core.species import BUILT_IN, FEATURES, SHEEP_SCALE
 from painscope.editing import edits, track_edits
 from painscope.editing.carry import follow_points, suggest
 from painscope.editing.history import Edit
@@ -181,7 +181,8 @@ class Editor(QObject):
         entry, picture, animal = self._selection.entry, self._canvas.picture, self._selection.animal
         if not (entry and entry.document and picture):
             return
-        species = (entry.document.result.species or entry.document.recording.species) or self._ask_species()
+        known = entry.document.result.species or entry.document.recording.species
+        species = cast(Species, known) if known in BUILT_IN else self._ask_species()
         time = 0.0 if picture.times is None else float(picture.times[picture.index])
 
         def add(guess: Array) -> None:
@@ -259,6 +260,6 @@ class Editor(QObject):
 
 
 def _next_unit(subject: Subject, feature: str) -> Edit:
-    order = [*range(top_score(FEATURES[feature]) + 1), None]
+    order = [*range(SHEEP_SCALE.top_score(FEATURES[feature]) + 1), None]
     now = cast(Face, subject.animal).judgement.scores[feature]
     return edits.set_unit(subject, feature, order[(order.index(now) + 1) % len(order)])

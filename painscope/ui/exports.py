@@ -6,9 +6,9 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QStandardPaths, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from painscope.core.output import unused_path
 from painscope.core.overlay import Layer
 from painscope.core.results import Result
-from painscope.media.output import unused_path
 from painscope.reports.overlays import export_overlay
 from painscope.ui.background import Background
 from painscope.ui.dialogs import show_problem

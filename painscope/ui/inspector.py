@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from painscope.core.geometry import Array, grown
 from painscope.core.overlay import STANDING_COLOURS, WHITE, Layer, box_outline
-from painscope.core.scale import FEATURES
 from painscope.core.sheep import Face
-from painscope.core.skeleton import SHEEP_FACE
+from painscope.core.skeleton import CENTRAL
+from painscope.core.species import FEATURES
 from painscope.media.crops import cut
 from painscope.reports.painter import to_image
 from painscope.reports.shapes import feature_shapes, landmark_dots
@@ -19,7 +19,6 @@ from painscope.ui.loader import Picture
 from painscope.ui.sheep_panel import feature_details, feature_name
 from painscope.ui.widgets import STRETCH, button, check_box, column, label, row
 
-_CENTRAL = SHEEP_FACE.indices("left_eye", "right_eye", "nose", "mouth")
 _CROP_PIXELS = 66
 
 
@@ -70,7 +69,7 @@ class Inspector(QWidget):
                     widget.clear()
             return
         colour = STANDING_COLOURS[face.judgement.standing]
-        self.first.show_picture(picture, [box_outline(face.first_box, WHITE), *landmark_dots(face, _CENTRAL)])
+        self.first.show_picture(picture, [box_outline(face.first_box, WHITE), *landmark_dots(face, CENTRAL)])
         self.refined.show_picture(picture, [box_outline(face.box, colour, 1.5), *landmark_dots(face)])
         self.chosen.show_picture(picture, feature_shapes(face))
         for canvas, room in zip(canvases, (1.7, 1.7, 1.15), strict=True):
@@ -79,5 +78,5 @@ class Inspector(QWidget):
             pixels = cut(picture.pixels, crop)
             photo, hog, details = self.crops[feature]
             photo.setPixmap(_pixmap(pixels))
-            hog.setPixmap(_pixmap(hog_picture(pixels, zoom=1)))
+            hog.setPixmap(_pixmap(hog_picture(pixels)))
             details.setText(feature_details(face.judgement, feature).replace(", ", "\n"))

@@ -8,6 +8,7 @@ from typing import cast
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from painscope.core.output import unused_path
 from painscope.core.results import Species
 from painscope.core.summary import counted
 from painscope.editing.document import Document
@@ -15,7 +16,6 @@ from painscope.editing.transfer import KINDS, Imported, exported, imported
 from painscope.exchange.formats import FORMATS, LOADERS, Format, load_labels, save_labels
 from painscope.exchange.labels import LabelSet, likeliest_kind
 from painscope.media.files import is_video
-from painscope.media.output import unused_path
 from painscope.ui import dialogs
 from painscope.ui.analyser import Analyser
 from painscope.ui.corrector import Corrector

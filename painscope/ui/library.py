@@ -94,7 +94,7 @@ class Library(QAbstractListModel):
     def index_of(self, entry: Entry) -> QModelIndex:
         return self.index(self._rows[entry])
 
-    def rowCount(self, parent: ModelIndex = QModelIndex()) -> int:  # noqa: B008
+    def rowCount(self, parent: ModelIndex = QModelIndex()) -> int:
         return 0 if parent.isValid() else len(self.entries)
 
     def data(self, index: ModelIndex, role: int = Qt.ItemDataRole.DisplayRole) -> Any:

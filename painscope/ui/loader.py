@@ -1,6 +1,5 @@
 """Decodes the picture on screen, off the main thread. A newer request replaces one that has not begun."""
 
-import logging
 import threading
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,8 +8,8 @@ import cv2
 from PySide6.QtCore import QThread, Signal
 from PySide6.QtGui import QImage
 
-from painscope.core.errors import PainscopeError
 from painscope.core.geometry import Array
+from painscope.core.log import explain
 from painscope.media.files import check_readable, is_video
 from painscope.media.photos import read_photo
 from painscope.media.video import Video
@@ -77,11 +76,8 @@ class PictureLoader(QThread):
                 return
             try:
                 self.loaded.emit(self._load(*wanted))
-            except PainscopeError as error:
-                self.failed.emit(wanted[0], str(error))
             except Exception as error:
-                logging.getLogger("painscope").exception("Showing %s failed", wanted[0])
-                self.failed.emit(wanted[0], f"This file cannot be shown ({error!r}).")
+                self.failed.emit(wanted[0], explain(error, f"Showing {Path(wanted[0]).name}"))
 
     def _close_video(self) -> None:
         if self._video:

@@ -4,8 +4,8 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from painscope.core.geometry import grown
 from painscope.core.overlay import SCORE_COLOURS
-from painscope.core.scale import FEATURES, unit, unit_words
 from painscope.core.sheep import Face, Judgement
+from painscope.core.species import FEATURES, SHEEP_SCALE
 from painscope.reports.shapes import feature_shapes
 from painscope.ui.canvas import Canvas
 from painscope.ui.loader import Picture
@@ -21,7 +21,7 @@ def feature_details(judgement: Judgement, feature: str) -> str:
     if score is None:
         return "Not judged"
     sure = f", {judgement.confidences[feature]:.0%} sure" if feature in judgement.confidences else ""
-    return f"AU{unit(feature, score)}, score {score}{sure}"
+    return f"AU{SHEEP_SCALE.unit(feature, score).unit}, score {score}{sure}"
 
 
 def _percent(probability: float) -> str:
@@ -57,7 +57,9 @@ class SheepPanel(QWidget):
             score = judgement.scores[feature]
             mark.setPixmap(swatch(SCORE_COLOURS[score]).pixmap(14))
             by_hand = " (set by hand)" if face.work and feature in face.work.label.units else ""
-            words.setText(("not judged" if score is None else unit_words(feature, score)) + by_hand)
+            words.setText(
+                ("not judged" if score is None else SHEEP_SCALE.unit(feature, score).words) + by_hand
+            )
             words.setToolTip(feature_details(judgement, feature))
         probability = judgement.pain_probability
         lines = [

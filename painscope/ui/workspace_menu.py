@@ -5,7 +5,6 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
-from painscope.core.results import Species
 from painscope.core.summary import counted
 from painscope.records.workspace import SUFFIX
 from painscope.ui import dialogs
@@ -69,7 +68,7 @@ class WorkspaceMenu(QObject):
             history.author = str(answer[0])
             self._workspace.set_setting("author", history.author)
 
-    def analyse_as(self, species: Species | None) -> None:
+    def analyse_as(self, species: str | None) -> None:
         if entry := self._selection.entry:
             if entry.task and not entry.finished:
                 entry.task.cancel.set()

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 import numpy as np
-from scipy.special import stdtrit
+import scipy
 
 from painscope.core.dogs import MIN_CONFIDENCE, Track
 from painscope.core.gait import (
@@ -31,6 +31,8 @@ drifts with the tail and the near hind leg, and a dog on a lead looks about.
 """
 _MIN_BOX_PIXELS = 56
 """In a smaller dog, one pixel is most of a limp."""
+_OUTLYING = 8
+"""Median distances from the median."""
 _CARRIED_IN = 0.75
 """Of the strides."""
 
@@ -48,9 +50,20 @@ def gait_of_track(
         measured[(track.times >= start) & (track.times <= end)] = False
     places = np.where(measured[..., None], track.points[..., :2], np.nan)
     slowed = capture_rate * float(np.median(np.diff(track.times))) if capture_rate and len(track) > 1 else 1.0
-    return measure_gait(
-        track.times, dict(zip(DOG.names, places.transpose(1, 0, 2), strict=True)), slowed, from_video=True
-    )
+    points = dict(zip(DOG.names, places.transpose(1, 0, 2), strict=True))
+    return measure_gait(track.times, points | _mid_back(track, points), slowed, from_video=True)
+
+
+def _mid_back(track: Track, points: Mapping[str, Array]) -> dict[str, Array]:
+    """The point that a table would have: over the middle of the spine by the outline's arch."""
+    known = ~np.isnan(track.arch_by_frame)
+    if known.sum() < 2:
+        return {}
+    times, spine = track.times[known], points["withers"] - points["tail_base"]
+    arches = np.interp(track.times, times, track.arches[known])
+    arches[np.diff(times, prepend=-np.inf, append=np.inf)[np.searchsorted(times, track.times)] > 0.5] = np.nan
+    upwards = spine[:, ::-1] * [1, -1] * np.sign(spine[:, :1])
+    return {"mid_back": points["tail_base"] + spine / 2 + arches[:, None] * upwards}
 
 
 def measure_gait(
@@ -121,7 +134,7 @@ def estimate(values: Array) -> Estimate | None:
     if len(known) < 2:
         return None
     mean, spread = float(known.mean()), float(known.std(ddof=1))
-    reach = float(stdtrit(len(known) - 1, 0.975)) * spread / len(known) ** 0.5
+    reach = float(scipy.special.stdtrit(len(known) - 1, 0.975)) * spread / len(known) ** 0.5
     return Estimate(mean, spread, mean - reach, mean + reach, len(known))
 
 
@@ -145,15 +158,27 @@ def pooled(tables: list[Strides], from_video: bool = True) -> Gait:
     return Gait(None, table, KINDS[kind], measures, carried, limb, basis)
 
 
+def _usual(values: Array) -> Array:
+    """Without a stride that lies far from others that agree, as when its sides were exchanged throughout."""
+    known = ~np.isnan(values)
+    if known.sum() <= MIN_STRIDES:
+        return known
+    distances = np.abs(values - np.nanmedian(values))
+    near = distances <= max(_OUTLYING * float(np.nanmedian(distances)), 0.15)
+    return near if near.sum() >= 0.75 * known.sum() else known
+
+
 def _asymmetry(table: Strides, part: str, from_video: bool) -> Estimate | None:
     """Positive for a sore right limb; None if it is too small to mean anything."""
     # The body sinks less on a sore limb and rises less after it, so the two differences add up.
-    found = estimate(table[f"{part}_min_diff"] - table[f"{part}_max_diff"])
+    differences = table[f"{part}_min_diff"] - table[f"{part}_max_diff"]
+    usual = _usual(differences)
+    found = estimate(differences[usual])
     least = LEAST_IN_VIDEO[part] if from_video else LEAST
     if not found or abs(found.mean) <= least:
         return None
     # Someone who films while walking in step with the dog moves all of it once a stride. A limp moves one end.
-    own = estimate(table[f"{part}_against_withers"])
+    own = estimate(table[f"{part}_against_withers"][usual])
     return found if not from_video or (own and own.mean * np.sign(found.mean) > least / 2) else None
 
 

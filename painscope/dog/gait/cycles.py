@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
+import scipy
 
 from painscope.core.geometry import Array
 from painscope.dog.gait.paths import Stretch
@@ -26,7 +26,9 @@ def ways_to_cut(stretch: Stretch) -> Iterator[list[Array]]:
             if limb.endswith(end) and stretch.seen[f"{limb}_paw"].mean() > 0.4
         ]
         if reaches:
-            swing = gaussian_filter1d(reaches[0] - sum(reaches[1:]), 0.025 / stretch.step, mode="nearest")
+            swing = scipy.ndimage.gaussian_filter1d(
+                reaches[0] - sum(reaches[1:]), 0.025 / stretch.step, mode="nearest"
+            )
             low, high = np.percentile(swing, [8, 92])
             swing -= (low + high) / 2
             for sign in (1, -1):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 import numpy as np
-from scipy.interpolate import make_interp_spline
+import scipy
 
 from painscope.core.gait import KINDS, LIMB_MEASURES, Strides
 from painscope.core.geometry import Array
@@ -107,7 +107,7 @@ class Run:
         known = ~np.isnan(heights[:, 0])
         if known.sum() < 2:
             return np.full_like(heights, np.nan)
-        drift = make_interp_spline(
+        drift = scipy.interpolate.make_interp_spline(
             self._times[known].mean(axis=1), heights[known].mean(axis=1), k=min(2, known.sum() - 1)
         )
         rest = (heights - drift(self._times)) / np.abs(self._spine)[:, None]

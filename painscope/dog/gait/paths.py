@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
+import scipy
 
 from painscope.core.geometry import Array
 from painscope.core.skeleton import LEGS
@@ -61,7 +61,9 @@ def _resampled(times: Array, raw: dict[str, Array]) -> Stretch:
         if known.sum() >= 2 or name in ("withers", "tail_base"):
             places[name] = np.interp(grid, times[known], at[known])
             seen[name] = np.interp(grid, times, known.astype(float)) > 0.5
-    smooth = gaussian_filter1d(places["withers"] - places["tail_base"], 0.25 / step, mode="reflect")
+    smooth = scipy.ndimage.gaussian_filter1d(
+        places["withers"] - places["tail_base"], 0.25 / step, mode="reflect"
+    )
     return Stretch(grid, places, seen, np.where(np.abs(smooth) > 1e-9, smooth, 1e-9))
 
 

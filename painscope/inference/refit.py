@@ -1,0 +1,74 @@
+"""A small network that adjusts a point model's answers, fitted to a user's corrections without torch."""
+
+from dataclasses import asdict, dataclass
+from typing import Self
+
+import numpy as np
+import safetensors.numpy
+
+from painscope.core.geometry import Array, sigmoid
+
+CELLS_PER_TOKEN = 4
+
+
+def by_token(heat: Array) -> Array:
+    """Crops x points x rows x columns, as crops x tokens x points x each token's cells."""
+    crops, points, tokens = *heat.shape[:2], heat.shape[2] // CELLS_PER_TOKEN
+    split = heat.reshape(crops, points, tokens, CELLS_PER_TOKEN, tokens, CELLS_PER_TOKEN)
+    return split.transpose(0, 2, 4, 1, 3, 5).reshape(crops, tokens**2, points, -1)
+
+
+def as_maps(cells: Array) -> Array:
+    crops, tokens, points = len(cells), round(cells.shape[1] ** 0.5), cells.shape[2]
+    split = cells.reshape(crops, tokens, tokens, points, CELLS_PER_TOKEN, CELLS_PER_TOKEN)
+    return split.transpose(0, 3, 1, 4, 2, 5).reshape(crops, points, *[tokens * CELLS_PER_TOKEN] * 2)
+
+
+@dataclass(frozen=True)
+class Pass:
+    """What a refit makes of some crops, with the values on the way that its training needs."""
+
+    inputs: Array
+    hidden: Array
+    heat: Array
+    visible: Array
+
+
+@dataclass(frozen=True)
+class Refit:
+    """One hidden layer on each token. Its outputs are added to the log odds of the cells and of visibility."""
+
+    mean: Array
+    spread: Array
+    first: Array
+    """Its last row is the bias."""
+    second: Array
+
+    def run(self, tokens: Array, heat: Array, visible: Array) -> Pass:
+        """`tokens` is crops x tokens x channels, and `heat` is by token."""
+        standard = (tokens - self.mean) / self.spread
+        # Each token also sees the whole crop's mean, which tells the corrected kind of picture from others.
+        whole = np.broadcast_to(standard.mean(axis=1, keepdims=True), standard.shape)
+        inputs = np.concatenate([standard, whole, np.ones_like(standard[..., :1])], axis=2).reshape(
+            -1, len(self.first)
+        )
+        hidden = np.maximum(inputs @ self.first, 0)
+        changes = (hidden @ self.second).reshape(*heat.shape[:3], -1)
+        odds = np.log(heat + 1e-9) + changes[..., :-1]
+        new = np.exp(odds - odds.max(axis=(1, 3), keepdims=True))
+        new /= new.sum(axis=(1, 3), keepdims=True)
+        seen = np.log((visible + 1e-4) / (1 - visible + 1e-4)) + (new.sum(axis=3) * changes[..., -1]).sum(
+            axis=1
+        )
+        return Pass(inputs, hidden, new, sigmoid(seen))
+
+    def __call__(self, tokens: Array, heat: Array, visible: Array) -> tuple[Array, Array]:
+        done = self.run(tokens.reshape(len(tokens), -1, tokens.shape[-1]), by_token(heat), visible)
+        return as_maps(done.heat), done.visible
+
+    def to_bytes(self) -> bytes:
+        return safetensors.numpy.save(asdict(self))
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> Self:
+        return cls(**safetensors.numpy.load(content))

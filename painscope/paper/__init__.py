@@ -1,0 +1,1 @@
+"""The published methods themselves, behind the same protocols as our own models."""

@@ -1,0 +1,66 @@
+"""Fits the sheep's unit classifiers to corrections, without torch. Elsewhere they are held to the old answers."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.optimize import minimize
+
+from painscope.core.geometry import Array, sigmoid
+from painscope.core.species import FEATURES
+from painscope.inference.folder import ModelFolder
+from painscope.sheep.describe import describe
+from painscope.sheep.judge import Classifiers, vectors
+from painscope.training.corrected import Sample
+
+_STIFFNESS = 30.0
+"""The price of moving a coefficient, on standardised values, against one example's cross-entropy."""
+
+
+def described(models: ModelFolder, sample: Sample) -> dict[str, Array]:
+    return vectors(describe(models, sample.picture, sample.box, sample.points))[1]
+
+
+def _answer(question: str, score: int | None) -> float | None:
+    if question == "hidden" or score is None:
+        return float(score is None) if question == "hidden" else None
+    return float(score > 0) if question == "raised" else float(score == 2) if score else None
+
+
+def _moved(line: Array, values: Array, answers: Array, cut: float) -> Array:
+    """`answers` is NaN where the old line's own stands. The line is judged against its cut-off, not against zero."""
+    old, mean, spread = values @ line[:-1] + line[-1] - cut, values.mean(axis=0), values.std(axis=0) + 1e-3
+    inputs, wanted = (
+        np.column_stack([(values - mean) / spread, np.ones(len(values))]),
+        np.where(np.isnan(answers), sigmoid(old), answers),
+    )
+
+    def cost(change: Array) -> tuple[float, Array]:
+        odds = old + inputs @ change
+        price = (np.logaddexp(0, odds) - wanted * odds).sum() + _STIFFNESS * change @ change / 2
+        return price, inputs.T @ (sigmoid(odds) - wanted) + _STIFFNESS * change
+
+    change = minimize(cost, np.zeros(inputs.shape[1]), jac=True, method="L-BFGS-B").x
+    return line + np.append(change[:-1] / spread, change[-1] - change[:-1] @ (mean / spread))
+
+
+def fit_units(old: Classifiers, samples: list[Sample], descriptions: list[dict[str, Array]]) -> Classifiers:
+    """The view and the pain probability stay as they are."""
+    lines = dict(old.lines)
+    for name in (name for name in lines if "." in name):
+        part, question = name.split(".")
+        cases = [
+            (one, own, feature)
+            for one, own in zip(samples, descriptions, strict=True)
+            for feature in FEATURES
+            if FEATURES[feature] == part
+        ]
+        answers = np.array(
+            [
+                _answer(question, one.units[feature]) if feature in one.units else None
+                for one, _, feature in cases
+            ],
+            float,
+        )
+        cut = {"hidden": old.cuts.hidden, "raised": getattr(old.cuts, part), "top": 0.0}[question]
+        lines[name] = _moved(lines[name], np.array([own[feature] for _, own, feature in cases]), answers, cut)
+    return replace(old, lines=lines)

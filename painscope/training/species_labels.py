@@ -1,0 +1,72 @@
+"""Reads a species' labels, and checks them against its file before any work starts."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from painscope.core.errors import PainscopeError
+from painscope.core.scale import Scale
+from painscope.core.skeleton import skeleton_of
+from painscope.core.species import SpeciesFile
+from painscope.exchange.labels import matched_names
+from painscope.media.files import check_readable
+from painscope.training.datasets import Animal, Photo, read_labels
+from painscope.training.pain_labels import refuse
+
+_LEAST_ANIMALS = 10
+
+
+def read_species(path: Path, name: str, species: SpeciesFile) -> tuple[str, list[Photo]]:
+    """The species' category in the file, and the photos, with their points named as in the species file."""
+    photos, skeleton, kind = read_labels(path), skeleton_of(species), (species.category or name).lower()
+
+    def renamed(animal: Animal) -> Animal:
+        points = {
+            ours: animal.points[theirs]
+            for theirs, ours in matched_names(list(animal.points), skeleton).items()
+        }
+        # DeepLabCut's tables name no category.
+        return replace(animal, points=points, kind=kind if len(kinds) == 1 else animal.kind)
+
+    kinds = {animal.kind for photo in photos for animal in photo.animals}
+    return kind, [replace(photo, animals=list(map(renamed, photo.animals))) for photo in photos]
+
+
+def species_labels(path: Path, name: str, species: SpeciesFile) -> tuple[str, list[Photo]]:
+    kind, photos = read_species(path, name, species)
+    animals, problems = [animal for photo in photos for animal in photo.all(kind)], []
+    for photo in photos:
+        try:
+            check_readable(photo.path)
+        except PainscopeError as error:
+            problems.append(str(error))
+    if len(animals) < _LEAST_ANIMALS:
+        problems.append(
+            f"It marks {len(animals)} animals of the category {kind!r}, and this needs {_LEAST_ANIMALS}. Label more."
+        )
+    if unmarked := [
+        point for point in species.names if not any(point in animal.points for animal in animals)
+    ]:
+        problems.append(
+            f"No animal has the points {', '.join(unmarked)}. Label them, or take them out of {name}.json."
+        )
+    refuse(path, problems + (_unit_problems(animals, species.scale) if species.scale else []))
+    return kind, photos
+
+
+def _unit_problems(animals: list[Animal], scale: Scale) -> list[str]:
+    problems = []
+    for feature, about in scale.features.items():
+        placed = [
+            one for one in animals if feature in one.units and {*about.at, *about.along} <= set(one.points)
+        ]
+        scores, known = (
+            {one.units[feature][0] for one in placed},
+            {"x", *map(str, range(len(scale.units[about.part])))},
+        )
+        if scores - known:
+            problems.append(
+                f"The feature {feature} has the score {min(scores - known)}, which its scale lacks. Correct either."
+            )
+        elif len(scores - {"x"}) < 2:
+            problems.append(f"The feature {feature} needs examples of at least two scores. Label more.")
+    return problems
