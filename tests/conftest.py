@@ -8,7 +8,7 @@ from hypothesis import settings
 from PIL import Image
 
 from painscope.core.geometry import Crop, box_around, centre
-from painscope.media.crops import cut
+from painscope.media.crops import PADDING, cut
 from painscope.media.photos import read_photo
 from painscope.records.workspace import Workspace
 from painscope.training.datasets import read_labels
@@ -69,6 +69,8 @@ def two_sheep(sheep_photos, tmp_path_factory):
         cut(read_photo(path), Crop(box_around(centre(b), 1.5 * b[2:].max()), 480, 480)) for path, b in boxes
     ]
     path = tmp_path_factory.mktemp("sheep") / "two sheep.jpg"
+    # Parts of other sheep reach into the top.
+    halves[0][:95] = PADDING
     Image.fromarray(np.hstack(halves)).save(path, quality=92)
     return path
 

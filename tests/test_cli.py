@@ -140,7 +140,7 @@ def test_an_output_that_cannot_be_written_does_not_cost_the_others(two_sheep, tm
 
 
 def test_a_damaged_model_is_refused(two_sheep, tmp_path, monkeypatch):
-    shutil.copy(model_folder().card_path("detector"), tmp_path)
+    shutil.copy(model_folder().model("detector").card_path, tmp_path)
     (tmp_path / "detector.onnx").write_bytes(b"not these weights")
     monkeypatch.setenv("PAINSCOPE_MODELS", str(tmp_path))
     assert "detector.onnx is damaged" in painscope.analyse(two_sheep).message

@@ -19,18 +19,17 @@ def test_a_run_that_is_killed_resumes_to_the_same_weights(tmp_path, monkeypatch)
         torch.manual_seed(0)
         network, calls = torch.nn.Linear(3, 1), []
 
-        def losses(rng):
+        def draw(rng):
             if len(calls) == die_after:
                 raise KeyboardInterrupt
             calls.append(1)
-            return {
-                "loss": (network(torch.from_numpy(rng.random((4, 3), np.float32))).float() - 1)
-                .square()
-                .mean()
-            }
+            return {"inputs": rng.random((4, 3), np.float32)}
 
-        job = Job("toy", tmp_path, ModelFolder(tmp_path), tmp_path / folder)
-        fitting.fit(network, [torch.optim.AdamW(network.parameters(), lr=0.1)], losses, 20, job)
+        def losses(batch):
+            return {"loss": (network(batch["inputs"]).float() - 1).square().mean()}
+
+        job = Job("toy", tmp_path, tmp_path, tmp_path / folder)
+        fitting.fit(network, [torch.optim.AdamW(network.parameters(), lr=0.1)], draw, losses, 20, job)
         return network.weight.tolist(), len(calls)
 
     with pytest.raises(KeyboardInterrupt):
@@ -40,7 +39,7 @@ def test_a_run_that_is_killed_resumes_to_the_same_weights(tmp_path, monkeypatch)
 
 def test_training_writes_a_model_that_analysis_can_run(data, sheep_photos, tmp_path):
     models = ModelFolder(tmp_path / "models")
-    sheep_landmarks.train(Job("sheep-landmarks", data, models, tmp_path, seed=3, steps=2))
+    sheep_landmarks.train(Job("sheep-landmarks", data, models.path, tmp_path, seed=3, steps=2))
     assert models.card("sheep-landmarks").command.endswith("--seed 3 --steps 2")
     photo = sheep_photos[0]
     (seen,) = HeatmapModel(models, SHEEP_LANDMARKS, 154)(read_photo(photo.path), photo.animals[0].box[None])

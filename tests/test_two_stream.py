@@ -3,14 +3,15 @@ import pytest
 import torch
 
 from painscope.inference.runtime import Network
-from painscope.training.dog_pain import export_two_stream
-from painscope.training.two_stream import ConvLSTM, TwoStream
+from painscope.training.export import to_onnx
+from painscope.training.two_stream import ConvLSTM, Streams
 
 
 def test_grad_cam_without_torch_equals_autograds():
     torch.manual_seed(0)
-    network = TwoStream(channels=6, kernel=3, units=8, pixels=48).eval()
-    for norm in network.norms:
+    network = Streams(("crops",), channels=6, kernel=3, units=8, pixels=48).eval()
+    network.fuse.weight.data.normal_(0, 0.1)
+    for norm in network.pictures["crops"].norms:
         # Large, signed scales make the attention uneven, so that its part of the gradient matters.
         norm.weight.data.normal_(0, 2)
         norm.running_var.uniform_(0.05, 0.2)
@@ -18,12 +19,14 @@ def test_grad_cam_without_torch_equals_autograds():
     crops = rng.integers(0, 255, (8, 6, 6, 3), np.uint8).repeat(8, 1).repeat(8, 2)
     poses = rng.normal(size=(8, 34)).astype(np.float32)
 
-    maps = network.last_maps(torch.from_numpy(crops[None]))
-    logit = network.logit(maps, torch.from_numpy(poses[None]))
+    maps = network.pictures["crops"].last_maps(torch.from_numpy(crops[None]))
+    logit = network.fused({"crops": maps}, torch.from_numpy(poses[None]))
     (gradient,) = torch.autograd.grad(logit, maps)
     expected = (gradient.mean(dim=(3, 4), keepdim=True) * maps).sum(dim=2).relu().detach().numpy()
 
-    score, heat = Network(export_two_stream(network, crops, poses))(crops[None], poses[None])
+    score, heat = Network(
+        to_onnx(network, {"crops": torch.tensor(crops[None]), "poses": torch.tensor(poses[None])}, {})
+    )(crops[None], poses[None])
     assert heat.shape == (1, 8, 6, 6) and (expected > 0).mean() > 0.1
     np.testing.assert_allclose(heat, expected, atol=2e-3 * expected.max())
     assert score[0] == pytest.approx(logit.sigmoid().item(), abs=1e-3)

@@ -87,8 +87,11 @@ def test_a_video_plays_steps_seeks_and_shows_each_dog(qtbot, window, two_dogs):
     )
     wait_for_frame(30)
     points, origins = first.repaired.points[30], first.repaired.origins[30]
-    assert colour_at(canvas, *points[DOG["left_front_paw"]]) == LEFT
-    assert colour_at(canvas, *points[DOG["right_front_paw"]]) == RIGHT
+    for side, colour in (("left", LEFT), ("right", RIGHT)):
+        measured = [
+            n for n in DOG.indices(f"{side}_front_paw", f"{side}_back_paw") if origins[n] == Origin.MEASURED
+        ]
+        assert {colour_at(canvas, *points[n]) for n in measured} == {colour}
     dots = [shape for shape in canvas.shapes if isinstance(shape, Dot)][: np.count_nonzero(origins)]
     assert [dot.hollow for dot in dots] == (origins[origins > 0] != Origin.MEASURED).tolist()
 

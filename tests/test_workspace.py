@@ -237,7 +237,9 @@ def test_a_stopped_analysis_resumes_and_corrections_made_before_and_during_a_run
     desk = Desk(workspace, two_dogs)
     desk.do(nose_to(desk, 5, 50))
     monkeypatch.setattr(
-        Tracker, "step", lambda tracker, frame: (stepped.append(frame.index), step(tracker, frame))
+        Tracker,
+        "step",
+        lambda tracker, frame, picture: (stepped.append(frame.index), step(tracker, frame, picture)),
     )
     resumed = analyse_in(workspace, str(two_dogs))
     assert stepped == list(range(stopped.frame_count, 66)) and stopped.frame_count > 20

@@ -35,13 +35,14 @@ class DogVideoRun:
         return replace(self._start, species="dog" if dogs else None, dogs=dogs, frame_count=self._frames_done)
 
     def track(self, watch: Watch, spool: CropSpool | None = None) -> list[Dog]:
-        for frame in self._video.frames(self._frames_done):
-            self._tracker.step(frame, picture := frame.pixels())
-            if spool:
-                for box, first_seen in self._tracker.in_frame(frame.index):
-                    spool.offer(frame.index, picture, box, first_seen)
-            self._frames_done = frame.index + 1
-            watch.report(_TRACKING_SHARE * self._frames_done / len(self._video), self.so_far)
+        with self._video.pictures(self._frames_done) as pictures:
+            for frame, picture in pictures:
+                self._tracker.step(frame, picture)
+                if spool:
+                    for box, first_seen in self._tracker.in_frame(frame.index):
+                        spool.offer(frame.index, picture, box, first_seen)
+                self._frames_done = frame.index + 1
+                watch.report(_TRACKING_SHARE * self._frames_done / len(self._video), self.so_far)
         return dogs_from(self._tracker.tracks(), self._evidence)
 
     def run(self, watch: Watch) -> None:

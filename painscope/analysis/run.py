@@ -8,6 +8,7 @@ from typing import cast, get_args
 
 import numpy as np
 
+from painscope.analysis.batch import each_file
 from painscope.analysis.dog_video import DogVideoRun
 from painscope.analysis.engine import Engine, default_engine, engine_for
 from painscope.analysis.other_species import SpeciesModels, analyse_other
@@ -98,8 +99,8 @@ def analyse_all(
     paths: AnyPath | Iterable[AnyPath], species: str | None = None, *, engine: EngineName = "default"
 ) -> Iterator[Result]:
     """Analyse files and folders, one result at a time, in the command line's order."""
-    for path in expand([paths] if isinstance(paths, str | os.PathLike) else paths):
-        yield analyse(path, species, engine=engine)
+    files = expand([paths] if isinstance(paths, str | os.PathLike) else paths)
+    yield from each_file(lambda path: analyse(path, species, engine=engine), files)
 
 
 def _photo(file: Path, blank: Result, species: Species | None, engine: Engine, watch: Watch) -> Result:

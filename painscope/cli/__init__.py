@@ -6,6 +6,7 @@ from collections.abc import Callable
 import typer
 
 from painscope.cli import analyse, convert, gait, models, training, window
+from painscope.cli.jobs import conclude
 from painscope.core.log import explain, start_log
 
 app = typer.Typer(
@@ -39,5 +40,7 @@ def main() -> None:
     try:
         app(arguments, prog_name="painscope")
     except Exception as error:
-        print(explain(error, f"painscope {arguments[0]}"), file=sys.stderr)
+        print(message := explain(error, f"painscope {arguments[0]}"), file=sys.stderr)
+        if "--events" in arguments:
+            conclude(message, events=True)
         sys.exit(1)

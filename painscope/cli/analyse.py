@@ -11,7 +11,7 @@ from typer import Argument, BadParameter, Exit, Option
 from painscope.core.errors import PainscopeError
 
 if TYPE_CHECKING:
-    from painscope.core.results import Json
+    from painscope.core.results import Json, Result
 
 
 def analyse(
@@ -34,6 +34,9 @@ def analyse(
     workspace: Annotated[
         Path | None, Option(dir_okay=False, help="Store the results here, and apply its corrections.")
     ] = None,
+    again: Annotated[
+        bool, Option("--again", help="Run the models on files that the workspace has, too.")
+    ] = False,
 ) -> None:
     """Find dogs and sheep, and their signs of pain."""
     check_species(species)
@@ -41,6 +44,7 @@ def analyse(
     from rich.progress import Progress
 
     from painscope.analysis import run
+    from painscope.analysis.batch import each_file
     from painscope.analysis.watch import Cancelled, Watch
     from painscope.core.results import DISCLAIMER, JSON_FORMAT
     from painscope.core.summary import summary
@@ -55,7 +59,7 @@ def analyse(
     console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
     entries: list[str] = []
     rows: list[Json] = []
-    whole = True
+    whole, done = True, 0
 
     def fail(error: PainscopeError) -> None:
         nonlocal whole
@@ -69,18 +73,18 @@ def analyse(
         bar = progress.add_task("Analysing", total=len(files))
         watch = Watch(on_progress=lambda share: progress.update(bar, completed=done + share))
         signal.signal(signal.SIGINT, lambda *_: watch.cancel.set())
-        for done, file in enumerate(files):
-            stopped_before = watch.cancel.is_set()
-            result = (
-                analyse_in(store, file, species, watch=watch, engine=engine)
-                if store
-                else run.analyse(file, species, watch=watch, engine=engine)
-            )
+
+        def work(file: str) -> "Result":
+            if store:
+                return analyse_in(store, file, species, again, watch, engine=engine)
+            return run.analyse(file, species, watch=watch, engine=engine)
+
+        for result in each_file(work, files):
             whole &= result.status == "ok"
             entries += [result.json_text()] if json_file else []
             rows += result_rows(result) if csv_file else []
-            if not (stopped_before and result.status == "error"):
-                console.print(f"{file}: {summary(result)}")
+            if not (watch.cancel.is_set() and result.status == "error"):
+                console.print(f"{result.path}: {summary(result)}")
             try:
                 if overlay and result.status != "error":
                     export_overlay(result, overlay, check_cancelled=watch.check)
@@ -88,7 +92,8 @@ def analyse(
                 fail(error)
             except Cancelled:
                 whole = False
-            progress.update(bar, completed=done + 1)
+            done += 1
+            progress.update(bar, completed=done)
     if watch.cancel.is_set():
         console.print("Stopped. What was done is kept.")
     console.print(DISCLAIMER)

@@ -104,7 +104,7 @@ def retrain(
 
 def evaluate(
     task: Annotated[
-        Literal["dogs", "dog-pain", "sheep", "gait", "species"], Argument(help="What to measure.")
+        Literal["dogs", "dog-pain", "sheep", "gait", "paper", "species"], Argument(help="What to measure.")
     ],
     data: Data,
     model: Annotated[
@@ -159,6 +159,7 @@ def experiment(
         import_extra(f"painscope.evaluation.{modules[name]}").experiment,
         unused_path(out, f"{name}-experiment", ""),
     )
+    write_text(folder / "tables.txt", "Not finished. The same command goes on from its checkpoints.\n")
     protocol = Protocol(folds=folds, pixels=pixels, epochs=epochs, every=every, rotate=rotate)
     text = (
         run(job, folder, [row for row in TABLE_3 if row in rows.split(",")], protocol)

@@ -52,6 +52,22 @@ def visit_records(workspace: Workspace, patient: KnownAnimal) -> list[VisitRecor
     return records
 
 
+def record_of(workspace: Workspace, number: int) -> VisitRecord:
+    """The visit that a recording is filed under or, if it is under none, the recording alone."""
+    recording = workspace.recordings.get(number)
+    for visit in workspace.animals.visits():
+        if visit.id == recording.visit:
+            return next(
+                one
+                for one in visit_records(workspace, workspace.animals.all()[visit.animal])
+                if one.visit == visit
+            )
+    result = Document.load(workspace, recording).result
+    return VisitRecord(
+        "Unnamed patient", Visit(0, 0, recording.date), [result], workspace.models_of(number) or "none"
+    )
+
+
 def file_under(workspace: Workspace, recording: int, patient: str, date: str) -> None:
     """The patient and the visit are made if need be. With no name, the video is taken out of its visit."""
     with workspace.database.transaction():

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import compress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 
@@ -98,7 +99,7 @@ def retrained(job: Job) -> tuple[StoredModel, str]:
         job.models.base(name).card,
     )
 
-    def publish(job: Job, weights: bytes, **fields: object) -> StoredModel:
+    def publish(job: Job, weights: bytes, **fields: Any) -> StoredModel:
         return job.publish(
             weights,
             f"{base.id}, retrained on {len(corrected)} corrections. The figures are of a fit without those held out.",

@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
+from contextvars import copy_context
 from functools import lru_cache
 from pathlib import Path
 
@@ -95,7 +96,7 @@ class ModelFolder:
                     self.network(name).input_shape()
 
         if not self._networks.keys() >= set(names):
-            threading.Thread(target=compile_each, name="Compiling").start()
+            threading.Thread(target=copy_context().run, args=[compile_each], name="Compiling").start()
 
 
 def model_folder() -> ModelFolder:

@@ -66,5 +66,5 @@ def _rgb(photo: Image.Image) -> Array:
     pixels, rows = np.empty((photo.height, photo.width, 3), np.uint8), max(1, _STRIP_PIXELS // photo.width)
     for top in range(0, photo.height, rows):
         strip = photo.crop((0, top, photo.width, min(top + rows, photo.height)))
-        pixels[top : top + rows] = strip if strip.mode == "RGB" else strip.convert("RGB")
+        pixels[top : top + rows] = np.asarray(strip if strip.mode == "RGB" else strip.convert("RGB"))
     return pixels

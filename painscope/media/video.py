@@ -1,6 +1,7 @@
 """Reads a video as upright RGB frames, in order or by index, timed by its timestamps."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -12,6 +13,7 @@ import numpy as np
 from av.container import InputContainer
 from av.sidedata.sidedata import Type as SideData
 
+from painscope.core.ahead import ahead
 from painscope.core.errors import PainscopeError
 from painscope.core.geometry import Array
 from painscope.media.files import check_readable
@@ -107,6 +109,10 @@ class Video:
         if self._last is None:
             raise PainscopeError(f"{self.path.name} is damaged at frame {index}. {_COPY_AGAIN}")
         return self._last
+
+    def pictures(self, start: int = 0) -> AbstractContextManager[Iterator[tuple[Frame, Array]]]:
+        """Each frame with its pixels, made on another core while the last is in use."""
+        return closing(ahead((frame, frame.pixels()) for frame in self.frames(start)))
 
     def some_frames(self, indices: Iterable[int]) -> Iterator[Frame]:
         return (self.frame(int(index)) for index in indices)

@@ -17,6 +17,8 @@ ROW_HEIGHT = 124
 
 
 def catch_notes(flock: Flock) -> str:
+    if any(sighting.result.engine == "paper" for sighting in flock.sightings):
+        return f"Some sheep were judged by the paper's own method, which is often wrong. {LAMENESS_NOTE}"
     return f"{false_flags_note(len(flock.flagged), model_folder().card('sheep-pain'))} {LAMENESS_NOTE}"
 
 

@@ -13,7 +13,7 @@ from painscope.inference.runtime import PATCH
 from painscope.media.crops import cut
 from painscope.sheep.crops import face_crop, feature_crops
 
-_TOKENS = 10
+_TOKENS = 14
 _DETAIL = 84
 """Every face is reduced to this many pixels, so that a closer or sharper photo of it reads the same."""
 _REGIONS = ("face", *PARTS)

@@ -2,7 +2,7 @@
 
 import torch
 from torch import Tensor, nn
-from transformers import ResNetModel
+from transformers import ResNetForImageClassification
 
 PRETRAINED = "microsoft/resnet-50"
 
@@ -38,7 +38,7 @@ class Inflated(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        flat = ResNetModel.from_pretrained(PRETRAINED)
+        flat = ResNetForImageClassification.from_pretrained(PRETRAINED).resnet
         blocks = [
             inflated(block, 1 if n else 3)
             for stage in flat.encoder.stages

@@ -3,13 +3,17 @@
 import threading
 import time
 from collections import deque
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QThread, Signal
 
+from painscope.analysis.batch import each_file
 from painscope.analysis.watch import Watch
+from painscope.core.errors import PainscopeError
+from painscope.core.results import EngineName
 from painscope.editing.document import Document
 from painscope.editing.stored import analyse_in
 from painscope.media.files import expand, is_video
@@ -25,6 +29,7 @@ class Task:
     path: str
     species: str | None = None
     again: bool = False
+    engine: EngineName = "default"
     cancel: threading.Event = field(default_factory=threading.Event)
     work: float = 1.0
     share_done: float = 0.0
@@ -48,7 +53,11 @@ class Analyser(QThread):
     """A task, and why it failed if it did."""
     progressed = Signal(float, float, str)
     """The share of all work done, the seconds left (negative if not yet known) and the running file."""
+    dropped = Signal(object)
+    """The tasks of a cancelled request, at once: there may be tens of thousands."""
     idle = Signal()
+    failed = Signal(str)
+    """A request as a whole."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -58,6 +67,7 @@ class Analyser(QThread):
         self._requests: deque[tuple[list[str], str | None, bool, threading.Event]] = deque()
         self._cancel = threading.Event()
         self._stopping = False
+        self.engine: EngineName = "default"
         self._reset_progress()
 
     def request(self, paths: list[str], species: str | None = None, again: bool = False) -> None:
@@ -90,18 +100,28 @@ class Analyser(QThread):
 
     def _serve_requests(self) -> None:
         # A cancelled task must end first, or it would save its part over what the next one finds.
-        while self._requests and not (self._stopping or any(task.cancel.is_set() for task in self._running)):
+        while self._requests and not (
+            self._stopping or any(task.cancel.is_set() for task in list(self._running))
+        ):
             paths, species, again, cancelled = self._requests.popleft()
-            under_way = {task.path for task in self._running if not task.cancel.is_set()}
-            files = [path for path in dict.fromkeys(expand(paths)) if path not in under_way]
-            tasks = [Task(path, species, again, work=_work(path)) for path in files]
+            under_way = {task.path for task in list(self._running) if not task.cancel.is_set()}
+            try:
+                files = [path for path in dict.fromkeys(expand(paths)) if path not in under_way]
+            except PainscopeError as error:
+                self.failed.emit(str(error))
+                continue
+            tasks = [Task(path, species, again, self.engine, work=_work(path)) for path in files]
             self._total += sum(task.work for task in tasks)
             self.listed.emit(tasks)
-            for task in tasks:
-                self._serve_requests()
-                if self._stopping:
-                    return
-                self._analyse(task, cancelled)
+            with closing(
+                each_file(partial(self._analyse, request_cancelled=cancelled), tasks, lambda task: task.path)
+            ) as done:
+                for _ in done:
+                    self._serve_requests()
+                    if self._stopping or cancelled.is_set():
+                        break
+            if cancelled.is_set():
+                self.dropped.emit(tasks)
 
     def _analyse(self, task: Task, request_cancelled: threading.Event) -> None:
         def on_progress(share: float) -> None:
@@ -124,10 +144,11 @@ class Analyser(QThread):
                 task.again,
                 Watch(on_progress, cancel=task.cancel),
                 on_document,
+                task.engine,
             )
             problem = result.message if result.status == "error" else None
         with self._changed:
-            self._running.pop()
+            self._running.remove(task)
         self._advance(task, 1)
         self.finished_task.emit(task, problem)
 

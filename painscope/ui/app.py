@@ -1,44 +1,64 @@
 """Starts the window."""
 
-import logging
 import signal
 import sys
+import threading
+from importlib.resources import files
 from pathlib import Path
-from types import TracebackType
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication, QFileDialog
 
 from painscope.core.errors import PainscopeError
+from painscope.core.log import explain
 from painscope.records.workspace import SUFFIX, Workspace, default_workspace
-from painscope.ui.dialogs import show_problem
+from painscope.ui.dialogs import confirm
+from painscope.ui.settings import Settings
+from painscope.ui.themes import use_theme
 from painscope.ui.window import Window
+
+
+def _first_workspace(path: Path) -> Workspace | None:
+    """Someone who started from an icon sees no terminal, so the cause is shown, with a way on."""
+    while True:
+        try:
+            return Workspace(path)
+        except PainscopeError as error:
+            if not confirm(None, f"{error}\n\nOpen or make another workspace?"):
+                return None
+        options = QFileDialog.Option.DontConfirmOverwrite
+        if chosen := QFileDialog.getSaveFileName(None, "Workspace", filter=f"*{SUFFIX}", options=options)[0]:
+            path = Path(chosen.removesuffix(SUFFIX) + SUFFIX)
 
 
 def run(paths: list[str]) -> int:
     """A workspace among the paths is opened in place of the default one."""
     app = QApplication(["painscope"])
     app.setApplicationName("Painscope")
+    app.setWindowIcon(QIcon(str(files("painscope") / "resources/icon.png")))
+    use_theme(Settings().text("theme"))
     windows: list[Window] = []
 
-    def open_workspace(path: Path) -> None:
-        windows.append(Window(Workspace(path)))
-        windows[-1].workspace_menu.workspace_chosen.connect(open_workspace)
+    def show(workspace: Workspace) -> None:
+        windows.append(Window(workspace))
+        windows[-1].workspace_menu.workspace_chosen.connect(lambda path: show(Workspace(path)))
         windows[-1].show()
 
-    def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-        logging.getLogger("painscope").error("An action failed", exc_info=(kind, error, trace))
-        text = (
-            str(error)
-            if isinstance(error, PainscopeError)
-            else f"That did not work ({error!r}). Please report it."
-        )
-        show_problem(app.activeWindow() or windows[-1], text)
-
     workspaces = [path for path in paths if path.lower().endswith(SUFFIX)]
-    open_workspace(Path(workspaces[0]) if workspaces else default_workspace())
+    if not (first := _first_workspace(Path(workspaces[0]) if workspaces else default_workspace())):
+        return 1
+    show(first)
     windows[0].open_paths(path for path in paths if path not in workspaces)
-    sys.excepthook = report
+
+    def report(error: BaseException | None) -> None:
+        if error:
+            windows[-1].problem.emit(explain(error, "That"))
+
+    sys.excepthook, threading.excepthook = (
+        lambda _, error, __: report(error),
+        lambda failure: report(failure.exc_value),
+    )
     signal.signal(signal.SIGINT, lambda *_: app.closeAllWindows())
     # Python sees a signal only while it runs, and an idle window runs none.
     heartbeat = QTimer(interval=250)

@@ -1,14 +1,14 @@
 """The files and their animals, on the left of the window."""
 
 from PySide6.QtCore import QModelIndex, QSortFilterProxyModel, Qt, Signal
-from PySide6.QtWidgets import QComboBox, QListView, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem, QWidget
 
 from painscope.core.sheep import Face
+from painscope.core.species import BUILT_IN, species_files
+from painscope.inference.library import chosen
 from painscope.ui.library import SEARCH_ROLE, Library
 from painscope.ui.selection import Selection, face_number
-from painscope.ui.widgets import LineEdit, column, label, row, standing_icon
-
-_SPECIES = {"Recognise": None, "Dog": "dog", "Sheep": "sheep"}
+from painscope.ui.widgets import LineEdit, choice, column, label, row, standing_icon
 
 
 class Browser(QWidget):
@@ -17,7 +17,9 @@ class Browser(QWidget):
     def __init__(self, library: Library, selection: Selection) -> None:
         super().__init__()
         self._library, self._selection = library, selection
-        self.files, self.animals, self.species = QListView(), QListWidget(), QComboBox()
+        trained = [name for name in species_files() if name in BUILT_IN or f"{name}-points" in chosen()]
+        self.species = choice({"Recognise": None} | {name.capitalize(): name for name in trained}, "Species")
+        self.files, self.animals = QListView(), QListWidget()
         self.files.setAccessibleName("Files")
         self.search, self._found = LineEdit("Search by name, tag or date"), QSortFilterProxyModel(self)
         self._found.setSourceModel(library)
@@ -35,10 +37,8 @@ class Browser(QWidget):
         self.files.selectionModel().selectionChanged.connect(self._file_chosen)
         self.animals.setAccessibleName("Animals in this file")
         self.animals.currentRowChanged.connect(selection.choose)
-        self.species.setAccessibleName("Species")
-        self.species.setToolTip("Analyse this file again as a dog or as sheep")
-        self.species.addItems(list(_SPECIES))
-        self.species.textActivated.connect(lambda text: self.species_chosen.emit(_SPECIES[text]))
+        self.species.setToolTip("Analyse this file again as this species")
+        self.species.activated.connect(lambda: self.species_chosen.emit(self.species.currentData()))
         species = row(label("Species", wrap=False), self.species)
         layout = column(
             self.search,
@@ -73,7 +73,7 @@ class Browser(QWidget):
             self._found.mapFromSource(self._library.index_of(entry)) if entry else QModelIndex()
         )
         self.species.setCurrentIndex(
-            list(_SPECIES.values()).index(entry.recording.species if entry and entry.recording else None)
+            max(0, self.species.findData(entry and entry.recording and entry.recording.species))
         )
         self.animals.blockSignals(True)
         while self.animals.count() > len(found):

@@ -22,7 +22,7 @@ from painscope.ui.widgets import choice, column, label, scrolling
 _BUTTONS = QDialogButtonBox.StandardButton
 
 
-def _message(parent: QWidget, icon: QMessageBox.Icon, text: str) -> QMessageBox:
+def _message(parent: QWidget | None, icon: QMessageBox.Icon, text: str) -> QMessageBox:
     box = QMessageBox(icon, "Painscope", text, parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -33,7 +33,7 @@ def show_problem(parent: QWidget, text: str) -> None:
     _message(parent, QMessageBox.Icon.Warning, text).open()
 
 
-def confirm(parent: QWidget, question: str) -> bool:
+def confirm(parent: QWidget | None, question: str) -> bool:
     box = _message(parent, QMessageBox.Icon.Question, question)
     box.setStandardButtons(QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.Cancel)
     box.setDefaultButton(QMessageBox.StandardButton.Cancel)

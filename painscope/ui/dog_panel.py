@@ -44,6 +44,7 @@ def passes(gait: Gait) -> list[tuple[float, float, int]]:
 class DogDiagram(QWidget):
     def __init__(self) -> None:
         super().__init__()
+        self.setAccessibleName("A dog, with its uneven limb marked")
         self.setFixedHeight(76)
         self.limb: str | None = None
 
@@ -70,7 +71,8 @@ class DogPanel(QWidget):
         self.use_all = push_button("Use the left-out stretches", use_every_stretch)
         self.rate = choice(
             {"as the file says": None}
-            | {f"{rate} a second": float(rate) for rate in (60, 100, 120, 240, 480)}
+            | {f"{rate} a second": float(rate) for rate in (60, 100, 120, 240, 480)},
+            "Filmed at",
         )
         self.rate.setToolTip("For slow motion: the frames a second that it was filmed at")
         self.rate.activated.connect(lambda: self.capture_rate_chosen.emit(self.rate.currentData()))

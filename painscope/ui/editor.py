@@ -42,7 +42,9 @@ class Editor(QObject):
         self._window, self._viewer, self._canvas = window, viewer, viewer.canvas
         self._selection, self._corrector, self.review = selection, corrector, review
         self._point = 0
-        self.toggle = action(window, "Correct", "E", self._toggled)
+        self.toggle = action(
+            window, "Correct", "E", self._toggled, "Move points and boxes, and review what is unsure"
+        )
         self.toggle.setCheckable(True)
         self.undo = action(window, "Undo", QKeySequence.StandardKey.Undo, corrector.undo)
         self.redo = action(window, "Redo", "Ctrl+Shift+Z", corrector.redo)

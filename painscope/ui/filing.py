@@ -44,6 +44,7 @@ class PatientFiling(_Filing):
     def __init__(self, library: Library, selection: Selection) -> None:
         super().__init__(library, selection, "dog", "Patient")
         self.date = QDateEdit()
+        self.date.setAccessibleName("Date of the visit")
         self.date.setCalendarPopup(True)
         self.date.setDisplayFormat("yyyy-MM-dd")
         self.form.addRow("Visit", self.date)
@@ -80,7 +81,7 @@ class SheepFiling(_Filing):
     def __init__(self, library: Library, selection: Selection, corrector: Corrector) -> None:
         super().__init__(library, selection, "sheep", "Tag")
         self._corrector = corrector
-        self.check = choice({"not yet": None} | {check: check for check in get_args(Check)})
+        self.check = choice({"not yet": None} | {check: check for check in get_args(Check)}, "Looked at")
         self.form.addRow("Looked at", self.check)
         self.name.committed.connect(self._tag)
         self.check.activated.connect(

@@ -1,20 +1,48 @@
-"""The short guides that ship with the program."""
+"""The pages of the Help menu."""
 
 from importlib.resources import files
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTextBrowser, QWidget
 
+from painscope import __version__
+from painscope.core.log import log_path
 from painscope.ui.widgets import column
 
 
-def show_guide(parent: QWidget, name: str) -> None:
+def _page(parent: QWidget, title: str) -> tuple[QTextBrowser, QDialogButtonBox]:
     dialog, page = QDialog(parent), QTextBrowser(openLinks=False)
-    dialog.setWindowTitle("Painscope guide")
+    dialog.setWindowTitle(title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    page.setMarkdown((files("painscope") / f"resources/guides/{name}.md").read_text(encoding="utf-8"))
+    page.setAccessibleName(title)
     buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
     buttons.rejected.connect(dialog.reject)
     dialog.setLayout(column(page, buttons, margin=8))
-    dialog.resize(560, 400)
+    dialog.resize(680, 440)
     dialog.show()
+    return page, buttons
+
+
+def _guide(name: str) -> str:
+    return (files("painscope") / f"resources/guides/{name}.md").read_text(encoding="utf-8")
+
+
+def show_guide(parent: QWidget, name: str) -> None:
+    _page(parent, "Painscope guide")[0].setMarkdown(_guide(name))
+
+
+def show_about(parent: QWidget) -> None:
+    _page(parent, "About Painscope")[0].setMarkdown(f"# Painscope {__version__}\n\n#{_guide('licences')}")
+
+
+def show_log(parent: QWidget) -> None:
+    (page, buttons), path = _page(parent, "The log"), log_path()
+    text = (
+        path.read_text(encoding="utf-8", errors="replace")[-50_000:]
+        if path.exists()
+        else "Nothing has gone wrong."
+    )
+    page.setPlainText(f"{path}\n\n{text}")
+    folder = buttons.addButton("Open its folder", QDialogButtonBox.ButtonRole.ActionRole)
+    folder.clicked.connect(lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(path.parent)))

@@ -85,6 +85,7 @@ class Library(QAbstractListModel):
         analyser.listed.connect(self._add)
         analyser.found.connect(self._store)
         analyser.finished_task.connect(self._finish)
+        analyser.dropped.connect(self._drop)
 
     def _index(self) -> None:
         self._rows = {entry: row for row, entry in enumerate(self.entries)}
@@ -256,3 +257,11 @@ class Library(QAbstractListModel):
         if entry := self._entry_of(task):
             entry.finished, entry.problem = True, problem
             self._touch(entry)
+
+    def _drop(self, tasks: list[Task]) -> None:
+        waiting = [entry for task in tasks if (entry := self._entry_of(task)) and not entry.finished]
+        for entry in waiting:
+            entry.finished = True
+        if waiting:
+            self.dataChanged.emit(self.index(0), self.index(len(self.entries) - 1))
+            self.changed.emit(waiting[0])

@@ -12,7 +12,7 @@ from painscope.core.geometry import Array
 from painscope.core.log import explain
 from painscope.media.files import check_readable, is_video
 from painscope.media.photos import read_photo
-from painscope.media.video import Video
+from painscope.media.recent_frames import RecentFrames
 from painscope.reports.painter import to_image
 
 _SMALLEST_LEVEL = 1400
@@ -51,7 +51,7 @@ class PictureLoader(QThread):
         self._changed = threading.Condition()
         self._wanted: tuple[str, int] | None = None
         self._stopping = False
-        self._video: Video | None = None
+        self._video: RecentFrames | None = None
         self._file: tuple[str, int, int] | None = None
 
     def request(self, path: str, index: int) -> None:
@@ -93,6 +93,6 @@ class PictureLoader(QThread):
             self._file = file
             if not is_video(path):
                 return Picture.of(path, 0, read_photo(Path(path)))
-            self._video = Video(Path(path))
+            self._video = RecentFrames(Path(path))
         frame = self._video.frame(index)
-        return Picture.of(path, frame.index, frame.pixels(), self._video.times)
+        return Picture.of(path, frame.index, frame.pixels(), self._video.video.times)

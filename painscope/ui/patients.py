@@ -45,18 +45,19 @@ class Patients(QWidget):
         self.notes.committed.connect(self._rename)
         self.visits = QTableWidget(0, len(_COLUMNS))
         self.visits.setAccessibleName("Visits")
+        self.visits.setTabKeyNavigation(False)
         self.visits.setHorizontalHeaderLabels(list(_COLUMNS))
         self.visits.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.visits.verticalHeader().hide()
         self.visits.itemChanged.connect(self._visit_edited)
         self.visits.currentCellChanged.connect(self._compare)
         self.measure, self.chart = (
-            choice({title: name for name, title in MEASURES.items()}),
+            choice({title: name for name, title in MEASURES.items()}, "Measure to plot"),
             ChartView("The measure at each visit"),
         )
         self.measure.setCurrentIndex(self.measure.findData("head_min_diff"))
         self.measure.activated.connect(self._plot)
-        self.against = choice({})
+        self.against = choice({}, "The visit to compare with")
         self.against.activated.connect(self._describe)
         self.side_by_side = push_button("Play side by side", self._play)
         self.report = push_button("Save as PDF…", lambda: self._save("pdf", write_report))

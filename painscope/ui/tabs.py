@@ -19,5 +19,9 @@ class Tabs(QTabWidget):
     def show_view(self, view: QWidget) -> None:
         self.setCurrentIndex(self._views.index(view))
 
+    def turn(self, step: int) -> None:
+        offered = [number for number in range(self.count()) if self.isTabVisible(number)]
+        self.setCurrentIndex(offered[(offered.index(self.currentIndex()) + step) % len(offered)])
+
     def offer(self, view: QWidget, offered: bool) -> None:
         self.setTabVisible(self._views.index(view), offered)

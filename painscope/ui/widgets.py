@@ -45,11 +45,15 @@ def plain_tooltip(text: str) -> str:
 
 
 def action(
-    owner: QWidget, text: str, keys: str | QKeySequence.StandardKey, triggered: Callable[[], object]
+    owner: QWidget,
+    text: str,
+    keys: str | QKeySequence.StandardKey,
+    triggered: Callable[[], object],
+    tip: str = "",
 ) -> QAction:
     made = QAction(text, owner)
     made.setShortcut(QKeySequence(keys))
-    made.setToolTip(f"{text.replace('&', '')} ({made.shortcut().toString()})" if keys else "")
+    made.setToolTip(f"{tip or made.toolTip()} ({made.shortcut().toString()})" if keys else tip)
     made.triggered.connect(lambda: triggered())
     owner.addAction(made)
     return made
@@ -63,14 +67,15 @@ def check_box(text: str, toggled: Callable[[bool], object], checked: bool = True
 
 
 def push_button(text: str, clicked: Callable[[], object]) -> QPushButton:
-    widget = QPushButton(text)
+    widget = QPushButton(text, autoDefault=False)
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     widget.clicked.connect(lambda: clicked())
     return widget
 
 
-def choice(options: Mapping[str, object]) -> QComboBox:
+def choice(options: Mapping[str, object], name: str = "") -> QComboBox:
     box = QComboBox()
+    box.setAccessibleName(name)
     box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
     for text, value in options.items():
         box.addItem(text, value)

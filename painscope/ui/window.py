@@ -3,15 +3,14 @@
 import os
 import sys
 from collections.abc import Iterable
-from itertools import chain
 from pathlib import Path
 
-from PySide6.QtCore import QSize
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtCore import QSize, Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QDialog,
-    QFileDialog,
     QMainWindow,
+    QMessageBox,
     QSplitter,
     QStackedWidget,
     QWidget,
@@ -20,43 +19,46 @@ from PySide6.QtWidgets import (
 from painscope.core.overlay import Layer
 from painscope.core.results import DISCLAIMER
 from painscope.core.sheep import Face
-from painscope.editing.document import Document
-from painscope.editing.track_edits import leave_out
-from painscope.media.files import PHOTO_SUFFIXES, VIDEO_SUFFIXES
-from painscope.records.workspace import Workspace
-from painscope.reports.tables import COLUMNS, result_rows, write_csv
+from painscope.core.summary import counted
+from painscope.records.workspace import SUFFIX, Workspace
 from painscope.ui.analyser import Analyser
 from painscope.ui.animal_panel import AnimalPanel
 from painscope.ui.browser import Browser
 from painscope.ui.corrector import Corrector
-from painscope.ui.dialogs import confirm
+from painscope.ui.dialogs import confirm, show_problem
 from painscope.ui.edit_panel import EditPanel
 from painscope.ui.editor import Editor
 from painscope.ui.exports import Exports
+from painscope.ui.file_actions import FileActions
 from painscope.ui.flock_tabs import FlockTabs
-from painscope.ui.guides import show_guide
 from painscope.ui.inspector import Inspector
 from painscope.ui.label_files import LabelFiles
 from painscope.ui.library import Library
+from painscope.ui.menus import Menus
+from painscope.ui.models_page import ModelsPage
 from painscope.ui.patients import Patients
 from painscope.ui.progress import ProgressBar
 from painscope.ui.review import Review
 from painscope.ui.selection import Selection
+from painscope.ui.settings import Settings
 from painscope.ui.tabs import Tabs
 from painscope.ui.viewer import Viewer
 from painscope.ui.welcome import Welcome
-from painscope.ui.widgets import action, button, column, label
+from painscope.ui.widgets import button, column, label
 from painscope.ui.workspace_menu import WorkspaceMenu
 
 
 class Window(QMainWindow):
+    problem = Signal(str)
+    """Shows a message. It may be emitted from any thread."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.setWindowTitle(f"Painscope: {workspace.path.stem}")
         self.setAcceptDrops(True)
         # Qt calls into Python many times for one repaint, and each call waits this long for a busy worker.
         sys.setswitchinterval(0.0002)
-        self.analyser = Analyser(workspace)
+        self.settings, self.analyser = Settings(), Analyser(workspace)
         self.library = library = Library(workspace, self.analyser, self)
         self.selection = selection = Selection(library)
         self.corrector = corrector = Corrector(library, selection)
@@ -72,8 +74,16 @@ class Window(QMainWindow):
         self.label_files = LabelFiles(self, library, selection, corrector, self.analyser, self.exports)
         self.workspace_menu = WorkspaceMenu(self, library, selection, self.analyser, self.exports)
         self.progress, self.unsaved = ProgressBar(self.analyser), label(bold=True)
-        self._add_menus()
+        self.files = FileActions(
+            self, library, selection, corrector, self.viewer, self.exports, self.open_paths
+        )
+        self.menus = Menus(self)
+        self._models: ModelsPage | None = None
         self._lay_out()
+        self.problem.connect(self._show_problem)
+        self.analyser.failed.connect(self.problem)
+        self.analyser.idle.connect(self._show_outcome)
+        self.workspace_menu.workspace_chosen.connect(lambda path: self.settings.add_recent([str(path)]))
         self.browser.species_chosen.connect(self.workspace_menu.analyse_as)
         library.opened.connect(self._show_picture)
         self.editor.toggle.triggered.connect(self._show_picture)
@@ -94,57 +104,45 @@ class Window(QMainWindow):
         self.flock.opened.connect(self._show_picture)
         self.exports.status.connect(self.statusBar().showMessage)
 
-    def open_paths(self, paths: Iterable[str | Path]) -> None:
-        if wanted := [os.path.normpath(Path(path).absolute()) for path in paths]:
-            self.analyser.request(wanted)
+    @property
+    def models(self) -> ModelsPage:
+        self._models = self._models or ModelsPage(self, self.library.workspace.path, self.exports)
+        return self._models
 
-    def _add_menus(self) -> None:
-        self._openers = [
-            action(self, "Open files…", QKeySequence.StandardKey.Open, self._choose_files),
-            action(self, "Open a folder…", "Ctrl+Shift+O", self._choose_folder),
-        ]
-        self._guides = [
-            action(self, "How to photograph sheep", "", lambda: show_guide(self, "sheep")),
-            action(self, "How to film a dog", "", lambda: show_guide(self, "dog")),
-        ]
-        self.save_overlay = action(self, "Save this file with its overlay…", "Ctrl+E", self._save_overlay)
-        self.save_table = action(self, "Save all results as CSV…", "", self._save_table)
-        self.leave_out = action(self, "Leave the span out of the gait", "Z", self._leave_out)
-        find = action(self, "Search", QKeySequence.StandardKey.Find, self.browser.search.setFocus)
-        viewer, panel, editor = self.viewer, self.panel, self.editor
-        viewer.tools.insertWidget(0, button(editor.toggle))
-        menus = {
-            "&File": [
-                self._openers,
-                self.workspace_menu.file_actions,
-                [self.save_overlay, self.save_table, *self.flock.actions],
-                self.label_files.actions,
-                self.workspace_menu.actions,
-                [action(self, "Quit", "Ctrl+Q", self.close)],
-            ],
-            "&Edit": [[editor.undo, editor.redo], [editor.toggle], [*viewer.marks, self.leave_out]],
-            "&View": [list(viewer.layers.values()), viewer.zooms],
-            "&Go": [[viewer.player.play_action, *viewer.steps], [panel.previous, panel.following], [find]],
-            "&Help": [self._guides],
-        }
-        for title, groups in menus.items():
-            menu = self.menuBar().addMenu(title)
-            for group in groups:
-                menu.addSeparator()
-                menu.addActions(group)
+    def open_paths(self, paths: Iterable[str | Path]) -> None:
+        """A workspace among them opens in a window of its own."""
+        wanted = [os.path.normpath(Path(path).absolute()) for path in paths]
+        for path in (path for path in wanted if path.lower().endswith(SUFFIX) and Path(path).exists()):
+            self.workspace_menu.workspace_chosen.emit(Path(path))
+        if media := [path for path in wanted if not path.lower().endswith(SUFFIX)]:
+            self.settings.add_recent(media)
+            self.analyser.request(media)
+
+    def _show_problem(self, text: str) -> None:
+        """One at a time: a fault in painting would otherwise bury the window under them."""
+        if not any(box.isVisible() for box in self.findChildren(QMessageBox)):
+            show_problem(self, text)
+
+    def _show_outcome(self) -> None:
+        if failed := sum(bool(entry.problem and entry.task) for entry in self.library.entries):
+            self.statusBar().showMessage(
+                f"{counted(failed, 'file')} could not be analysed. The list says why.", 15_000
+            )
 
     def _lay_out(self) -> None:
         sheep = {"Flock": self.flock.overview, "Catch list": self.flock.catch, "Inspector": self.inspector}
         self.tabs = Tabs({"Picture": self.viewer, **sheep, "Animals": self.patients})
         self.tabs.setCornerWidget(self.flock.scope)
         self._offer_tabs()
-        splitter = QSplitter(childrenCollapsible=False)
+        self.viewer.tools.insertWidget(0, button(self.editor.toggle))
+        self.viewer.tools.addWidget(button(self.files.save_report, "PDF…"))
+        self.splitter = splitter = QSplitter(childrenCollapsible=False)
         for widget in (self.browser, self.tabs, self.panel):
             splitter.addWidget(widget)
         splitter.setStretchFactor(1, 1)
         splitter.setSizes([250, 820, 280])
         self.pages = QStackedWidget()
-        self.pages.addWidget(Welcome([*self._openers, *self._guides]))
+        self.pages.addWidget(Welcome([*self.files.openers, *self.menus.guides]))
         self.pages.addWidget(splitter)
         self.pages.setCurrentIndex(bool(self.library.entries))
         self.viewer.canvas.show_message("Choose a file on the left, or drop new ones here.")
@@ -154,6 +152,8 @@ class Window(QMainWindow):
         self.statusBar().addWidget(label(DISCLAIMER, wrap=False))
         self.statusBar().addPermanentWidget(self.progress)
         self.resize(self.screen().availableSize().boundedTo(QSize(1366, 768)) - QSize(16, 48))
+        self.restoreGeometry(self.settings.state("window"))
+        splitter.restoreState(self.settings.state("panels"))
 
     def _offer_tabs(self) -> None:
         for tab in (self.flock.overview, self.flock.catch, self.inspector):
@@ -182,39 +182,6 @@ class Window(QMainWindow):
         for step in self.viewer.steps:
             step.setEnabled(self.tabs.view in (self.viewer, self.inspector))
 
-    def _choose_files(self) -> None:
-        suffixes = sorted(PHOTO_SUFFIXES | VIDEO_SUFFIXES)
-        kinds = f"Photos and videos ({' '.join(f'*{suffix} *{suffix.upper()}' for suffix in suffixes)})"
-        options = QFileDialog.Option.HideNameFilterDetails
-        self.open_paths(QFileDialog.getOpenFileNames(self, "Open files", filter=kinds, options=options)[0])
-
-    def _choose_folder(self) -> None:
-        if folder := QFileDialog.getExistingDirectory(self, "Open a folder"):
-            self.open_paths([folder])
-
-    def _leave_out(self) -> None:
-        entry, span, times = self.selection.entry, self.viewer.span, self.viewer.player.times
-        if entry and entry.document and span and times is not None:
-            self.corrector.do(leave_out(entry.document, *times[list(span)].tolist()))
-            self.viewer.clear_span()
-        else:
-            self.statusBar().showMessage("Mark a span of the video first, with I and O.")
-
-    def _save_overlay(self) -> None:
-        if (result := self.selection.result) and result.status != "error":
-            self.exports.save_overlay(
-                result, [layer for layer, on in self.viewer.layers.items() if on.isChecked()]
-            )
-
-    def _save_table(self) -> None:
-        workspace, failed = (
-            self.library.workspace,
-            [e.result for e in self.library.entries if e.result and not e.document],
-        )
-        stored = (Document.load(workspace, recording).result for recording in workspace.recordings.all())
-        rows = (row for result in chain(stored, failed) for row in result_rows(result))
-        self.exports.save_as("results.csv", lambda path: write_csv(path, COLUMNS, rows))
-
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
             event.acceptProposedAction()
@@ -230,6 +197,11 @@ class Window(QMainWindow):
             event.ignore()
             return
         self.library.history.unsaved.clear()
+        self.settings.keep("window", self.saveGeometry())
+        if self.splitter.isVisible():
+            self.settings.keep("panels", self.splitter.saveState())
+        if self._models:
+            self._models.stop()
         self.viewer.player.pause()
         for dialog in self.findChildren(QDialog):
             dialog.reject()

@@ -34,6 +34,13 @@ class WorkspaceMenu(QObject):
         ]
         self.file_actions = [
             action(window, "Analyse again", "Ctrl+R", self._analyse_again),
+            action(
+                window,
+                "Analyse every file again",
+                "",
+                self._analyse_all,
+                "With the models now in use. Corrections stay.",
+            ),
             action(window, "Clear this file's predictions", "", self._clear),
             action(window, "Remove this file from the workspace…", "", self._remove),
         ]
@@ -77,6 +84,13 @@ class WorkspaceMenu(QObject):
     def _analyse_again(self) -> None:
         entry = self._selection.entry
         self.analyse_as(entry.recording.species if entry and entry.recording else None)
+
+    def _analyse_all(self) -> None:
+        by_species: dict[str | None, list[str]] = {}
+        for entry in self._library.entries:
+            by_species.setdefault(entry.recording.species if entry.recording else None, []).append(entry.path)
+        for species, paths in by_species.items():
+            self._analyser.request(paths, species, again=True)
 
     def _clear(self) -> None:
         if (entry := self._selection.entry) and entry.recording and entry.finished:

@@ -1,0 +1,42 @@
+"""Spreads many photos over the cores. One photo's networks cannot keep many cores busy."""
+
+from collections.abc import Callable, Generator, Sequence
+from contextlib import suppress
+from itertools import groupby
+from pathlib import Path
+from typing import TypeVar
+
+from painscope.core.ahead import in_order
+from painscope.inference.runtime import side_by_side, streams
+from painscope.media.files import is_video
+
+Item = TypeVar("Item")
+Made = TypeVar("Made")
+_LEAST = 12
+"""Photos. For fewer, compiling the networks a second way costs more than it saves."""
+_LARGE_BYTES = 12 << 20
+"""Such a photo may take half a gigabyte, and goes alone."""
+
+
+def _is_light(path: str) -> bool:
+    with suppress(OSError, ValueError):
+        return not is_video(path) and Path(path).stat().st_size < _LARGE_BYTES
+    return True
+
+
+def each_file(
+    work: Callable[[Item], Made], items: Sequence[Item], path_of: Callable[[Item], str] = str
+) -> Generator[Made, None, None]:
+    """In their order."""
+
+    def on_one_core(item: Item) -> Made:
+        with side_by_side():
+            return work(item)
+
+    for light, group in groupby(items, key=lambda item: _is_light(path_of(item))):
+        run = list(group)
+        yield from (
+            in_order(on_one_core, run, streams())
+            if light and len(run) >= _LEAST and streams() > 1
+            else map(work, run)
+        )
