@@ -20,7 +20,7 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path_factory, monkeypatch):
+def home(tmp_path_factory, monkeypatch, qapp):
     """No test reads or changes the models, settings or log of whoever runs it."""
     monkeypatch.setenv("PAINSCOPE_HOME", str(folder := tmp_path_factory.mktemp("home")))
     return folder

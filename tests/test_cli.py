@@ -1,40 +1,18 @@
 import csv
 import json
-import os
 import shutil
-import subprocess
-import sys
 
 import numpy as np
 import pytest
+from commands import run, spawn
 from PIL import Image
-from typer.testing import CliRunner
 
 import painscope
-from painscope.cli import app
 from painscope.core.overlay import GREEN
 from painscope.core.skeleton import DOG, SHEEP_FACE
 from painscope.inference.folder import SHIPPED, model_folder
 from painscope.media.photos import read_photo
 from painscope.media.video import Video
-
-# Any use of the network, torch or Qt ends the program at once.
-GUARDED = """
-import os, sys
-def guard(event, arguments):
-    if event in ("socket.connect", "socket.getaddrinfo") or (
-        event == "import" and arguments[0] in ("torch", "PySide6", "sklearn")
-    ):
-        print(event, arguments[:2], file=sys.stderr, flush=True)
-        os._exit(99)
-sys.addaudithook(guard)
-from painscope.cli import main
-main()
-"""
-
-
-def run(*arguments):
-    return CliRunner().invoke(app, [str(argument) for argument in arguments], catch_exceptions=False)
 
 
 @pytest.fixture(scope="module")
@@ -49,11 +27,8 @@ def mixed(two_sheep, two_dogs, tmp_path_factory):
     (folder / "cut.mp4").write_bytes(two_dogs.read_bytes()[:50_000])
     Image.new("RGB", (300, 200), "grey").save(folder / "wall.png")
     arguments = ["analyse", "Höfe", "gone.jpg", "--json", "-", "--csv", "out/a.csv", "--overlay", "out"]
-    environment = {name: value for name, value in os.environ.items() if name != "CI"}
-    process = subprocess.run(
-        [sys.executable, "-c", GUARDED, *arguments], cwd=home, capture_output=True, env=environment
-    )
-    assert process.returncode == 1, process.stderr.decode()
+    process = spawn(*arguments, cwd=home)
+    assert process.returncode == 1, process.stderr
     return home, json.loads(process.stdout)
 
 

@@ -124,7 +124,9 @@ class SpeciesModels:
             [belief(score, one.presence) for score, one in zip(candidates.scores, seen, strict=True)]
         )
         boxes = intersection(np.reshape([one.box for one in seen], (-1, 4)), frame_box(picture))
-        kept = [n for n in distinct(boxes, beliefs, max_overlap=0.6) if beliefs[n] >= _MIN_BELIEF]
+        kept = [
+            n for n in distinct(boxes, beliefs, max_overlap=0.5, max_inside=0.85) if beliefs[n] >= _MIN_BELIEF
+        ]
         return [
             OtherAnimal(
                 index,

@@ -16,6 +16,7 @@ from painscope.core.errors import PainscopeError
 Content = TypeVar("Content")
 MAX_TEXT_BYTES = 1 << 30
 _BLANKS = {"", "nan", "na", "n/a", "#n/a", "null", "none"}
+_LARGEST = 1e15
 _HEADER_WITHIN = 50
 """Lines."""
 
@@ -67,7 +68,7 @@ class Row:
         if text.lower() in _BLANKS:
             return math.nan
         try:
-            if math.isfinite(value := float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))):
+            if abs(value := float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))) < _LARGEST:
                 return value
         except ValueError:
             pass

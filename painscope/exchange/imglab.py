@@ -1,6 +1,5 @@
 """dlib's imglab XML. It holds whole pixels, and no mark for a hidden point."""
 
-import math
 from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
@@ -50,7 +49,7 @@ def load(path: Path) -> LabelSet:
 
 def _numbers(element: Element, *names: str) -> tuple[float, ...]:
     values = tuple(float(element.attrib[name]) for name in names)
-    if not math.isfinite(sum(values)):
+    if not sum(map(abs, values)) < 1e15:
         raise ValueError(f"a <{element.tag}> has no finite place")
     return values
 

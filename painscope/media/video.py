@@ -152,9 +152,12 @@ class Video:
         tick = float(stream.time_base or 0)
         self.times = (self._stamps - self._stamps[:1]) * tick
         self._check_length(self.times.max(initial=0), len(self))
+        sized = bool(stream.width)
         first = next(self.frames(), None) if len(self) else None
         if first is None:
-            raise PainscopeError(f"{name} has no frame that can be read. {_COPY_AGAIN}")
+            # The decoder refuses a picture over the limit, and then knows no size.
+            cause = "has no frame that can be read" + ("" if sized else ", or is over 8K")
+            raise PainscopeError(f"{name} {cause}. {_COPY_AGAIN}")
         usual = float(np.median(np.diff(self.times[-9:]))) if len(self) > 1 else last_length * tick
         self.duration = float(self.times[-1]) + usual
         if cut_short:
@@ -217,13 +220,21 @@ class Video:
         self._last: Frame | None = None
         self._reading = self._decode(key)
 
-    def _decode(self, key: int) -> Iterator[Frame]:
-        if key and self._container.format.name not in ("mpegts", "mpeg"):
-            self._container.seek(int(self._stamps[key]), stream=self._stream)
-        elif key > 0 and (earlier := self._key_frames[self._key_frames < key]).size > 1:
+    def _seek(self, key: int) -> bool:
+        """False if the way to this key frame is from the start."""
+        if self._container.format.name in ("mpegts", "mpeg"):
             # Transport streams have no index, and a seek lands after the key frame that was asked for.
-            self._container.seek(int(self._stamps[earlier[-1]]), stream=self._stream)
-        else:
+            earlier = self._key_frames[self._key_frames < key]
+            key = earlier[-1] if len(earlier) > 1 else 0
+        try:
+            if key:
+                self._container.seek(int(self._stamps[key]), stream=self._stream)
+        except av.FFmpegError:
+            return False
+        return bool(key)
+
+    def _decode(self, key: int) -> Iterator[Frame]:
+        if not self._seek(key):
             self._container.close()
             self._container = self._open()
         index = key - 1

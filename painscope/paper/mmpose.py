@@ -27,8 +27,11 @@ def _from_heatmaps(plain: Array, flipped: Array) -> Array:
     for own in heat:
         (rows, columns), (y, x) = own.shape, np.unravel_index(own.argmax(), own.shape)
         place = np.array([x, y], float)
-        if 1 < x < columns - 1 and 1 < y < rows - 1:
-            place += 0.25 * np.sign([own[y, x + 1] - own[y, x - 1], own[y + 1, x] - own[y - 1, x]])
+        if own[y, x] <= 0:
+            place[:] = -1
+        else:
+            place[0] += 0.25 * np.sign(own[y, x + 1] - own[y, x - 1]) if 1 < x < columns - 1 and y else 0
+            place[1] += 0.25 * np.sign(own[y + 1, x] - own[y - 1, x]) if 1 < y < rows - 1 and x else 0
         points.append([*place / [columns, rows], own[y, x]])
     return np.array(points)
 

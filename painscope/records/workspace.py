@@ -2,6 +2,8 @@
 
 import json
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -16,7 +18,7 @@ from painscope.core.home import home
 from painscope.core.results import Result
 from painscope.core.sheep import Judgement
 from painscope.records.animals import Animals
-from painscope.records.codec import from_json, pack, to_json, unpack
+from painscope.records.codec import checked, from_json, pack, to_json, unpack
 from painscope.records.database import Database
 from painscope.records.merge import merged
 from painscope.records.recordings import Recording, Recordings
@@ -67,6 +69,13 @@ class Workspace:
     def close(self) -> None:
         self.database.close()
 
+    @contextmanager
+    def _undamaged(self, what: str, remedy: str = "Open a backup of the workspace.") -> Iterator[None]:
+        try:
+            yield
+        except (msgspec.DecodeError, ValueError, TypeError) as error:
+            raise PainscopeError(f"{what} in {self.path.name} is damaged ({error}). {remedy}") from error
+
     def outside_version(self) -> int:
         """Changes whenever another program, or another `Workspace`, saves to the file."""
         return int(self.database.rows("PRAGMA data_version")[0][0])
@@ -75,12 +84,10 @@ class Workspace:
         for (content,) in self.database.rows(
             "SELECT result FROM predictions WHERE recording = ?", recording.id
         ):
-            try:
-                return replace(unpack(content, Result), path=recording.path)
-            except (msgspec.DecodeError, ValueError, TypeError) as error:
-                raise PainscopeError(
-                    f"The stored result of {recording.path} is damaged. Choose Analyse again; corrections are kept."
-                ) from error
+            with self._undamaged(
+                f"The stored result of {recording.path}", "Choose Analyse again; corrections are kept."
+            ):
+                return replace(checked(unpack(content, Result)), path=recording.path)
         return None
 
     def models_of(self, recording: int) -> str | None:
@@ -105,7 +112,8 @@ class Workspace:
         rows = self.database.rows(
             "SELECT key, value FROM rescored WHERE recording = ? ORDER BY rowid", recording
         )
-        return {key: unpack(value, Rescored) for key, value in rows}
+        with self._undamaged("A stored score", "Clear this file's predictions; corrections are kept."):
+            return {key: unpack(value, Rescored) for key, value in rows}
 
     def save_rescored(self, recording: int, answers: dict[str, Rescored]) -> None:
         with self.database.transaction():
@@ -118,7 +126,8 @@ class Workspace:
         rows = self.database.rows(
             "SELECT key, value FROM corrections WHERE recording = ? ORDER BY key", recording
         )
-        return {key: from_json(value) for key, value in rows}
+        with self._undamaged("A correction"):
+            return {key: from_json(value) for key, value in rows}
 
     def corrected_recordings(self) -> set[int]:
         return {

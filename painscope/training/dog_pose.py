@@ -60,7 +60,8 @@ def recipe(job: Job) -> Recipe:
 def train(job: Job) -> StoredModel:
     steps = job.steps or STEPS
     return job.publish(
-        fit_points(recipe(job), steps, job),
+        # Taught alone, it has a steadier spine but loses more of the swinging paws. The mean has neither fault.
+        fit_points(recipe(job), steps, job, untaught_steps=min(steps, STEPS)),
         "A dog's 17 keypoints with their confidences, its box, and whether the crop holds a dog.",
         ["dinov2-small", *["dinov2-base"] * job.taught, "dog-stanford", "animal-pose", "scenes"],
         steps,

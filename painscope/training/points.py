@@ -121,7 +121,15 @@ def fit_head(recipe: Recipe, steps: int, job: Job) -> PointHead:
     return head
 
 
-def fit_points(recipe: Recipe, steps: int, job: Job) -> bytes:
+def fit_points(recipe: Recipe, steps: int, job: Job, untaught_steps: int = 0) -> bytes:
+    """With `untaught_steps`, a taught head is averaged with one that had only the labels.
+
+    Both start from the same weights, so their mean works (Wortsman et al. 2022).
+    """
+    head = fit_head(recipe, steps, job)
+    if job.taught and untaught_steps:
+        other = fit_head(recipe, untaught_steps, replace(job, taught=False)).state_dict()
+        head.load_state_dict({name: (weight + other[name]) / 2 for name, weight in head.state_dict().items()})
     rng = np.random.default_rng(job.seed)
     samples = [example(recipe, max(recipe.sizes), rng)[0] for _ in range(min(64, 4 + steps))]
-    return export_head(fit_head(recipe, steps, job), job, samples)
+    return export_head(head, job, samples)

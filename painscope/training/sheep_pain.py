@@ -24,9 +24,11 @@ _QUESTIONS = {"hidden": ("012x", "x"), "raised": ("012", "12"), "top": ("12", "2
 """The labels that count for each question, and those that answer it with yes."""
 _CHOICES = {
     "hidden": [1.0, 1.5, 2.0, 2.5, 3.0],
-    "pain": [-3.0, -2.5, -2.0, -1.5, -1.0],
+    "pain": [-3.0, -2.5, -2.0],
     **{part: [-1.0, -0.5, 0.0, 0.5, 1.0, 1.5, 2.0, 2.5, 3.0] for part in PARTS},
+    "ear": [-1.0, -0.5, 0.0],
 }
+"""With so few sheep in pain, a lax cut-off on the two strongest signs can win by chance. Those are left out."""
 
 
 @dataclass(frozen=True)
