@@ -1,7 +1,13 @@
 """Builds the large files that the benchmarks time, from the public data."""
 
+import os
+import shutil
+import sys
+from functools import partial
 from itertools import cycle, islice
+from pathlib import Path
 
+import av
 import cv2
 import numpy as np
 from PIL import Image
@@ -23,6 +29,20 @@ def dog_video(data, path, size=(1920, 1080), clip="15.mp4", frames=300):
     return path
 
 
+def with_key_frames(source, path, every=250):
+    """Decodes and encodes, and nothing else."""
+    with av.open(str(source)) as video, av.open(str(path), "w") as target:
+        stream = target.add_stream(
+            "libx264", 30, options={"crf": "20", "preset": "veryfast", "g": str(every)}
+        )
+        stream.width, stream.height = 1920, 1080
+        stream.thread_type = video.streams.video[0].thread_type = "AUTO"
+        for frame in video.decode(video=0):
+            frame.pict_type = 0
+            target.mux(stream.encode(frame))
+        target.mux(stream.encode())
+
+
 def flock_photo(data, path, faces=10, size=(4000, 3000)):
     """Sheep of `sheep-faces` val in a grid, each with its surroundings."""
     photos = [photo for photo in read_labels(data / "sheep-faces/val.json") if len(photo.animals) == 1]
@@ -36,3 +56,27 @@ def flock_photo(data, path, faces=10, size=(4000, 3000)):
         picture[top : top + cell[1], left : left + cell[0]] = cut(read_photo(photo.path), Crop(region, *cell))
     Image.fromarray(picture).save(path, quality=90)
     return path
+
+
+def main(folder):
+    data = Path(os.environ.get("PAINSCOPE_DATA", "../shared/data"))
+    makers = {
+        "1080p.mp4": dog_video,
+        "1080p-long.mp4": partial(dog_video, clip="09.mp4", frames=1500),
+        "1080p-short.mp4": partial(dog_video, clip="09.mp4", frames=150),
+        "4k.mp4": partial(dog_video, size=(3840, 2160), clip="08.mp4", frames=240),
+        "1080p-phone.mp4": lambda _, path: with_key_frames(folder / "1080p.mp4", path, every=30),
+        "flock.jpg": flock_photo,
+        "crowd.jpg": partial(flock_photo, faces=100),
+    }
+    for name, make in makers.items():
+        if not (folder / name).exists():
+            make(data, folder / name)
+    if not (folder / "photos").exists():
+        (folder / "photos").mkdir()
+        for path in sorted((data / "flocks/images").iterdir())[:150]:
+            shutil.copy(path, folder / "photos")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,26 +1,29 @@
 """The two networks that Zhu et al. 2022 run on every frame, in torch, for timing only.
 
 A network's speed does not depend on its weights, so these have none worth the name. They follow the published
-layouts of YOLOv5s and HRNet-W32, and have their parameter counts: 7.2 and 28.5 million.
+layouts of YOLOv5s and HRNet-W32, and have their parameter counts: 7.2 and 28.5 million. Batch norm is left out,
+as when it is folded in, which favours them.
 """
+
+from itertools import islice
 
 import cv2
 import torch
+from analysis_jobs import rate
+from measuring import seconds
 from torch import nn
 from torch.nn import functional
 
+from painscope.media.video import Video
+from painscope.training.hrnet import HRNet
+
 
 def conv(inputs, outputs, kernel=1, stride=1, activation=nn.Identity):
-    """With batch norm folded in, as a deployed network has it."""
     return nn.Sequential(nn.Conv2d(inputs, outputs, kernel, stride, (kernel - 1) // 2), activation())
 
 
 def silu(inputs, outputs, kernel=1, stride=1):
     return conv(inputs, outputs, kernel, stride, nn.SiLU)
-
-
-def relu(inputs, outputs, kernel=1, stride=1):
-    return conv(inputs, outputs, kernel, stride, nn.ReLU)
 
 
 class CrossStage(nn.Module):
@@ -71,77 +74,19 @@ class YoloV5s(nn.Module):
         return [head(output) for head, output in zip(self.heads, outputs, strict=True)]
 
 
-class Residual(nn.Module):
-    def __init__(self, *layers, skip=None):
-        super().__init__()
-        self.body, self.skip = nn.Sequential(*layers), skip or nn.Identity()
-
-    def forward(self, x):
-        return (self.body(x) + self.skip(x)).relu()
-
-
-class Exchange(nn.Module):
-    """Four blocks at each resolution, then every resolution into each of the first `outputs`."""
-
-    def __init__(self, widths, outputs):
-        super().__init__()
-        self.branches = nn.ModuleList(
-            nn.Sequential(*(Residual(relu(c, c, 3), conv(c, c, 3)) for _ in range(4))) for c in widths
-        )
-        self.paths = nn.ModuleList(
-            nn.ModuleList(self._path(c, to) for c in widths) for to in widths[:outputs]
-        )
-
-    @staticmethod
-    def _path(width, to):
-        if width >= to:
-            return (
-                nn.Sequential(conv(width, to), nn.Upsample(scale_factor=width // to))
-                if width > to
-                else nn.Identity()
-            )
-        halvings = (to // width).bit_length() - 1
-        return nn.Sequential(*(relu(width, width, 3, 2) for _ in range(halvings - 1)), conv(width, to, 3, 2))
-
-    def forward(self, maps):
-        maps = [branch(x) for branch, x in zip(self.branches, maps, strict=True)]
-        return [sum(path(x) for path, x in zip(paths, maps, strict=True)).relu() for paths in self.paths]
-
-
-class HRNetW32(nn.Module):
-    def __init__(self):
-        super().__init__()
-        bottlenecks = [
-            Residual(relu(c, 64), relu(64, 64, 3), conv(64, 256), skip=conv(c, 256) if c == 64 else None)
-            for c in (64, 256, 256, 256)
-        ]
-        self.stem = nn.Sequential(relu(3, 64, 3, 2), relu(64, 64, 3, 2), *bottlenecks)
-        self.first = relu(256, 32, 3)
-        self.new_branches = nn.ModuleList(relu(c, to, 3, 2) for c, to in ((256, 64), (64, 128), (128, 256)))
-        widths, outputs = [32, 64, 128, 256], {2: [2], 3: [3] * 4, 4: [4, 4, 1]}
-        self.stages = nn.ModuleList(
-            nn.Sequential(*(Exchange(widths[:n], k) for k in outputs[n])) for n in outputs
-        )
-        self.head = conv(32, 20)
-
-    def forward(self, x):
-        lowest = self.stem(x)
-        maps = [self.first(lowest)]
-        for new_branch, stage in zip(self.new_branches, self.stages, strict=True):
-            maps = stage([*maps, new_branch(lowest)])
-            lowest = maps[-1]
-        return self.head(maps[0])
-
-
 class PaperStack:
     """YOLOv5s at 640 pixels, then HRNet-W32 at 256 on one dog. Box suppression and decoding are left out."""
 
     def __init__(self, flip_test):
-        self.detector, self.pose, self.flip_test = YoloV5s().eval(), HRNetW32().eval(), flip_test
+        self.detector, self.pose, self.flip_test = YoloV5s().eval(), HRNet().eval(), flip_test
+        for parent in list(self.pose.modules()):
+            for name, layer in parent.named_children():
+                if isinstance(layer, nn.BatchNorm2d):
+                    setattr(parent, name, nn.Identity())
         for layer in (*self.detector.modules(), *self.pose.modules()):
             if isinstance(layer, nn.Conv2d):
                 # Keeps the activations from fading into denormal numbers, which would slow the peer unfairly.
-                nn.init.normal_(layer.bias)
+                layer.bias = nn.Parameter(torch.randn(layer.out_channels))
 
     @torch.inference_mode()
     def __call__(self, picture):
@@ -153,3 +98,17 @@ class PaperStack:
         self.pose(dog)
         if self.flip_test:
             self.pose(dog.flip(3))
+
+
+def beside_the_paper(folder, count=15):
+    ours = rate(path := folder / "1080p.mp4")
+    for flip_test in (True, False):
+
+        def run(stack=PaperStack(flip_test)):  # noqa: B008
+            with Video(path) as video:
+                for frame in islice(video.frames(), count):
+                    stack(frame.pixels())
+
+        theirs = count / seconds(run)
+        name = f"YOLOv5s and HRNet-W32 in torch, {'with' if flip_test else 'without'} mmpose's flip test"
+        yield name, f"{theirs:.1f} frames a second; ours, at {ours:.0f}, is {ours / theirs:.1f} times that"

@@ -38,6 +38,8 @@ COAST_SECONDS = 1.0
 """How long a hidden dog is expected to go on as it went."""
 MIN_PRESENCE = 0.2
 _ARCH_EVERY = 4
+_KEPT_PIXELS = 32_000_000
+"""Of the frames that a new dog is followed back through."""
 _REMEMBERED = 40
 """Dogs of one shot that may come back."""
 _MIN_SUPPORT = 0.33
@@ -143,6 +145,7 @@ class Tracker:
         self._trails: list[_Trail] = []
         self._in_shot: list[_Trail] = []
         self._since_key: deque[Frame] = deque()
+        self._frames_since_key = 0
         self._frames_read = 0
 
     def tracks(self) -> list[Track]:
@@ -183,7 +186,7 @@ class Tracker:
         key = (
             new_shot
             or self._every_frame
-            or len(self._since_key) + 1 >= (KEY_FRAME_EVERY if settled else SEARCH_EVERY)
+            or self._frames_since_key + 1 >= (KEY_FRAME_EVERY if settled else SEARCH_EVERY)
         )
         if key:
             candidates = self._detector(picture, frame_box(picture))["dog"]
@@ -201,10 +204,12 @@ class Tracker:
                     )
                 others = [box for other, box in expected if other is not trail]
                 trail.learn(coat, crowded=any(overlap(box, dog.box) > 0.15 for box in others))
-        if key:
-            self._since_key.clear()
-        else:
-            self._since_key.append(frame)
+        self._frames_since_key = 0 if key else self._frames_since_key + 1
+        self._since_key.append(frame)
+        while len(self._since_key) > min(
+            self._frames_since_key, _KEPT_PIXELS // picture[..., 0].size + SEARCH_EVERY
+        ):
+            self._since_key.popleft()
 
     def _newcomers(self, picture: Array, candidates: Boxes, known: list[Sighting]) -> list[Sighting]:
         for dog in known:

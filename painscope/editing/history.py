@@ -40,9 +40,8 @@ class History:
         self.undone: list[Edit] = []
         self.unsaved: list[Change] = []
 
-    def do(self, edit: Edit) -> Edit:
-        """Returns the edit as it took effect. Call `save` after this, `undo` and `redo`."""
-        signed = [
+    def signed(self, edit: Edit) -> Edit:
+        changes = [
             replace(
                 change,
                 after=change.after
@@ -50,8 +49,17 @@ class History:
             )
             for change in edit.changes
         ]
+        return replace(edit, changes=changes)
+
+    def do(self, edit: Edit) -> Edit:
+        """Returns the edit as it took effect. Call `save` after this, `undo` and `redo`."""
         self.undone.clear()
-        return self._push(replace(edit, changes=signed))
+        return self._push(self.signed(edit))
+
+    def note_saved(self, edit: Edit) -> None:
+        """For a signed edit that was too large to save on the main thread."""
+        self.undone.clear()
+        self.done.append(edit)
 
     def undo(self) -> Edit:
         self.undone.append(self.done.pop())

@@ -57,13 +57,15 @@ def exported(documents: Iterable[Document], confirmed_only: bool = True) -> Labe
 
 
 def _instance(subject: Subject) -> Instance:
-    points = {}
-    for name, point in subject.seen_points(suggestions=False).items():
-        if point.at:
-            likelihood = (
-                None if name in subject.label.points else float(subject.points[subject.skeleton[name], 2])
-            )
-            points[name] = Keypoint(*point.at, point.mark is Mark.HIDDEN, likelihood)
+    modelled = zip(subject.skeleton.names, subject.points.tolist(), subject.marks.tolist(), strict=True)
+    points = {
+        name: Keypoint(x, y, False, sure)
+        for name, (x, y, sure), mark in modelled
+        if not mark and sure >= MIN_CONFIDENCE
+    }
+    for name, point in subject.label.points.items():
+        if point.at and point.mark is not Mark.SUGGESTED:
+            points[name] = Keypoint(*point.at, point.mark is Mark.HIDDEN)
     individual = f"dog{subject.animal.id}" if isinstance(subject.animal, Dog) else ""
     return Instance(KINDS[subject.label.species], points, as_box(subject.box), individual)
 

@@ -141,7 +141,7 @@ def save(labels: LabelSet, path: Path) -> list[str]:
     writer = csv.writer(text, lineterminator="\n")
     writer.writerows(header if len(individuals) > 1 else header[:1] + header[2:])
     for picture, row in zip(labels.pictures, rows, strict=True):
-        where = relative(picture.path, path.parent)
+        where = relative(picture.path, path.parent) if picture.frame is None else ""
         cells: list[object] = [
             picture.frame if picture.frame is not None else f"./{where}" if _text(where) != where else where
         ]

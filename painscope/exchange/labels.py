@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,8 +16,7 @@ from painscope.core.skeleton import DOG, SHEEP_FACE, Skeleton
 SKELETONS = {"dog": DOG, "sheep_face": SHEEP_FACE}
 
 
-@dataclass(frozen=True)
-class Keypoint:
+class Keypoint(NamedTuple):
     x: float
     y: float
     hidden: bool = False

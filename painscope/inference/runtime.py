@@ -54,9 +54,9 @@ def _timed(request: openvino.InferRequest, inputs: tuple[Array, ...]) -> tuple[t
 
 
 def streams() -> int:
-    """How many calls can run side by side."""
+    """How many calls can run side by side. Each has two cores or more, and its own copy of the working memory."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(_threads or cores, _MOST_STREAMS)
+    return max(1, min((_threads or cores) // 2, _MOST_STREAMS))
 
 
 @contextmanager
@@ -89,7 +89,10 @@ class Network:
         # What is not int8 stays float32, so that findings do not depend on the processor having bf16.
         settings: dict[str, object] = {"INFERENCE_PRECISION_HINT": "f32", "NUM_STREAMS": streams}
         if device == "CPU":
-            settings |= {"INFERENCE_NUM_THREADS": _threads, "ENABLE_CPU_PINNING": False}
+            settings |= {
+                "INFERENCE_NUM_THREADS": _threads,
+                "ENABLE_CPU_PINNING": False,
+            }
         compiled, idle = (
             _CORE.compile_model(_CORE.read_model(self._onnx), device, settings),
             LifoQueue[openvino.InferRequest](),

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import av
 import cv2
-from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc
+import numpy as np
+from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc, VideoReformatter
 
 from painscope.core.geometry import Array
 from painscope.core.output import whole_file
@@ -30,11 +31,20 @@ def write_video(
         stream.time_base = codec.time_base = _TICK
         codec.colorspace, codec.color_range = Colorspace.ITU709, ColorRange.MPEG
         codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
+        codec.thread_type, converter = "AUTO", VideoReformatter()
         for time, pixels in frames:
             # H.264 needs even sides. Padding keeps every point where it is; scaling would not.
-            padded: Array = cv2.copyMakeBorder(pixels, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE)
-            frame = av.VideoFrame.from_numpy_buffer(padded, "rgb24").reformat(
-                format="yuv420p", dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG
+            padded: Array = (
+                cv2.copyMakeBorder(pixels, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE)
+                if height % 2 or width % 2
+                else pixels
+            )
+            frame = converter.reformat(
+                av.VideoFrame.from_numpy_buffer(np.ascontiguousarray(padded), "rgb24"),
+                format="yuv420p",
+                dst_colorspace=Colorspace.ITU709,
+                dst_color_range=ColorRange.MPEG,
+                threads=1,
             )
             frame.pts, frame.time_base = round(time / _TICK), _TICK
             file.mux(stream.encode(frame))

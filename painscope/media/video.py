@@ -1,5 +1,6 @@
 """Reads a video as upright RGB frames, in order or by index, timed by its timestamps."""
 
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass
@@ -12,10 +13,12 @@ import cv2
 import numpy as np
 from av.container import InputContainer
 from av.sidedata.sidedata import Type as SideData
+from av.video.reformatter import VideoReformatter
 
 from painscope.core.ahead import ahead
 from painscope.core.errors import PainscopeError
 from painscope.core.geometry import Array
+from painscope.core.memory import release
 from painscope.media.files import check_readable
 from painscope.media.hdr import to_sdr
 
@@ -65,12 +68,15 @@ class Video:
     duration: float
     width: int
     height: int
+    _last: Frame | None
+    _reading: Iterator[Frame]
     damage: str | None = None
     """Set when some of the video cannot be read; reading may set it later."""
 
     def __init__(self, path: Path, check_cancelled: Callable[[], None] = lambda: None) -> None:
         self.path, self._check_cancelled = path, check_cancelled
         self._wanted: int | None = None
+        self._converter, self._converting = VideoReformatter(), threading.Lock()
         self._container = self._open()
         try:
             self._index()
@@ -89,6 +95,8 @@ class Video:
 
     def close(self) -> None:
         self._container.close()
+        self._last, self._reading = None, iter(())
+        release()
 
     def frames(self, start: int = 0) -> Iterator[Frame]:
         if start:
@@ -119,7 +127,10 @@ class Video:
 
     def upright(self, raw: av.VideoFrame) -> Array:
         width, height = self._stored_size
-        pixels = to_sdr(raw.to_ndarray(width=width, height=height, format="rgb24", threads=1), raw.color_trc)
+        # A frame's own converter would be set up anew for each, and stay in memory as long as the frame.
+        with self._converting:
+            rgb = self._converter.reformat(raw, width, height, "rgb24", threads=1)
+        pixels = to_sdr(rgb.to_ndarray(), raw.color_trc)
         if raw.interlaced_frame and height > 2:
             # The two fields are two moments, and a moving leg would be combed. The upper one is kept.
             pixels[1:-1:2] = cv2.addWeighted(pixels[:-2:2], 0.5, pixels[2::2], 0.5, 0)
@@ -217,7 +228,7 @@ class Video:
         self.width, self.height = self._stored_size[:: -1 if self._transposed else 1]
 
     def _rewind(self, key: int) -> None:
-        self._last: Frame | None = None
+        self._last = None
         self._reading = self._decode(key)
 
     def _seek(self, key: int) -> bool:

@@ -52,9 +52,14 @@ def _heat(picture: Array, crop: Crop, rgba: Array) -> None:
     if width and height:
         matrix = crop.matrix
         matrix[:, 2] += matrix[:, :2].sum(axis=1) / 2 - 0.5 - [left, top]
-        layer = cv2.warpAffine(rgba, matrix, (width, height))
-        part, alpha = picture[top : top + height, left : left + width], layer[..., 3] / np.float32(255)
-        part[:] = cv2.blendLinear(part, np.ascontiguousarray(layer[..., :3]), 1 - alpha, alpha)
+        # Weighted by alpha while it is small, so that the picture's own pixels see only 8-bit arithmetic.
+        alpha = rgba[..., 3:].repeat(3, axis=2)
+        colour, cover = (
+            cv2.warpAffine(layer, matrix, (width, height))
+            for layer in ((rgba[..., :3] * (alpha / 255)).astype(np.uint8), alpha)
+        )
+        part = picture[top : top + height, left : left + width]
+        part[:] = cv2.add(cv2.multiply(part, ~cover, scale=1 / 255), colour)
 
 
 def _label(picture: Array, label: Label, height: int) -> None:

@@ -66,5 +66,9 @@ def faceless(bodies: Boxes, faces: list[Face]) -> Array:
     heads = boxes_of(faces)[:, None]
     inside = share_inside(heads, grown(boxes, 1.15))
     fit = np.where(inside > 0.5, inside + overlap(heads, boxes), 0)
-    rows, columns = scipy.optimize.linear_sum_assignment(fit, maximize=True)
+    rows = np.flatnonzero(fit.any(axis=1))
+    columns = fit[rows].argmax(axis=1) if len(rows) else rows
+    # The solver takes half a second to import, and is needed only when two faces want one body.
+    if len(set(columns)) < len(columns):
+        rows, columns = scipy.optimize.linear_sum_assignment(fit, maximize=True)
     return np.delete(boxes, columns[fit[rows, columns] > 0], axis=0)

@@ -37,6 +37,11 @@ def search(picture: Array, detector: Detector, first: Detections) -> Detections:
             for kind in _SMALL
         }
         small = {kind: side(boxes.boxes) < _SMALL[kind] * scale for kind, boxes in found.items()}
+        # A face that is plain to see needs no closer look, and neither does the body that it is on.
+        faces = found["sheep_face"].above(_SURE)
+        plain = faces.boxes[side(faces.boxes) >= _ONLY_JUST["sheep_face"] * scale]
+        for kind, boxes in found.items():
+            small[kind] &= share_inside(plain[:, None], boxes.boxes).max(axis=0, initial=0) < 0.8
         all_over = all_over and scale > _ALL_OVER_ABOVE and _may_hide_sheep(found, scale)
         regions = []
         if tile > 2 * _MIN_TILE:

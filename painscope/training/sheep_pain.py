@@ -24,7 +24,7 @@ _QUESTIONS = {"hidden": ("012x", "x"), "raised": ("012", "12"), "top": ("12", "2
 """The labels that count for each question, and those that answer it with yes."""
 _CHOICES = {
     "hidden": [1.0, 1.5, 2.0, 2.5, 3.0],
-    "pain": [-3.0, -2.5, -2.0],
+    "pain": [-3.0, -2.75, -2.5, -2.25],
     **{part: [-1.0, -0.5, 0.0, 0.5, 1.0, 1.5, 2.0, 2.5, 3.0] for part in PARTS},
     "ear": [-1.0, -0.5, 0.0],
 }

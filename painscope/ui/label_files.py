@@ -80,9 +80,12 @@ class LabelFiles(QObject):
         def work() -> Imported:
             renamed = LabelSet({kind: names}, labels.pictures).renamed(mapping)
             self._workspace.set_setting(setting, mapping)
-            return imported(
+            outcome = imported(
                 self._workspace, renamed, kind, species, author, self._exports.background.watch.check
             )
+            outcome.edit = self._corrector.history.signed(outcome.edit)
+            self._workspace.save(outcome.edit.changes)
+            return outcome
 
         self._exports.status.emit(f"Importing {path.name}…")
         self._exports.background.run(work, self._imported)
@@ -104,7 +107,9 @@ class LabelFiles(QObject):
         return (str(answer[0]), cast(Species, answer[1])) if answer else None
 
     def _imported(self, outcome: Imported) -> None:
-        self._corrector.do(outcome.edit)
+        if outcome.edit.changes:
+            self._corrector.history.note_saved(outcome.edit)
+            self._corrector.edited.emit()
         self._analyser.request(outcome.paths)
         disputed = (
             f" {outcome.disputed:,} differ from yours, and are first in the review queue."

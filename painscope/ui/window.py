@@ -1,5 +1,6 @@
 """The one window: files on the left, the picture in the middle, the selected animal on the right."""
 
+import gc
 import os
 import sys
 from collections.abc import Iterable
@@ -58,6 +59,8 @@ class Window(QMainWindow):
         self.setAcceptDrops(True)
         # Qt calls into Python many times for one repaint, and each call waits this long for a busy worker.
         sys.setswitchinterval(0.0002)
+        # A full collection stops every thread, and with a large flock in memory it takes a tenth of a second.
+        gc.set_threshold(20_000, 10, 1000)
         self.settings, self.analyser = Settings(), Analyser(workspace)
         self.library = library = Library(workspace, self.analyser, self)
         self.selection = selection = Selection(library)
