@@ -103,7 +103,8 @@ def our_side(python):
         subprocess.run([python, __file__, "--as-mmpose", scratch], check=True)
         answers = json.loads(Path(scratch, "answers.json").read_text())
         for case, width in CASES.items():
-            network = Network(hrnet_from_checkpoint(Path(scratch, f"{case}.pth")) if width else simcc_onnx())
+            onnx = hrnet_from_checkpoint(Path(scratch, f"{case}.pth")) if width else simcc_onnx()
+            network = Network(lambda onnx=onnx: onnx)
             apart = (
                 np.array([top_down(network, ANIMAL_POSE, blotches(), box) for box in BOXES]) - answers[case]
             )

@@ -124,7 +124,10 @@ def test_a_model_that_is_damaged_later_can_still_be_put_aside(alarmed, two_sheep
 
 @pytest.mark.parametrize(("error", "seconds", "taken"), [(0, 1, True), (1, 1, False), (0, 3, False)])
 def test_a_gpu_takes_over_only_if_it_agrees_and_is_faster(monkeypatch, error, seconds, taken):
-    network, picture = runtime.Network(model_folder().weights("backbone")), np.zeros((1, 28, 28, 3), np.uint8)
+    network, picture = (
+        runtime.Network(model_folder().model("backbone").weights),
+        np.zeros((1, 28, 28, 3), np.uint8),
+    )
     compiled, answer = network._compiled, network(picture)
     trials = iter([(tuple(part * (1 + error) for part in answer), seconds), (answer, 2)])
     monkeypatch.setattr(runtime, "gpus", lambda: ["GPU.0"])

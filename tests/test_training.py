@@ -57,3 +57,23 @@ def test_auc_equals_scikit_learns_and_its_interval_widens_when_rows_share_an_ani
 
 def test_a_perfect_share_still_has_an_interval():
     assert share("", "", [True] * 20, range(20)).low == pytest.approx(20 / (20 + 1.96**2), abs=1e-3)
+
+
+def test_early_stopping_keeps_the_best_trained_weights_and_never_the_untrained(tmp_path):
+    network, seen = torch.nn.Linear(1, 1), []
+    held_out = iter([0.1, 0.2, 0.9, 0.8, 0.5, 0.6, 0.7, 0.0])
+
+    def loss():
+        seen.append(network.bias.item())
+        return next(held_out)
+
+    fitting.fit(
+        network,
+        [torch.optim.SGD(network.parameters(), lr=0.1)],
+        lambda _: {},
+        lambda _: {"loss": network.bias.sum()},
+        1000,
+        Job("toy", tmp_path, tmp_path, tmp_path),
+        stopping=fitting.EarlyStopping(loss, every=10, patience=2),
+    )
+    assert len(seen) == 7 and network.bias.item() == seen[4]

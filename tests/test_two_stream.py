@@ -25,7 +25,7 @@ def test_grad_cam_without_torch_equals_autograds():
     expected = (gradient.mean(dim=(3, 4), keepdim=True) * maps).sum(dim=2).relu().detach().numpy()
 
     score, heat = Network(
-        to_onnx(network, {"crops": torch.tensor(crops[None]), "poses": torch.tensor(poses[None])}, {})
+        lambda: to_onnx(network, {"crops": torch.tensor(crops[None]), "poses": torch.tensor(poses[None])}, {})
     )(crops[None], poses[None])
     assert heat.shape == (1, 8, 6, 6) and (expected > 0).mean() > 0.1
     np.testing.assert_allclose(heat, expected, atol=2e-3 * expected.max())

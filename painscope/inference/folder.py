@@ -69,22 +69,21 @@ class ModelFolder:
         )
 
     def weights(self, name: str) -> bytes:
-        return self._matching(self.model(name))
+        return self._matching(self.model(name)).weights()
 
-    def _matching(self, model: StoredModel) -> bytes:
+    def _matching(self, model: StoredModel) -> StoredModel:
         for name, sha256 in model.card.needs.items():
             if not self.has(name) or self.base(name).card.sha256 != sha256:
                 raise PainscopeError(
                     f"The model {model.card.id} does not match the {name} in use: it was built on "
                     f"{name}-{sha256[:8]}. {REMEDY}"
                 )
-        return model.weights()
+        return model
 
     def network(self, name: str) -> Network:
         """Compiled on first use, then kept."""
         if name not in self._networks:
-            model = self.base(name)
-            self._networks[name] = shared_network(self._matching(model), model.path.name)
+            self._networks[name] = shared_network(self._matching(self.base(name)))
         return self._networks[name]
 
     def prepare(self, *names: str) -> None:

@@ -1,13 +1,13 @@
 """Runs ONNX networks on OpenVINO."""
 
-import hashlib
 import os
 import threading
 import timeit
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from itertools import count
+from pathlib import Path
 from queue import LifoQueue
 from weakref import WeakValueDictionary
 
@@ -17,6 +17,8 @@ import openvino
 
 from painscope.core.errors import PainscopeError
 from painscope.core.geometry import Array
+from painscope.core.memory import release
+from painscope.inference.shelf import StoredModel
 
 PATCH = 14
 """Pixels along one side of a backbone token."""
@@ -72,20 +74,21 @@ def side_by_side() -> Iterator[None]:
 class Network:
     """One network, compiled when it is first needed. It may be called from any thread."""
 
-    def __init__(self, onnx: bytes, name: str = "The model") -> None:
-        # An ONNX file starts with the number of its version. The runtime would also take other formats, which
-        # can name further files or libraries.
-        if not onnx.startswith(b"\x08") or _EXTERNAL_DATA in onnx:
-            raise PainscopeError(
-                f"{name} is not ONNX with all its weights inside. Export it as one ONNX file."
-            )
-        self._onnx, self._name, self._lock, self._calls = onnx, name, threading.Lock(), count(1)
+    def __init__(self, load: Callable[[], bytes], name: str = "The model") -> None:
+        """`load` gives the ONNX file, which is then not held beside its compiled form."""
+        self._load, self._name, self._lock, self._calls = load, name, threading.Lock(), count(1)
         self._idle: dict[int, LifoQueue[openvino.InferRequest]] = {}
         """By the number of streams. A request serves one call at a time."""
         self.device = "CPU"
         self.gpu_trial: threading.Thread | None = None
 
     def _compiled(self, device: str, streams: int) -> LifoQueue[openvino.InferRequest]:
+        # An ONNX file starts with the number of its version. The runtime would also take other formats, which
+        # can name further files or libraries.
+        if not (onnx := self._load()).startswith(b"\x08") or _EXTERNAL_DATA in onnx:
+            raise PainscopeError(
+                f"{self._name} is not ONNX with all its weights inside. Export it as one ONNX file."
+            )
         # What is not int8 stays float32, so that findings do not depend on the processor having bf16.
         settings: dict[str, object] = {"INFERENCE_PRECISION_HINT": "f32", "NUM_STREAMS": streams}
         if device == "CPU":
@@ -94,7 +97,7 @@ class Network:
                 "ENABLE_CPU_PINNING": False,
             }
         compiled, idle = (
-            _CORE.compile_model(_CORE.read_model(self._onnx), device, settings),
+            _CORE.compile_model(_CORE.read_model(onnx), device, settings),
             LifoQueue[openvino.InferRequest](),
         )
         for _ in range(streams):
@@ -106,7 +109,10 @@ class Network:
         wanted = streams() if _sharing.get() else 1
         with self._lock:
             try:
-                idle = self._idle.get(wanted) or self._idle.setdefault(wanted, self._compiled("CPU", wanted))
+                if wanted not in self._idle:
+                    self._idle[wanted] = self._compiled("CPU", wanted)
+                    release()
+                idle = self._idle[wanted]
             except RuntimeError as error:
                 cause = str(error).strip().splitlines()[-1]
                 raise PainscopeError(
@@ -134,7 +140,7 @@ class Network:
     def _try_gpus(self, inputs: tuple[Array, ...]) -> None:
         """Drivers differ, so a GPU takes over only if it gives the processor's answer, and sooner."""
         for device in gpus():
-            with suppress(RuntimeError):
+            with suppress(RuntimeError, PainscopeError):
                 rivals = self._compiled(device, 1)
                 theirs, they_take = _timed(rivals.queue[0], inputs)
                 with self._request() as request:
@@ -147,12 +153,12 @@ class Network:
                     self._idle[1], self.device = rivals, device
 
 
-_networks: WeakValueDictionary[bytes, Network] = WeakValueDictionary()
+_networks: WeakValueDictionary[tuple[Path, str], Network] = WeakValueDictionary()
 _networks_lock = threading.Lock()
 
 
-def shared_network(onnx: bytes, name: str) -> Network:
+def shared_network(model: StoredModel) -> Network:
     """The one that is in use for these weights, if any is."""
-    key = hashlib.sha256(onnx).digest()
+    key = (model.path, model.card.sha256)
     with _networks_lock:
-        return _networks.get(key) or _networks.setdefault(key, Network(onnx, name))
+        return _networks.get(key) or _networks.setdefault(key, Network(model.weights, model.path.name))

@@ -8,7 +8,7 @@ from pathlib import Path
 from painscope.core.errors import PainscopeError
 from painscope.media.video import Frame, Video
 
-_PIXELS = 90_000_000
+_PIXELS = 70_000_000
 """For all the kept frames together."""
 _MOST = 90
 _REST_SECONDS = 0.12

@@ -26,6 +26,8 @@ Losses = dict[str, Tensor]
 DEVICE = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
 _CHECKPOINT_SECONDS = 60
 _REPORTS = 200
+_LEAST_STEPS = 30
+"""Before early stopping may choose. Batch norm's running statistics take about as long to settle."""
 
 
 def mixed_precision() -> torch.autocast:
@@ -50,18 +52,23 @@ class EarlyStopping:
     """The training loss and the held-out loss at each check."""
     best: dict[str, Tensor] = field(default_factory=dict)
 
+    @property
+    def _candidates(self) -> list[float]:
+        """Where there is nothing to learn, the untrained network's even odds would win, and be kept."""
+        return [loss for _, loss in self.curve[math.ceil(_LEAST_STEPS / self.every) - 1 :]]
+
     def check(self, network: nn.Module, training_loss: float) -> None:
         network.eval()
         with torch.no_grad():
             loss = self.loss()
         network.train()
-        if loss < min((earlier for _, earlier in self.curve), default=math.inf):
+        if loss < min(self._candidates, default=math.inf):
             self.best = copy.deepcopy(network.state_dict())
         self.curve.append((training_loss, loss))
 
     @property
     def exhausted(self) -> bool:
-        losses = [loss for _, loss in self.curve]
+        losses = self._candidates
         return bool(losses and len(losses) - np.argmin(losses) > self.patience)
 
     def state_dict(self) -> dict[str, Any]:

@@ -175,7 +175,7 @@ def too_few(dogs: list[tuple[str, bool]], least: int) -> list[str]:
 
 def refuse(source: Path, problems: list[str]) -> None:
     if problems:
-        raise PainscopeError("\n- ".join([f"{source} cannot be learned from:", *problems]))
+        raise PainscopeError("\n- ".join([f"{source.name or source} cannot be learned from:", *problems]))
 
 
 def labelled_videos(source: Path, least_dogs: int) -> list[LabelledVideo]:

@@ -23,5 +23,8 @@ class Tabs(QTabWidget):
         offered = [number for number in range(self.count()) if self.isTabVisible(number)]
         self.setCurrentIndex(offered[(offered.index(self.currentIndex()) + step) % len(offered)])
 
+    def rename(self, view: QWidget, title: str) -> None:
+        self.setTabText(self._views.index(view), title)
+
     def offer(self, view: QWidget, offered: bool) -> None:
         self.setTabVisible(self._views.index(view), offered)

@@ -1,7 +1,7 @@
 """Charts on screen."""
 
 import pyqtgraph
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QSizePolicy
 
@@ -17,7 +17,7 @@ class ChartView(pyqtgraph.PlotWidget):
         super().__init__(background=None, enableMenu=False)
         self.setAccessibleName(name)
         self.setAntialiasing(True)
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.setMinimumHeight(130)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setMouseEnabled(False, False)
@@ -27,6 +27,9 @@ class ChartView(pyqtgraph.PlotWidget):
         for side in ("left", "bottom"):
             self.getAxis(side).setStyle(tickFont=font, hideOverlappingLabels=False)
         self.lines: dict[str, pyqtgraph.PlotDataItem] = {}
+
+    def sizeHint(self) -> QSize:
+        return QSize(200, self.minimumHeight())
 
     def show_chart(self, chart: Chart) -> None:
         self.chart, ink = chart, self.palette().text().color()

@@ -45,7 +45,7 @@ from painscope.ui.settings import Settings
 from painscope.ui.tabs import Tabs
 from painscope.ui.viewer import Viewer
 from painscope.ui.welcome import Welcome
-from painscope.ui.widgets import button, column, label
+from painscope.ui.widgets import button, column, label, push_button
 from painscope.ui.workspace_menu import WorkspaceMenu
 
 
@@ -138,7 +138,8 @@ class Window(QMainWindow):
         self.tabs.setCornerWidget(self.flock.scope)
         self._offer_tabs()
         self.viewer.tools.insertWidget(0, button(self.editor.toggle))
-        self.viewer.tools.addWidget(button(self.files.save_report, "PDF…"))
+        self.panel.patient.form.addRow(report := push_button("Save as PDF…", self.files.save_report.trigger))
+        self.files.save_report.enabledChanged.connect(report.setEnabled)
         self.splitter = splitter = QSplitter(childrenCollapsible=False)
         for widget in (self.browser, self.tabs, self.panel):
             splitter.addWidget(widget)
@@ -161,6 +162,8 @@ class Window(QMainWindow):
     def _offer_tabs(self) -> None:
         for tab in (self.flock.overview, self.flock.catch, self.inspector):
             self.tabs.offer(tab, bool(self.flock.scope.count()))
+        flagged = len(self.flock.flock.flagged)
+        self.tabs.rename(self.flock.catch, f"Catch list ({flagged:,})" if flagged else "Catch list")
         self.tabs.offer(self.patients, bool(self.library.animals))
         self.flock.scope.setVisible(self.tabs.view in (self.flock.overview, self.flock.catch))
 
