@@ -1,6 +1,7 @@
 """Builds results with known findings, for tests of what is done with them."""
 
 import numpy as np
+from clips import encode
 from walkers import Walker
 
 from painscope.core.dogs import Track
@@ -110,3 +111,11 @@ class Desk:
     def redo(self):
         self.history.redo()
         self.history.save()
+
+
+def stored_walk(workspace, path, limb=None):
+    """A video of nothing, with a constructed walker as its prediction."""
+    encode(path, [np.full((320, 320, 3), len(path.name) * 9, np.uint8)] * 120)
+    track = walking_dog(Walker(limb, limp=0.2, camera="treadmill", jitter=0.003), shift=(-750, -1000))
+    track.points[[40, 80], :, 2] = [[0.5], [0.7]]
+    return Desk(workspace, path, dog_video(track))

@@ -7,9 +7,10 @@ from walkers import DUTY, Walker, troubled
 
 from painscope.cli import app
 from painscope.core.gait import Hindrance
-from painscope.core.skeleton import LEGS
+from painscope.core.skeleton import DOG, LEGS
 from painscope.dog.gait.assess import measure_gait, pooled
 from painscope.dog.gait.change import compare
+from painscope.dog.topline import back_arch
 
 
 def gait(**walker):
@@ -184,3 +185,29 @@ def test_a_table_without_a_mapping_is_told_what_it_lacks(tmp_path):
     assert "t.csv lacks withers" in str(
         CliRunner().invoke(app, ["gait", str(tmp_path / "t.csv"), "--fps", "30"]).exception
     )
+
+
+@pytest.mark.parametrize("arch", [-0.05, 0, 0.08])
+@pytest.mark.parametrize("facing", [1, -1])
+def test_the_back_arch_is_read_from_the_outline_and_not_from_a_coat_like_the_ground(arch, facing):
+    points = np.zeros((len(DOG), 3))
+    points[[DOG["withers"], DOG["tail_base"]]] = [[200 + 100 * facing, 150, 1], [200 - 100 * facing, 150, 1]]
+    rows, columns = np.mgrid[:300, :400]
+    # The outline is measured over the middle three quarters of the spine.
+    coat = rows > 145 - 200 * arch * (1 - ((columns - 200 + 5 * facing) / 75) ** 2)
+    grass = np.random.default_rng(0).normal([70, 140, 60], 12, (300, 400, 3)).astype(np.uint8)
+    assert back_arch(np.where(coat[..., None], np.uint8([150, 90, 40]), grass), points) == pytest.approx(
+        arch, abs=0.015
+    )
+    assert np.isnan(back_arch(grass, points))
+
+
+def test_one_stride_with_its_sides_exchanged_hides_no_limp():
+    table = {
+        name: column.copy()
+        for name, column in gait(limb="left_front", limp=0.2, jitter=0.003).strides.items()
+    }
+    table = {name: column[:5] for name, column in table.items()}
+    for name in ("head_min_diff", "head_max_diff", "head_against_withers"):
+        table[name][2] *= -1
+    assert pooled([table]).uneven_limb == "left_front"

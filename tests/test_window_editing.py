@@ -4,12 +4,10 @@ import json
 import numpy as np
 import pypdf
 import pytest
-from builders import Desk, dog_video, walking_dog
-from clips import encode
+from builders import Desk, stored_walk
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtWidgets import QFileDialog, QLabel
 from typer.testing import CliRunner
-from walkers import Walker
 from windows import open_and_wait, press
 
 from painscope.cli import app
@@ -23,14 +21,6 @@ from painscope.ui.side_by_side import SideBySide
 from painscope.ui.window import Window
 
 NOSE = DOG["nose"]
-
-
-def stored_walk(workspace, path, limb=None):
-    """A video of nothing, with a constructed walker as its prediction."""
-    encode(path, [np.full((320, 320, 3), len(path.name) * 9, np.uint8)] * 120)
-    track = walking_dog(Walker(limb, limp=0.2, camera="treadmill", jitter=0.003), shift=(-750, -1000))
-    track.points[[40, 80], :, 2] = [[0.5], [0.7]]
-    return Desk(workspace, path, dog_video(track))
 
 
 def drag(qtbot, canvas, start, pixels):

@@ -4,44 +4,45 @@ from dataclasses import dataclass, field
 from enum import StrEnum, auto
 
 from painscope.core.geometry import Array
+from painscope.core.language import counted, tr
 
 MIN_STRIDES = 3
 KINDS = ("walk", "pace", "trot", "unknown")
 """The kind is unknown where only the forelegs, or only the hind legs, could be followed."""
 LIMB_WORDS = {
-    "left_front": "left foreleg",
-    "right_front": "right foreleg",
-    "left_back": "left hind leg",
-    "right_back": "right hind leg",
+    "left_front": tr("left foreleg"),
+    "right_front": tr("right foreleg"),
+    "left_back": tr("left hind leg"),
+    "right_back": tr("right hind leg"),
 }
 LIMB_MEASURES = {
-    "stance_share": "Stance share",
-    "step_length": "Step length",
-    "paw_lift": "Paw lift",
-    "joint_range": "Joint range, degrees",
+    "stance_share": tr("Stance share"),
+    "step_length": tr("Step length"),
+    "paw_lift": tr("Paw lift"),
+    "joint_range": tr("Joint range, degrees"),
 }
 MEASURES = {
-    "stride_seconds": "Stride time, s",
-    "speed": "Speed, spines a second",
-    "stride_length": "Stride length",
-    "left_overstep": "Left hind paw ahead of the fore print",
-    "right_overstep": "Right hind paw ahead of the fore print",
-    "head_bob": "Head's whole rise and fall",
-    "head_min_diff": "Head nod, low points",
-    "head_max_diff": "Head nod, high points",
-    "pelvis_min_diff": "Pelvic rise, low points",
-    "pelvis_max_diff": "Pelvic rise, high points",
-    "head_carriage": "Head above withers",
-    "back_arch": "Back arch",
-    "back_slope": "Pelvis above withers",
+    "stride_seconds": tr("Stride time, s"),
+    "speed": tr("Speed, spines a second"),
+    "stride_length": tr("Stride length"),
+    "left_overstep": tr("Left hind paw ahead of the fore print"),
+    "right_overstep": tr("Right hind paw ahead of the fore print"),
+    "head_bob": tr("Head's whole rise and fall"),
+    "head_min_diff": tr("Head nod, low points"),
+    "head_max_diff": tr("Head nod, high points"),
+    "pelvis_min_diff": tr("Pelvic rise, low points"),
+    "pelvis_max_diff": tr("Pelvic rise, high points"),
+    "head_carriage": tr("Head above withers"),
+    "back_arch": tr("Back arch"),
+    "back_slope": tr("Pelvis above withers"),
     **{
-        f"{end}_{name}_index": f"{title.split(',')[0]} index, {words}, %"
-        for end, words in (("front", "fore"), ("back", "hind"))
+        f"{end}_{name}_index": tr("{measure} index, {end}, %").format(measure=title.split(",")[0], end=words)
+        for end, words in (("front", tr("fore")), ("back", tr("hind")))
         for name, title in LIMB_MEASURES.items()
     },
 }
 """Differences and symmetry indices are right less left."""
-NOT_RULED_OUT = "Pain on both sides, and ataxia, are not ruled out."
+NOT_RULED_OUT = tr("Pain on both sides, and ataxia, are not ruled out.")
 
 Strides = dict[str, Array]
 """A table with one row a stride; NaN where a point was not seen well enough.
@@ -60,12 +61,18 @@ class Hindrance(StrEnum):
     @property
     def advice(self) -> str:
         return {
-            Hindrance.TOO_FEW_STRIDES: "There are too few steady strides. Film the dog walking or trotting in a "
-            "straight line, at an even pace, for at least 5 strides.",
-            Hindrance.HEAD_ON: "The dog is not seen from the side. Stand to one side of its path, with the camera "
-            "at its shoulder height.",
-            Hindrance.DOUBTFUL_POINTS: "The paws, head or back are not seen clearly enough. Film the whole dog from "
-            "the side, closer and in good light, on bare, level ground, with the handler on its far side.",
+            Hindrance.TOO_FEW_STRIDES: tr(
+                "There are too few steady strides. Film the dog walking or trotting in a straight line, at "
+                "an even pace, for at least 5 strides."
+            ),
+            Hindrance.HEAD_ON: tr(
+                "The dog is not seen from the side. Stand to one side of its path, with the camera at its "
+                "shoulder height."
+            ),
+            Hindrance.DOUBTFUL_POINTS: tr(
+                "The paws, head or back are not seen clearly enough. Film the whole dog from the side, "
+                "closer and in good light, on bare, level ground, with the handler on its far side."
+            ),
         }[self]
 
 
@@ -99,22 +106,31 @@ class Gait:
     def unmeasured(self) -> list[str]:
         """The legs, in words, whose head nod or pelvic rise was seen in too few strides."""
         parts = {
-            "forelegs": self.measures.get("head_min_diff"),
-            "hind legs": self.measures.get("pelvis_min_diff"),
+            tr("forelegs"): self.measures.get("head_min_diff"),
+            tr("hind legs"): self.measures.get("pelvis_min_diff"),
         }
         return [legs for legs, found in parts.items() if not found or found.strides < MIN_STRIDES]
 
     def in_words(self) -> str:
         if self.hindrance:
             return self.hindrance.advice
-        seen = f"{self.count} strides" + f" at a {self.kind}" * (self.kind != "unknown")
+        kinds = {"walk": tr(" at a walk"), "pace": tr(" at a pace"), "trot": tr(" at a trot")}
+        seen = counted(self.count, "stride", "strides") + kinds.get(self.kind or "", "")
         if self.uneven_limb:
-            return f"The {LIMB_WORDS[self.uneven_limb]} is uneven in {seen}: {self.basis}."
+            return tr("The {limb} is uneven in {seen}: {basis}.").format(
+                limb=LIMB_WORDS[self.uneven_limb], seen=seen, basis=self.basis
+            )
         # A dog that skips on a leg now and then is even in all the strides that can be measured.
         passed_over = [
-            f"In {count} of them the {legs} were out of rhythm or hard to follow: watch for a skipped step. "
-            for end, legs in (("front", "forelegs"), ("back", "hind legs"))
+            tr(
+                "In {count} of them the {legs} were out of rhythm or hard to follow: watch for a skipped step. "
+            ).format(count=count, legs=legs)
+            for end, legs in (("front", tr("forelegs")), ("back", tr("hind legs")))
             if (count := self.strides[f"{end}_irregular"].sum()) >= 2 and legs not in self.unmeasured
         ]
-        passed_over += [f"The {legs} could not be measured. " for legs in self.unmeasured]
-        return f"No limb stands out in {seen}. {self.basis or ''}{''.join(passed_over)}{NOT_RULED_OUT}"
+        passed_over += [
+            tr("The {legs} could not be measured. ").format(legs=legs) for legs in self.unmeasured
+        ]
+        return tr("No limb stands out in {seen}. {basis}{caveats}{not_ruled_out}").format(
+            seen=seen, basis=self.basis or "", caveats="".join(passed_over), not_ruled_out=NOT_RULED_OUT
+        )

@@ -9,6 +9,7 @@ import numpy as np
 from painscope.core.dogs import Dog
 from painscope.core.gait import LIMB_MEASURES, MEASURES, Gait
 from painscope.core.geometry import Array
+from painscope.core.language import tr
 from painscope.core.others import UNJUDGED, OtherAnimal, Others
 from painscope.core.scale import Level, Scale, Scores
 from painscope.core.sheep import Face, FollowedSheep, Standing
@@ -16,7 +17,7 @@ from painscope.core.skeleton import DOG, LEGS, SHEEP_FACE
 from painscope.core.species import SHEEP_SCALE
 
 JSON_FORMAT = 1
-DISCLAIMER = "Painscope is a screening aid, not a diagnosis."
+DISCLAIMER = tr("Painscope is a screening aid, not a diagnosis.")
 
 Species = Literal["dog", "sheep"]
 EngineName = Literal["default", "paper"]

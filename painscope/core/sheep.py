@@ -1,11 +1,12 @@
 """What is found about a sheep."""
 
 from dataclasses import dataclass, field
-from enum import Enum, StrEnum, auto
+from enum import Enum, StrEnum, auto, unique
 from functools import cached_property
 
 from painscope.core.corrections import Label
 from painscope.core.geometry import Array
+from painscope.core.language import tr
 from painscope.core.scale import Level, Scores
 from painscope.core.species import FEATURES, PARTS, SHEEP_SCALE
 
@@ -31,29 +32,38 @@ class Obstacle(StrEnum):
 
 
 _ADVICE = {
-    Obstacle.TOO_SMALL: "The face is too small. Go closer or zoom in.",
-    Obstacle.DARK: "The face is too dark. Take the photo in daylight, with the light behind you.",
-    Obstacle.BLURRED: "The face is blurred. Hold still, and tap the face to focus.",
-    Obstacle.TURNED_AWAY: "The face is turned away. Take the photo when the sheep looks at you.",
-    Obstacle.CUT_OFF: "The edge of the photo cuts off the face or its ears. Step back to get all of it in.",
-    Obstacle.NO_EAR: "Neither ear can be judged. Take the photo from the front, with both ears in sight.",
-    Obstacle.NO_EYE: "Neither eye can be judged. Take the photo from the front, closer and in good light.",
-    Obstacle.NO_NOSE: "The nose cannot be judged. Take the photo from the front, at the height of the head.",
-    Obstacle.BORDERLINE: "The signs are too close to call. Take another photo, or look at this sheep.",
-    Obstacle.UNCERTAIN_FACE: "This may not be a sheep's face, or much of it is hidden. Take another photo.",
-    Obstacle.PENDING: "This face was corrected, and is being judged again.",
+    Obstacle.TOO_SMALL: tr("The face is too small. Go closer or zoom in."),
+    Obstacle.DARK: tr("The face is too dark. Take the photo in daylight, with the light behind you."),
+    Obstacle.BLURRED: tr("The face is blurred. Hold still, and tap the face to focus."),
+    Obstacle.TURNED_AWAY: tr("The face is turned away. Take the photo when the sheep looks at you."),
+    Obstacle.CUT_OFF: tr(
+        "The edge of the photo cuts off the face or its ears. Step back to get all of it in."
+    ),
+    Obstacle.NO_EAR: tr("Neither ear can be judged. Take the photo from the front, with both ears in sight."),
+    Obstacle.NO_EYE: tr(
+        "Neither eye can be judged. Take the photo from the front, closer and in good light."
+    ),
+    Obstacle.NO_NOSE: tr(
+        "The nose cannot be judged. Take the photo from the front, at the height of the head."
+    ),
+    Obstacle.BORDERLINE: tr("The signs are too close to call. Take another photo, or look at this sheep."),
+    Obstacle.UNCERTAIN_FACE: tr(
+        "This may not be a sheep's face, or much of it is hidden. Take another photo."
+    ),
+    Obstacle.PENDING: tr("This face was corrected, and is being judged again."),
 }
 _MISSING = dict(zip(PARTS, (Obstacle.NO_EAR, Obstacle.NO_EYE, Obstacle.NO_NOSE), strict=True))
 
 
+@unique
 class Standing(Enum):
     """What a user is told about a face, worst first."""
 
-    SEVERE = "Severe signs"
-    MODERATE = "Moderate signs"
-    WORTH_A_LOOK = "Worth a look"
-    NOT_JUDGED = "Not judged"
-    NO_SIGNS = "No signs"
+    SEVERE = tr("Severe signs")
+    MODERATE = tr("Moderate signs")
+    WORTH_A_LOOK = tr("Worth a look")
+    NOT_JUDGED = tr("Not judged")
+    NO_SIGNS = tr("No signs")
 
     @property
     def flagged(self) -> bool:
@@ -124,9 +134,9 @@ class Judgement:
         if self.reason:
             return self.reason.advice
         if self.standing is Standing.NO_SIGNS:
-            return "Ears, eyes and nose add up to no signs of pain."
+            return tr("Ears, eyes and nose add up to no signs of pain.")
         if self.standing is Standing.WORTH_A_LOOK:
-            return "Ears, eyes and nose score low, but the face as a whole looks like one in pain."
+            return tr("Ears, eyes and nose score low, but the face as a whole looks like one in pain.")
         signs = []
         for part in PARTS:
             raised = {name: score for name, score in self.scores.items() if FEATURES[name] == part and score}

@@ -1,12 +1,9 @@
 """A result in one line."""
 
 from painscope.core.gait import LIMB_WORDS
+from painscope.core.language import counted, tr
 from painscope.core.results import Result
 from painscope.core.sheep import Standing
-
-
-def counted(number: int, one: str, many: str | None = None) -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
 def summary(result: Result) -> str:
@@ -15,20 +12,32 @@ def summary(result: Result) -> str:
     parts = []
     if result.sheep_seen:
         flagged = sum(face.judgement.standing.flagged for face in result.faces)
-        parts.append(f"{result.sheep_seen} sheep, {result.sheep_judged} judged, {flagged} to look at")
+        parts.append(
+            tr("{sheep_seen} sheep, {sheep_judged} judged, {flagged} to look at").format(
+                sheep_seen=result.sheep_seen, sheep_judged=result.sheep_judged, flagged=flagged
+            )
+        )
     if result.dogs:
-        parts.append(counted(len(result.dogs), "dog" if result.frame_count is None else "dog track"))
+        parts.append(
+            counted(len(result.dogs), "dog", "dogs")
+            if result.frame_count is None
+            else counted(len(result.dogs), "dog track", "dog tracks")
+        )
         if limb := result.dogs[0].gait.uneven_limb:
-            parts.append(f"{LIMB_WORDS[limb]} uneven")
+            parts.append(tr("{limb} uneven").format(limb=LIMB_WORDS[limb]))
         if standing := result.dogs[0].pain.standing:
-            parts.append(f"pain: {standing.value.lower()}")
+            parts.append(tr("pain: {level}").format(level=standing.value.lower()))
     if others := result.others:
         standings = [standing for animal in others.animals if (standing := others.standing(animal))]
-        parts.append(counted(len(others.animals), f"{result.species or 'animal'} sighting"))
+        parts.append(
+            counted(len(others.animals), "{} sighting", "{} sightings").format(result.species or tr("animal"))
+        )
         if standings:
             judged = sum(standing is not Standing.NOT_JUDGED for standing in standings)
-            parts[-1] += f", {judged} judged, {sum(standing.flagged for standing in standings)} to look at"
-    found = ("; ".join(parts) or "No dog or sheep found") + " (by the paper's method)" * (
+            parts[-1] += tr(", {judged} judged, {count} to look at").format(
+                judged=judged, count=sum(standing.flagged for standing in standings)
+            )
+    found = ("; ".join(parts) or tr("No dog or sheep found")) + tr(" (by the paper's method)") * (
         result.engine == "paper"
     )
     return f"{found}. {result.message}" if result.message else found

@@ -8,6 +8,7 @@ import numpy as np
 from painscope.core.corrections import Anchor, Label, Mark
 from painscope.core.dogs import MIN_CONFIDENCE, Dog
 from painscope.core.geometry import Array, centre, side
+from painscope.core.language import tr
 from painscope.core.skeleton import DOG
 from painscope.editing.document import Document
 from painscope.editing.subject import anchor_of, as_box
@@ -19,11 +20,11 @@ _JUMP = 0.12
 _LONG_BONE = 1.6
 """Times the longest that the bone usually appears."""
 _REASONS = (
-    "unsure points",
-    "a point jumps",
-    "a bone is too long",
-    "left and right may be exchanged",
-    "two people disagree",
+    tr("unsure points"),
+    tr("a point jumps"),
+    tr("a bone is too long"),
+    tr("left and right may be exchanged"),
+    tr("two people disagree"),
 )
 
 

@@ -6,6 +6,7 @@ from PySide6.QtCore import QDate, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 
 from painscope.core.geometry import grown, side
+from painscope.core.language import tr
 from painscope.core.overlay import STANDING_COLOURS, WHITE, box_outline
 from painscope.core.results import DISCLAIMER
 from painscope.inference.folder import model_folder
@@ -18,7 +19,9 @@ ROW_HEIGHT = 124
 
 def catch_notes(flock: Flock) -> str:
     if any(sighting.result.engine == "paper" for sighting in flock.sightings):
-        return f"Some sheep were judged by the paper's own method, which is often wrong. {LAMENESS_NOTE}"
+        return tr(
+            "Some sheep were judged by the paper's own method, which is often wrong. {lameness_note}"
+        ).format(lameness_note=LAMENESS_NOTE)
     return f"{false_flags_note(len(flock.flagged), model_folder().card('sheep-pain'))} {LAMENESS_NOTE}"
 
 
@@ -56,11 +59,15 @@ def paint_row(painter: QPainter, row: QRectF, rank: int, sighting: FlockSighting
 
 
 def write_catch_list(path: Path, flock: Flock) -> None:
-    with pdf_pages(path, "Catch list", footer=DISCLAIMER) as pages:
-        pages.text(f"Catch list, {QDate.currentDate().toString(Qt.DateFormat.ISODate)}", size=22, bold=True)
+    with pdf_pages(path, tr("Catch list"), footer=DISCLAIMER) as pages:
+        pages.text(
+            tr("Catch list, {date}").format(date=QDate.currentDate().toString(Qt.DateFormat.ISODate)),
+            size=22,
+            bold=True,
+        )
         pages.text(flock.totals())
         pages.text(catch_notes(flock))
         if not flock.flagged:
-            pages.text("No sheep that was judged shows signs of pain.", bold=True)
+            pages.text(tr("No sheep that was judged shows signs of pain."), bold=True)
         for rank, sighting in enumerate(flock.flagged, start=1):
             paint_row(pages.painter, pages.take(ROW_HEIGHT), rank, sighting)

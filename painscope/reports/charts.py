@@ -8,12 +8,15 @@ import numpy as np
 from painscope.core.dogs import Dog
 from painscope.core.gait import Gait
 from painscope.core.geometry import Array
+from painscope.core.language import tr
 from painscope.core.overlay import GREY, ORANGE, Colour
 from painscope.core.skeleton import LEGS
 
 LEFT_INK, RIGHT_INK = (0, 150, 205), (220, 70, 180)
 """The sides' colours, dark enough for paper."""
-_LIMB_TICKS = dict(zip(LEGS, ("Left fore", "Right fore", "Left hind", "Right hind"), strict=True))
+_LIMB_TICKS = dict(
+    zip(LEGS, (tr("Left fore"), tr("Right fore"), tr("Left hind"), tr("Right hind")), strict=True)
+)
 
 
 @dataclass(frozen=True)
@@ -68,7 +71,7 @@ def timeline(
             _bars("clips", starts, ends, 2 * scores, colour, 1),
             Series("pain", (starts + ends) / 2, 2 * scores, colour, 2, True),
         ]
-        ticks, top = [(0.0, "0"), (1.0, "Pain" if tested else "Pain: research"), (2.0, "1")], 2.4
+        ticks, top = [(0.0, "0"), (1.0, tr("Pain") if tested else tr("Pain: research")), (2.0, "1")], 2.4
     if strides := dog.gait.strides:
         in_span = (strides["end"] > span[0] - 1) & (strides["start"] < span[1])
         strides = {name: column[in_span] for name, column in strides.items()}
@@ -85,8 +88,8 @@ def timeline(
             ticks, top = [*ticks, (top + 0.5, _LIMB_TICKS[limb])], top + 1
     if left_out:
         starts, ends = np.transpose(left_out)
-        series.append(_bars("left out", starts, ends, top + 0.5, GREY, 8))
-        ticks, top = [*ticks, (top + 0.5, "Left out")], top + 1
+        series.append(_bars(tr("left out"), starts, ends, top + 0.5, GREY, 8))
+        ticks, top = [*ticks, (top + 0.5, tr("Left out"))], top + 1
     return Chart(span, (-0.5, top + 0.2), ticks, series)
 
 
@@ -94,10 +97,10 @@ def stride_overlay(gait: Gait) -> Chart:
     """The mean stride from each limb's own landing, left laid over right. In an even gait the two coincide."""
     series, ticks, strides = [], [], gait.strides
     lanes = (
-        ("Pelvis", "back", "pelvis"),
-        ("Hind paw", "back", ""),
-        ("Head", "front", "head"),
-        ("Fore paw", "front", ""),
+        (tr("Pelvis"), "back", "pelvis"),
+        (tr("Hind paw"), "back", ""),
+        (tr("Head"), "front", "head"),
+        (tr("Fore paw"), "front", ""),
     )
     for number, (title, end, part) in enumerate(lanes if strides else ()):
         limbs = [f"left_{end}", f"right_{end}"]

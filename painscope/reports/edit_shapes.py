@@ -5,6 +5,7 @@ import numpy as np
 from painscope.core.corrections import Mark
 from painscope.core.dogs import MIN_CONFIDENCE
 from painscope.core.geometry import Array
+from painscope.core.language import tr
 from painscope.core.overlay import (
     BLACK,
     GREY,
@@ -21,7 +22,7 @@ from painscope.core.overlay import (
 from painscope.editing.subject import Subject
 
 SUGGESTION = (255, 225, 60)
-KEY = "Square: a person's. Round: the model's. Yellow: suggested. Grey: hidden. Orange ring: disputed."
+KEY = tr("Square: a person's. Round: the model's. Yellow: suggested. Grey: hidden. Orange ring: disputed.")
 
 
 def shown_points(subject: Subject) -> Array:

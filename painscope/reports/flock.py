@@ -10,14 +10,14 @@ import cv2
 import numpy as np
 
 from painscope.core.geometry import Array, overlap
+from painscope.core.language import counted, tr
 from painscope.core.results import Json, Result
 from painscope.core.sheep import Face, Standing
-from painscope.core.summary import counted
 from painscope.inference.cards import FLAGGED_IN_PAIN, FLAGGED_PAIN_FREE, Card
 from painscope.media.thumbnails import from_jpeg
 
 PREVALENCE = 1 / 20
-LAMENESS_NOTE = "Green does not rule out lameness: a face does not show every kind of pain."
+LAMENESS_NOTE = tr("Green does not rule out lameness: a face does not show every kind of pain.")
 CATCH_COLUMNS = (
     "rank",
     "path",
@@ -57,9 +57,17 @@ class FlockSighting:
 
     @property
     def place(self) -> str:
-        when = f" at {self.face.moment.time:.1f} s" if self.face.moment else ""
-        others = f" (and {counted(self.repeats - 1, 'other sighting')})" if self.repeats > 1 else ""
-        return f"Sheep {self.number} in {Path(self.result.path).name}{when}{others}"
+        when = tr(" at {time:.1f} s").format(time=self.face.moment.time) if self.face.moment else ""
+        others = (
+            tr(" (and {sightings})").format(
+                sightings=counted(self.repeats - 1, "other sighting", "other sightings")
+            )
+            if self.repeats > 1
+            else ""
+        )
+        return tr("Sheep {number} in {name}{when}{others}").format(
+            number=self.number, name=Path(self.result.path).name, when=when, others=others
+        )
 
     @property
     def title(self) -> str:
@@ -85,16 +93,30 @@ class Flock:
 
     def totals(self) -> str:
         seen, unjudged = len(self.sightings) + self.faceless, self.counts[Standing.NOT_JUDGED] + self.faceless
-        text = (
-            f"{counted(seen, 'sighting')} of sheep in {counted(self.files, 'file')}: {seen - unjudged:,} judged, "
-            f"{len(self.flagged):,} to look at. {unjudged:,} could not be judged"
+        text = tr(
+            "{sightings} of sheep in {files}: {judged:,} judged, {count:,} to look at. "
+            "{unjudged:,} could not be judged"
+        ).format(
+            sightings=counted(seen, "sighting", "sightings"),
+            files=counted(self.files, "file", "files"),
+            judged=seen - unjudged,
+            count=len(self.flagged),
+            unjudged=unjudged,
         )
-        text += f", {self.faceless:,} of them with no face in sight." if self.faceless else "."
-        text += " A sheep in five photos is five sightings, unless you merge or tag them."
+        text += (
+            tr(", {faceless:,} of them with no face in sight.").format(faceless=self.faceless)
+            if self.faceless
+            else "."
+        )
+        text += tr(" A sheep in five photos is five sightings, unless you merge or tag them.")
         if self.repeated_photos:
-            text += f" Bursts count once ({counted(self.repeated_photos, 'near-identical photo')})."
+            text += tr(" Bursts count once ({photos}).").format(
+                photos=counted(self.repeated_photos, "near-identical photo", "near-identical photos")
+            )
         if self.unread_files:
-            text += f" Not analysed, or only in part: {counted(self.unread_files, 'file')}."
+            text += tr(" Not analysed, or only in part: {files}.").format(
+                files=counted(self.unread_files, "file", "files")
+            )
         return text
 
     def catch_rows(self) -> Iterable[Json]:
@@ -183,8 +205,14 @@ def _fingerprint(jpeg: bytes) -> Array:
 def false_flags_note(flags: int, card: Card) -> str:
     figures = {figure.name: figure.value for figure in card.figures}
     if not {FLAGGED_IN_PAIN, FLAGGED_PAIN_FREE} <= set(figures):
-        return "This model has not been evaluated, so it is not known how many flags are false."
+        return tr("This model has not been evaluated, so it is not known how many flags are false.")
     false, true = (1 - PREVALENCE) * figures[FLAGGED_PAIN_FREE], PREVALENCE * figures[FLAGGED_IN_PAIN]
     share = false / max(false + true, 1e-9)
-    these = f": about {round(share * flags)} of these {flags}" if flags > 1 else ""
-    return f"If 1 sheep in {1 / PREVALENCE:.0f} is in pain, {share:.0%} of flags are likely false{these}."
+    these = (
+        tr(": about {count} of these {flags}").format(count=round(share * flags), flags=flags)
+        if flags > 1
+        else ""
+    )
+    return tr("If 1 sheep in {one_in:.0f} is in pain, {share:.0%} of flags are likely false{these}.").format(
+        one_in=1 / PREVALENCE, share=share, these=these
+    )

@@ -8,6 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRectF, Qt
 from PySide6.QtGui import QFontDatabase, QGuiApplication, QPageLayout, QPageSize, QPainter, QPdfWriter
 
+from painscope.core.language import tr
 from painscope.core.output import whole_file
 
 _BODY_PIXELS = 13
@@ -78,7 +79,7 @@ class Pages:
         kept = shown = text
         while kept and self._height(shown, area.width()) > area.height() + 0.5:
             kept = kept[: len(kept) * 9 // 10]
-            shown = f"{kept}… (shortened to fit)"
+            shown = tr("{kept}… (shortened to fit)").format(kept=kept)
         self.painter.drawText(area, Qt.TextFlag.TextWordWrap, shown)
         set_font(self.painter, _BODY_PIXELS)
 

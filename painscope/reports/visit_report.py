@@ -11,9 +11,9 @@ from painscope.core.dogs import Dog
 from painscope.core.errors import PainscopeError
 from painscope.core.gait import LIMB_MEASURES, LIMB_WORDS, MEASURES, NOT_RULED_OUT, Gait
 from painscope.core.geometry import Crop, box_around, centre
+from painscope.core.language import counted, tr
 from painscope.core.overlay import Layer
 from painscope.core.results import DISCLAIMER, Json, Result
-from painscope.core.summary import counted
 from painscope.editing.visits import VisitRecord
 from painscope.media.crops import cut
 from painscope.media.pictures import read_pictures
@@ -48,8 +48,8 @@ _PRINTED = [
     if not name.endswith(("overstep", "bob", "joint_range_index", "slope", "stride_length"))
 ]
 _STRIDES_SHOWN = 12
-_UNITS = "Mean (95% interval). Differences are right less left; lengths are in spine lengths."
-_UNITS += " No cut-off is validated for dogs."
+_UNITS = tr("Mean (95% interval). Differences are right less left; lengths are in spine lengths.")
+_UNITS += tr(" No cut-off is validated for dogs.")
 
 
 def write_measures(path: Path, record: VisitRecord) -> None:
@@ -72,12 +72,14 @@ def write_report(path: Path, record: VisitRecord) -> None:
         pages.text(f"{record.patient}, {visit.date}", size=22, bold=True, at_most=32)
         facts = [
             f"{title}: {text}"
-            for title, text in (("Medication", visit.medication), ("Vet's grade", visit.grade))
+            for title, text in ((tr("Medication"), visit.medication), (tr("Vet's grade"), visit.grade))
             if text
         ]
         names = ", ".join(Path(result.path).name for result in record.results)
         pages.text(
-            "\n".join([*facts, f"{counted(len(record.results), 'video')}: {names}"]), size=11, at_most=48
+            "\n".join([*facts, f"{counted(len(record.results), 'video', 'videos')}: {names}"]),
+            size=11,
+            at_most=48,
         )
         _findings(pages, record, shown)
         if shown:
@@ -85,22 +87,42 @@ def write_report(path: Path, record: VisitRecord) -> None:
         if shown and not gait.hindrance:
             _plots(pages, shown.dogs[0], gait)
         if visit.note:
-            pages.text("Vet's note", bold=True)
+            pages.text(tr("Vet's note"), bold=True)
             pages.text(visit.note, size=12, at_most=pages.room - 44)
-        pages.text(f"Painscope {__version__}. Models: {record.models}.", size=9, at_most=pages.room - 5)
+        pages.text(
+            tr("Painscope {version}. Models: {models}.").format(version=__version__, models=record.models),
+            size=9,
+            at_most=pages.room - 5,
+        )
 
 
 def _findings(pages: Pages, record: VisitRecord, shown: Result | None) -> None:
     gait = record.gait
-    lines = [gait.in_words() if shown else "No dog was found in these videos."]
+    lines = [gait.in_words() if shown else tr("No dog was found in these videos.")]
     if gait.hindrance:
-        lines = [f"Gait could not be assessed. {lines[0]} {NOT_RULED_OUT}"]
+        lines = [
+            tr("Gait could not be assessed. {advice} {not_ruled_out}").format(
+                advice=lines[0], not_ruled_out=NOT_RULED_OUT
+            )
+        ]
     if record.earlier and record.change:
-        lines.append(f"Against {record.earlier.visit.date}: {record.change.in_words()}")
+        lines.append(
+            tr("Against {date}: {finding}").format(
+                date=record.earlier.visit.date, finding=record.change.in_words()
+            )
+        )
     if shown and (standing := (pain := shown.dogs[0].pain).standing):
-        lines.append(f"Pain score: {pain.score:.2f} of 1, {standing.value.lower()}.")
+        lines.append(
+            tr("Pain score: {score:.2f} of 1, {state}.").format(
+                score=pain.score, state=standing.value.lower()
+            )
+        )
     if unfinished := sum(result.status != "ok" for result in record.results):
-        lines.append(f"{counted(unfinished, 'video')} could not be analysed to the end.")
+        lines.append(
+            tr("{videos} could not be analysed to the end.").format(
+                videos=counted(unfinished, "video", "videos")
+            )
+        )
     strip = pages.take(100)
     paint_dog(pages.painter, QRectF(strip.right() - 140, strip.top(), 140, 88), gait.uneven_limb)
     pages.fit_text(strip.adjusted(0, 4, -155, -4), "\n".join(lines), 14)
@@ -113,13 +135,13 @@ def _key_frames(pages: Pages, result: Result, dog: Dog) -> None:
         middles = (strides[f"{limb}_down"] + strides[f"{limb}_up"]) / 2
         if len(middles := middles[~np.isnan(middles)]):
             rows.append(int(np.abs(dog.track.times - middles[len(middles) // 2]).argmin()))
-            captions.append(f"On the {words}, ")
+            captions.append(tr("On the {limb}, ").format(limb=words))
     if not rows:
         captions, rows = [""] * 4, np.linspace(0, len(dog.track) - 1, 4).astype(int).tolist()
     try:
         pictures = list(read_pictures(Path(result.path), dog.track.indices[rows]))
     except PainscopeError as error:
-        pages.text(f"No key frames: {error}", size=11, at_most=32)
+        pages.text(tr("No key frames: {error}").format(error=error), size=11, at_most=32)
         return
     strip, painter = pages.take(150), pages.painter
     set_font(painter, 10)
@@ -143,12 +165,12 @@ def _key_frames(pages: Pages, result: Result, dog: Dog) -> None:
 
 def _plots(pages: Pages, dog: Dog, gait: Gait) -> None:
     painter, strides = pages.painter, dog.gait.strides
-    pages.text("Footfalls, and the height of the head and the pelvis", bold=True)
+    pages.text(tr("Footfalls, and the height of the head and the pelvis"), bold=True)
     first = slice(_STRIDES_SHOWN)
     span = (float(strides["start"][0]), float(strides["end"][first].max()))
     set_font(painter, 10)
     paint_chart(painter, pages.take(150).adjusted(0, 0, 0, -6), timeline(dog, span, [], with_pain=False))
-    pages.text("Measures, and the mean stride: left (blue) over right (pink)", bold=True)
+    pages.text(tr("Measures, and the mean stride: left (blue) over right (pink)"), bold=True)
     printed = [name for name in _PRINTED if name in gait.measures]
     strip = pages.take(max(14 * len(printed), 160) + 6)
     set_font(painter, 10)

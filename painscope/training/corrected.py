@@ -10,9 +10,9 @@ import numpy as np
 from painscope.core.corrections import Label, Mark
 from painscope.core.errors import PainscopeError
 from painscope.core.geometry import Array, Crop, box_around, centre, frame_box, intersection
+from painscope.core.language import counted
 from painscope.core.results import Species
 from painscope.core.scale import Scores
-from painscope.core.summary import counted
 from painscope.editing.document import Document
 from painscope.editing.subject import Subject, frames_of
 from painscope.media.crops import cut
@@ -104,7 +104,8 @@ def samples(
     untouched = _spread([one for one in found if not teaches(one.label)], _MOST_UNTOUCHED)
     if len(corrected) < LEAST:
         problems.append(
-            f"It has {counted(len(corrected), 'such correction')}, and this needs {LEAST}. Correct more."
+            f"It has {counted(len(corrected), 'such correction', 'such corrections')}, "
+            f"and this needs {LEAST}. Correct more."
         )
     refuse(job.data, problems)
     made: dict[bool, list[Sample]] = {True: [], False: []}

@@ -6,7 +6,7 @@ from pathlib import Path
 from painscope.core.corrections import PainLabel
 from painscope.core.dogs import Dog
 from painscope.core.errors import PainscopeError
-from painscope.core.summary import counted
+from painscope.core.language import counted
 from painscope.core.tables import read_records
 from painscope.editing.document import Document
 from painscope.exchange.labels import picture_path, plain_name
@@ -167,7 +167,7 @@ def too_few(dogs: list[tuple[str, bool]], least: int) -> list[str]:
     in_pain = {dog for dog, label in dogs if label}
     counts = {"in pain": len(in_pain), "never in pain": len({dog for dog, _ in dogs} - in_pain)}
     return [
-        f"It has {counted(count, 'dog')} {words}, and this needs {least}. Label more dogs."
+        f"It has {counted(count, 'dog', 'dogs')} {words}, and this needs {least}. Label more dogs."
         for words, count in counts.items()
         if count < least
     ]

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from painscope.core.dogs import Dog
+from painscope.core.language import tr
 from painscope.core.sheep import Face
 from painscope.editing import track_edits
 from painscope.editing.document import Document
@@ -25,8 +26,8 @@ class AnimalPanel(QScrollArea):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setMinimumWidth(250)
         self._selection = selection
-        self.previous = action(self, "Previous animal", "[", lambda: selection.move(-1))
-        self.following = action(self, "Next animal", "]", lambda: selection.move(1))
+        self.previous = action(self, tr("Previous animal"), "[", lambda: selection.move(-1))
+        self.following = action(self, tr("Next animal"), "]", lambda: selection.move(1))
         self.title, self.nothing = label(scale=1.25, bold=True, wrap=False), label()
         self.nothing.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.patient, self.tag = PatientFiling(library, selection), SheepFiling(library, selection, corrector)
@@ -53,14 +54,20 @@ class AnimalPanel(QScrollArea):
         self.dog.setVisible(isinstance(animal, Dog))
         self.sheep.setVisible(isinstance(animal, Face))
         if result and isinstance(animal, Dog):
-            self.title.setText(f"Dog {animal.id} of {len(result.dogs)}")
+            self.title.setText(tr("Dog {id} of {count}").format(id=animal.id, count=len(result.dogs)))
             self.dog.show_dog(animal, self._document)
         elif result and isinstance(animal, Face):
-            self.title.setText(f"Sheep {face_number(result, animal)} of {len(result.faces)}")
+            self.title.setText(
+                tr("Sheep {number} of {count}").format(
+                    number=face_number(result, animal), count=len(result.faces)
+                )
+            )
             self.sheep.show_face(animal)
         else:
             self.title.clear()
             advice = (
-                " No face is in sight. Take the photo from the front." if result and result.sheep_seen else ""
+                tr(" No face is in sight. Take the photo from the front.")
+                if result and result.sheep_seen
+                else ""
             )
             self.nothing.setText((f"{entry.state}." if advice else entry.state) + advice if entry else "")

@@ -11,6 +11,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from painscope.core.errors import PainscopeError
+from painscope.core.language import tr
 from painscope.core.log import explain
 from painscope.records.workspace import SUFFIX, Workspace, default_workspace
 from painscope.ui.dialogs import confirm
@@ -25,10 +26,12 @@ def _first_workspace(path: Path) -> Workspace | None:
         try:
             return Workspace(path)
         except PainscopeError as error:
-            if not confirm(None, f"{error}\n\nOpen or make another workspace?"):
+            if not confirm(None, tr("{error}\n\nOpen or make another workspace?").format(error=error)):
                 return None
         options = QFileDialog.Option.DontConfirmOverwrite
-        if chosen := QFileDialog.getSaveFileName(None, "Workspace", filter=f"*{SUFFIX}", options=options)[0]:
+        if chosen := QFileDialog.getSaveFileName(None, tr("Workspace"), filter=f"*{SUFFIX}", options=options)[
+            0
+        ]:
             path = Path(chosen.removesuffix(SUFFIX) + SUFFIX)
 
 

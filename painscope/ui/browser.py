@@ -3,6 +3,7 @@
 from PySide6.QtCore import QModelIndex, QSortFilterProxyModel, Qt, Signal
 from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem, QWidget
 
+from painscope.core.language import tr
 from painscope.core.sheep import Face
 from painscope.core.species import BUILT_IN, species_files
 from painscope.inference.library import chosen
@@ -18,10 +19,12 @@ class Browser(QWidget):
         super().__init__()
         self._library, self._selection = library, selection
         trained = [name for name in species_files() if name in BUILT_IN or f"{name}-points" in chosen()]
-        self.species = choice({"Recognise": None} | {name.capitalize(): name for name in trained}, "Species")
+        self.species = choice(
+            {tr("Recognise"): None} | {name.capitalize(): name for name in trained}, tr("Species")
+        )
         self.files, self.animals = QListView(), QListWidget()
-        self.files.setAccessibleName("Files")
-        self.search, self._found = LineEdit("Search by name, tag or date"), QSortFilterProxyModel(self)
+        self.files.setAccessibleName(tr("Files"))
+        self.search, self._found = LineEdit(tr("Search by name, tag or date")), QSortFilterProxyModel(self)
         self._found.setSourceModel(library)
         self._found.setFilterRole(SEARCH_ROLE)
         self._found.setFilterCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
@@ -35,16 +38,16 @@ class Browser(QWidget):
         self.files.setAlternatingRowColors(True)
         self.files.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.files.selectionModel().selectionChanged.connect(self._file_chosen)
-        self.animals.setAccessibleName("Animals in this file")
+        self.animals.setAccessibleName(tr("Animals in this file"))
         self.animals.currentRowChanged.connect(selection.choose)
-        self.species.setToolTip("Analyse this file again as this species")
+        self.species.setToolTip(tr("Analyse this file again as this species"))
         self.species.activated.connect(lambda: self.species_chosen.emit(self.species.currentData()))
-        species = row(label("Species", wrap=False), self.species)
+        species = row(label(tr("Species"), wrap=False), self.species)
         layout = column(
             self.search,
             self.files,
             species,
-            label("Animals", bold=True),
+            label(tr("Animals"), bold=True),
             self.animals,
             margin=6,
         )
@@ -82,13 +85,20 @@ class Browser(QWidget):
             item = self.animals.item(number) or QListWidgetItem(self.animals)
             if result and isinstance(animal, Face):
                 item.setText(
-                    f"Sheep {face_number(result, animal)}: {animal.judgement.standing.value.lower()}"
+                    tr("Sheep {number}: {state}").format(
+                        number=face_number(result, animal), state=animal.judgement.standing.value.lower()
+                    )
                 )
                 item.setIcon(standing_icon(animal.judgement.standing))
             elif not isinstance(animal, Face):
                 times = animal.track.times
                 item.setText(
-                    f"Dog {animal.id}" + (f", {times[0]:.1f} to {times[-1]:.1f} s" if len(times) > 1 else "")
+                    tr("Dog {id}").format(id=animal.id)
+                    + (
+                        tr(", {start:.1f} to {end:.1f} s").format(start=times[0], end=times[-1])
+                        if len(times) > 1
+                        else ""
+                    )
                 )
                 item.setData(Qt.ItemDataRole.DecorationRole, None)
         self.animals.setCurrentRow(self._selection.number)

@@ -4,6 +4,7 @@ from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QAction, QPainter
 from PySide6.QtWidgets import QWidget
 
+from painscope.core.language import tr
 from painscope.reports.catch_list import ROW_HEIGHT, catch_notes, paint_row
 from painscope.reports.flock import Flock
 from painscope.ui.flock_view import SightingList
@@ -20,12 +21,12 @@ class _CatchList(SightingList):
 class CatchView(QWidget):
     def __init__(self, actions: list[QAction]) -> None:
         super().__init__()
-        self.totals, self.notes, self.list = label(), label(), _CatchList("Sheep to catch, worst first")
+        self.totals, self.notes, self.list = label(), label(), _CatchList(tr("Sheep to catch, worst first"))
         self.setLayout(
             column(self.totals, self.notes, self.list, row(*map(button, actions), STRETCH), margin=6)
         )
 
     def show_flock(self, flock: Flock) -> None:
-        self.totals.setText(flock.totals() if flock.files else "No sheep have been found yet.")
+        self.totals.setText(flock.totals() if flock.files else tr("No sheep have been found yet."))
         self.notes.setText(catch_notes(flock) if flock.files else "")
         self.list.show_sightings(flock.flagged)

@@ -6,6 +6,7 @@ from collections import deque
 
 from PySide6.QtCore import QObject, QProcess, Signal
 
+from painscope.core.language import tr
 from painscope.core.log import log
 
 MADE = "<the model that the last command made>"
@@ -56,11 +57,11 @@ class Commands(QObject):
     def _finished(self, code: int, status: QProcess.ExitStatus) -> None:
         errors = bytes(self._process.readAllStandardError().data()).decode(errors="replace")
         if self.stopped:
-            self.ended.emit("Stopped. Resume goes on from where it was.", "")
+            self.ended.emit(tr("Stopped. Resume goes on from where it was."), "")
         elif code or status == QProcess.ExitStatus.CrashExit:
             log.warning("%s ended with %d:\n%s", self._process.arguments(), code, errors[-4000:])
             self.ended.emit(
-                self._said or "It ended without a result. The log, under Help, has the details.", ""
+                self._said or tr("It ended without a result. The log, under Help, has the details."), ""
             )
         else:
             self._next()
@@ -79,4 +80,6 @@ class Commands(QObject):
 
     def _not_started(self, error: QProcess.ProcessError) -> None:
         if error == QProcess.ProcessError.FailedToStart:
-            self.ended.emit(f"It could not be started: {self._process.errorString()}", "")
+            self.ended.emit(
+                tr("It could not be started: {cause}").format(cause=self._process.errorString()), ""
+            )

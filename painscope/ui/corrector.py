@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from painscope.core.corrections import Anchor, Label
 from painscope.core.errors import PainscopeError
 from painscope.core.geometry import overlap
+from painscope.core.language import tr
 from painscope.editing.document import Document
 from painscope.editing.history import Edit
 from painscope.editing.subject import Subject
@@ -71,7 +72,9 @@ class Corrector(QObject):
             self.history.save()
         except PainscopeError as error:
             self.save_failed.emit(
-                f"Your latest edits are not saved yet. They are kept, and will be tried again. {error}"
+                tr(
+                    "Your latest edits are not saved yet. They are kept, and will be tried again. {error}"
+                ).format(error=error)
             )
             return False
         self.save_failed.emit("")

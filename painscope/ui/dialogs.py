@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from painscope.core.language import tr
 from painscope.core.results import Species
 from painscope.core.species import other_side
 from painscope.editing.transfer import KINDS
@@ -62,15 +63,18 @@ def ask(parent: QWidget, title: str, fields: list[tuple[str, QComboBox | QLineEd
 def ask_names(parent: QWidget, names: list[str], species: Species) -> dict[str, str] | None:
     """Ours for each of a label file's point names."""
     skeleton = SKELETONS[KINDS[species]]
-    ours, matched = "the dog's own" if species == "dog" else "the picture's", matched_names(names, skeleton)
-    other = "the dog's right" if species == "dog" else "the sheep's own left"
-    options = {"Keep under its own name": ""} | {
+    ours, matched = (
+        tr("the dog's own left") if species == "dog" else tr("the picture's left"),
+        matched_names(names, skeleton),
+    )
+    other = tr("the dog's right") if species == "dog" else tr("the sheep's own left")
+    options = {tr("Keep under its own name"): ""} | {
         f"{title} ({name})": name for name, title in zip(skeleton.names, skeleton.labels, strict=True)
     }
     unknown = [name for name in names if name not in matched]
-    fields = [("In this file, left is", choice({f"{ours} left": False, other: True}))]
+    fields = [(tr("In this file, left is"), choice({ours: False, other: True}))]
     answers = ask(
-        parent, "Whose left, and which points?", [*fields, *((name, choice(options)) for name in unknown)]
+        parent, tr("Whose left, and which points?"), [*fields, *((name, choice(options)) for name in unknown)]
     )
     if answers is None:
         return None

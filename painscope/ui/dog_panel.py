@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 from painscope.core.corrections import CaptureRate, LeftOut
 from painscope.core.dogs import Dog
 from painscope.core.gait import NOT_RULED_OUT, Gait
+from painscope.core.language import counted, tr
 from painscope.core.overlay import LEFT, RIGHT, Colour
-from painscope.core.summary import counted
 from painscope.editing.document import Document
 from painscope.reports.charts import stride_overlay
 from painscope.reports.drawings import paint_dog
@@ -20,7 +20,7 @@ from painscope.ui.guides import show_guide
 from painscope.ui.timeline import ChartView
 from painscope.ui.widgets import STRETCH, choice, column, label, push_button, row, swatch
 
-_RESEARCH = "Not tested against vets' judgements: it says nothing about this dog's health."
+_RESEARCH = tr("Not tested against vets' judgements: it says nothing about this dog's health.")
 _MAX_PASSES = 6
 
 
@@ -44,7 +44,7 @@ def passes(gait: Gait) -> list[tuple[float, float, int]]:
 class DogDiagram(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.setAccessibleName("A dog, with its uneven limb marked")
+        self.setAccessibleName(tr("A dog, with its uneven limb marked"))
         self.setFixedHeight(76)
         self.limb: str | None = None
 
@@ -62,36 +62,36 @@ class DogPanel(QWidget):
         self.finding, self.diagram, self.strides = (
             label(),
             DogDiagram(),
-            ChartView("Left and right strides, laid over each other"),
+            ChartView(tr("Left and right strides, laid over each other")),
         )
         self.strides.setFixedHeight(150)
-        self.guide = push_button("How to film a dog", lambda: show_guide(self, "dog"))
+        self.guide = push_button(tr("How to film a dog"), lambda: show_guide(self, "dog"))
         self.loops: list[QPushButton] = [push_button("", partial(self._loop, n)) for n in range(_MAX_PASSES)]
         self._passes: list[tuple[float, float, int]] = []
-        self.use_all = push_button("Use the left-out stretches", use_every_stretch)
+        self.use_all = push_button(tr("Use the left-out stretches"), use_every_stretch)
         self.rate = choice(
-            {"as the file says": None}
-            | {f"{rate} a second": float(rate) for rate in (60, 100, 120, 240, 480)},
-            "Filmed at",
+            {tr("as the file says"): None}
+            | {tr("{rate} a second").format(rate=rate): float(rate) for rate in (60, 100, 120, 240, 480)},
+            tr("Filmed at"),
         )
-        self.rate.setToolTip("For slow motion: the frames a second that it was filmed at")
+        self.rate.setToolTip(tr("For slow motion: the frames a second that it was filmed at"))
         self.rate.activated.connect(lambda: self.capture_rate_chosen.emit(self.rate.currentData()))
         self.heading, self.score = label(bold=True), label()
         self.setLayout(
             column(
-                label("Gait", bold=True),
+                label(tr("Gait"), bold=True),
                 self.finding,
                 self.diagram,
                 self.guide,
                 *self.loops,
                 self.use_all,
                 self.strides,
-                row(*_key(LEFT, "Its own left"), *_key(RIGHT, "Its own right"), STRETCH),
+                row(*_key(LEFT, tr("Its own left")), *_key(RIGHT, tr("Its own right")), STRETCH),
                 label(
-                    "Hollow points and dashed legs are filled in or doubtful, and are not measured.",
+                    tr("Hollow points and dashed legs are filled in or doubtful, and are not measured."),
                     scale=0.9,
                 ),
-                row(label("Filmed at", wrap=False), self.rate),
+                row(label(tr("Filmed at"), wrap=False), self.rate),
                 filing,
                 self.heading,
                 self.score,
@@ -105,7 +105,11 @@ class DogPanel(QWidget):
     def show_dog(self, dog: Dog, document: Document) -> None:
         gait, pain, corrections = dog.gait, dog.pain, document.corrections.values()
         self.finding.setText(
-            f"Not assessable. {gait.in_words()} {NOT_RULED_OUT}" if gait.hindrance else gait.in_words()
+            tr("Not assessable. {finding} {not_ruled_out}").format(
+                finding=gait.in_words(), not_ruled_out=NOT_RULED_OUT
+            )
+            if gait.hindrance
+            else gait.in_words()
         )
         self.diagram.limb = gait.uneven_limb
         self.diagram.update()
@@ -117,20 +121,39 @@ class DogPanel(QWidget):
         for number, loop in enumerate(self.loops):
             loop.setVisible(number < len(self._passes))
         for loop, (start, end, count) in zip(self.loops, self._passes, strict=False):
-            loop.setText(f"Loop {counted(count, 'stride')} slowly, {start:.1f} to {end:.1f} s")
+            loop.setText(
+                tr("Loop {strides} slowly, {start:.1f} to {end:.1f} s").format(
+                    strides=counted(count, "stride", "strides"), start=start, end=end
+                )
+            )
         self.use_all.setVisible(any(isinstance(one, LeftOut) for one in corrections))
         rate = next((one.rate for one in corrections if isinstance(one, CaptureRate)), None)
         self.rate.setCurrentIndex(max(0, self.rate.findData(rate)))
         research = pain.evidence == "research"
-        verdict = "research" if research else pain.standing.value.lower() if pain.standing else "none yet"
-        self.heading.setText(f"Pain score: {verdict}")
-        lines = [pain.reason or "Scored when the whole video has been read."]
+        verdict = (
+            tr("research") if research else pain.standing.value.lower() if pain.standing else tr("none yet")
+        )
+        self.heading.setText(tr("Pain score: {verdict}").format(verdict=verdict))
+        lines = [pain.reason or tr("Scored when the whole video has been read.")]
         if pain.score is not None and not pain.reason:
-            clips = "1 short clip" if pain.clips[0].short else counted(len(pain.clips), "clip")
-            lines = [f"{pain.score:.2f} of 1, over {clips}. {_RESEARCH * research}"]
+            clips = tr("1 short clip") if pain.clips[0].short else counted(len(pain.clips), "clip", "clips")
+            lines = [
+                tr("{score:.2f} of 1, over {clips}. {research}").format(
+                    score=pain.score, clips=clips, research=_RESEARCH * research
+                )
+            ]
         for one in dog.work.pain_labels.values() if dog.work else ():
-            when = f", {one.span[0]:.1f} to {one.span[1]:.1f} s" if one.span else ""
+            when = (
+                tr(", {start:.1f} to {end:.1f} s").format(start=one.span[0], end=one.span[1])
+                if one.span
+                else ""
+            )
             lines.append(
-                f"Labelled {'in pain' if one.in_pain else 'not in pain'}{when} by {one.author}. {one.note}"
+                tr("Labelled {label}{when} by {author}. {note}").format(
+                    label=tr("in pain") if one.in_pain else tr("not in pain"),
+                    when=when,
+                    author=one.author,
+                    note=one.note,
+                )
             )
         self.score.setText("\n".join(lines))

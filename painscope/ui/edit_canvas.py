@@ -8,6 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QTransform
 
 from painscope.core.geometry import Array, Crop, bounding_box
+from painscope.core.language import tr
 from painscope.core.overlay import WHITE, Dot, Outline, Shape, box_outline
 from painscope.editing.subject import Subject
 from painscope.reports.edit_shapes import edit_shapes, shown_points
@@ -38,7 +39,7 @@ class EditCanvas(Canvas):
     box_drawn = Signal(object)
 
     def __init__(self) -> None:
-        super().__init__("The picture")
+        super().__init__(tr("The picture"))
         self.subject: Subject | None = None
         self.point = 0
         self._tool: Literal["place", "draw"] | None = None

@@ -4,11 +4,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QGridLayout, QWidget
 
 from painscope.core.corrections import Mark
+from painscope.core.language import tr
 from painscope.reports.edit_shapes import KEY, shown_points
 from painscope.ui.editor import Editor
 from painscope.ui.widgets import button, column, label
 
-_STATES = {Mark.PLACED: "placed", Mark.HIDDEN: "hidden", Mark.SUGGESTED: "suggested"}
+_STATES = {Mark.PLACED: tr("placed"), Mark.HIDDEN: tr("hidden"), Mark.SUGGESTED: tr("suggested")}
 
 
 class EditPanel(QWidget):
@@ -16,7 +17,7 @@ class EditPanel(QWidget):
         super().__init__()
         self._editor = editor
         self.queue, self.author, self.points = label(), label(scale=0.9), QComboBox()
-        self.points.setAccessibleName("Point")
+        self.points.setAccessibleName(tr("Point"))
         self.points.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.points.setMaxVisibleItems(17)
         self.points.activated.connect(editor.choose_point)
@@ -48,17 +49,26 @@ class EditPanel(QWidget):
         if not editor.toggle.isChecked():
             return
         subject, item = editor.subject, editor.review.current
-        why = f" Here: {item.reason}." if item and subject and item.where.frame == subject.index else ""
-        self.queue.setText(f"{len(editor.review.items):,} left to review.{why}")
+        why = (
+            tr(" Here: {reason}.").format(reason=item.reason)
+            if item and subject and item.where.frame == subject.index
+            else ""
+        )
+        self.queue.setText(
+            tr("{count:,} left to review.{why}").format(count=len(editor.review.items), why=why)
+        )
         for title, group in self._groups.items():
             group.setVisible(editor.groups[title][0].isEnabled())
         self.points.clear()
         self.author.setText(
-            f"Last changed by {subject.label.author}." if subject and subject.label.author else ""
+            tr("Last changed by {author}.").format(author=subject.label.author)
+            if subject and subject.label.author
+            else ""
         )
         if subject:
             for title, mark, shown in zip(
                 subject.skeleton.labels, subject.marks, shown_points(subject), strict=True
             ):
-                self.points.addItem(f"{title}: {_STATES.get(mark, 'model' if shown else 'missing')}")
+                unmarked = tr("model") if shown else tr("missing")
+                self.points.addItem(f"{title}: {_STATES.get(mark, unmarked)}")
             self.points.setCurrentIndex(editor.point)

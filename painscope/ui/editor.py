@@ -13,6 +13,7 @@ from painscope.analysis.engine import default_engine
 from painscope.core.dogs import Dog
 from painscope.core.errors import PainscopeError
 from painscope.core.geometry import Array
+from painscope.core.language import tr
 from painscope.core.results import Species
 from painscope.core.sheep import Face
 from painscope.core.species import BUILT_IN, FEATURES, SHEEP_SCALE
@@ -27,7 +28,12 @@ from painscope.ui.selection import Selection
 from painscope.ui.viewer import Viewer
 from painscope.ui.widgets import action, choice
 
-_NUDGES = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, -1), "Down": (0, 1)}
+_NUDGES = {
+    "Shift+Left": (tr("Nudge left"), (-1, 0)),
+    "Shift+Right": (tr("Nudge right"), (1, 0)),
+    "Shift+Up": (tr("Nudge up"), (0, -1)),
+    "Shift+Down": (tr("Nudge down"), (0, 1)),
+}
 Maker = Callable[[Subject], Edit | None]
 
 
@@ -43,11 +49,11 @@ class Editor(QObject):
         self._selection, self._corrector, self.review = selection, corrector, review
         self._point = 0
         self.toggle = action(
-            window, "Correct", "E", self._toggled, "Move points and boxes, and review what is unsure"
+            window, tr("Correct"), "E", self._toggled, tr("Move points and boxes, and review what is unsure")
         )
         self.toggle.setCheckable(True)
-        self.undo = action(window, "Undo", QKeySequence.StandardKey.Undo, corrector.undo)
-        self.redo = action(window, "Redo", "Ctrl+Shift+Z", corrector.redo)
+        self.undo = action(window, tr("Undo"), QKeySequence.StandardKey.Undo, corrector.undo)
+        self.redo = action(window, tr("Redo"), "Ctrl+Shift+Z", corrector.redo)
         self.groups = self._actions()
         self._canvas.point_chosen.connect(self.choose_point)
         self._canvas.point_moved.connect(
@@ -67,8 +73,8 @@ class Editor(QObject):
         def edit(text: str, key: str, make: Maker) -> QAction:
             return plain(text, key, lambda: self.apply(make))
 
-        def nudge(way: str) -> Maker:
-            return lambda s: edits.place_point(s, self._name(s), s.points[self.point, :2] + _NUDGES[way])
+        def nudge(step: tuple[int, int]) -> Maker:
+            return lambda s: edits.place_point(s, self._name(s), s.points[self.point, :2] + step)
 
         def sides(*pairs: str) -> Maker:
             return lambda s: track_edits.exchange_sides(s, self._viewer.span or (s.index, s.index), pairs)
@@ -77,52 +83,58 @@ class Editor(QObject):
             return lambda subject: _next_unit(subject, feature)
 
         return {
-            "Review": [
-                plain("Accept, and go to the next", "Return", self._accept),
-                plain("Go to the next", "J", lambda: self.review.advance(self.subject)),
-                edit("Take the disputed points", "D", edits.take_disputed),
+            tr("Review"): [
+                plain(tr("Accept, and go to the next"), "Return", self._accept),
+                plain(tr("Go to the next"), "J", lambda: self.review.advance(self.subject)),
+                edit(tr("Take the disputed points"), "D", edits.take_disputed),
             ],
-            "Points": [
-                plain("Previous point", ",", lambda: self.choose_point(self.point - 1)),
-                plain("Next point", ".", lambda: self.choose_point(self.point + 1)),
-                plain("Place with a click", "P", lambda: self._canvas.use_tool("place")),
-                edit("Hide or show", "X", lambda subject: edits.toggle_hidden(subject, self._name(subject))),
-                *(edit(f"Nudge {way.lower()}", f"Shift+{way}", nudge(way)) for way in _NUDGES),
-                edit("Carry to neighbouring frames", "C", self._carry),
-                edit("Exchange left and right", "S", sides("front", "back", "eyes")),
-            ],
-            "Boxes": [
-                plain("Draw a box", "N", lambda: self._canvas.use_tool("draw")),
-                edit("Delete this box", "Del", edits.delete_box),
-            ],
-            "Dog": [
-                edit("Exchange the forelegs", "F", sides("front")),
-                edit("Exchange the hind legs", "G", sides("back")),
+            tr("Points"): [
+                plain(tr("Previous point"), ",", lambda: self.choose_point(self.point - 1)),
+                plain(tr("Next point"), ".", lambda: self.choose_point(self.point + 1)),
+                plain(tr("Place with a click"), "P", lambda: self._canvas.use_tool("place")),
                 edit(
-                    "Swap tracks from here",
+                    tr("Hide or show"), "X", lambda subject: edits.toggle_hidden(subject, self._name(subject))
+                ),
+                *(edit(text, key, nudge(step)) for key, (text, step) in _NUDGES.items()),
+                edit(tr("Carry to neighbouring frames"), "C", self._carry),
+                edit(tr("Exchange left and right"), "S", sides("front", "back", "eyes")),
+            ],
+            tr("Boxes"): [
+                plain(tr("Draw a box"), "N", lambda: self._canvas.use_tool("draw")),
+                edit(tr("Delete this box"), "Del", edits.delete_box),
+            ],
+            tr("Dog"): [
+                edit(tr("Exchange the forelegs"), "F", sides("front")),
+                edit(tr("Exchange the hind legs"), "G", sides("back")),
+                edit(
+                    tr("Swap tracks from here"),
                     "W",
                     lambda s: self._with_other(
-                        s, "Swap with", partial(track_edits.swap_tracks, s.document, s.index)
+                        s, tr("Swap with"), partial(track_edits.swap_tracks, s.document, s.index)
                     ),
                 ),
-                edit("Split the track here", "T", track_edits.split_track),
+                edit(tr("Split the track here"), "T", track_edits.split_track),
                 edit(
-                    "Merge with another track",
+                    tr("Merge with another track"),
                     "M",
                     lambda s: self._with_other(
-                        s, "Merge with", partial(track_edits.merge_tracks, s.document)
+                        s, tr("Merge with"), partial(track_edits.merge_tracks, s.document)
                     ),
                 ),
-                edit("Make this the main dog", "A", track_edits.make_main),
-                edit("Delete the whole track", "Shift+Del", track_edits.delete_track),
-                edit("Label pain…", "L", self._label_pain),
+                edit(tr("Make this the main dog"), "A", track_edits.make_main),
+                edit(tr("Delete the whole track"), "Shift+Del", track_edits.delete_track),
+                edit(tr("Label pain…"), "L", self._label_pain),
             ],
-            "Sheep": [
+            tr("Sheep"): [
                 *(
-                    edit(f"Score the {name.replace('_', ' ')}", str(key), cycle(name))
+                    edit(
+                        tr("Score the {feature}").format(feature=name.replace("_", " ")),
+                        str(key),
+                        cycle(name),
+                    )
                     for key, name in enumerate(FEATURES, 1)
                 ),
-                edit("Write a note…", "V", self._write_note),
+                edit(tr("Write a note…"), "V", self._write_note),
             ],
         }
 
@@ -150,7 +162,7 @@ class Editor(QObject):
         self._viewer.player.pause()
         try:
             if not (subject := self.subject):
-                raise PainscopeError("Select an animal that is in this frame, or draw its box.")
+                raise PainscopeError(tr("Select an animal that is in this frame, or draw its box."))
             if edit := make(subject):
                 self._corrector.do(edit)
         except PainscopeError as error:
@@ -166,8 +178,13 @@ class Editor(QObject):
         on, animal, history = self.toggle.isChecked(), self._selection.animal, self._corrector.history
         for title, group in self.groups.items():
             for member in group:
-                member.setEnabled(on and isinstance(animal, {"Dog": Dog, "Sheep": Face}.get(title, object)))
-        for member, word, stack in ((self.undo, "Undo", history.done), (self.redo, "Redo", history.undone)):
+                member.setEnabled(
+                    on and isinstance(animal, {tr("Dog"): Dog, tr("Sheep"): Face}.get(title, object))
+                )
+        for member, word, stack in (
+            (self.undo, tr("Undo"), history.done),
+            (self.redo, tr("Redo"), history.undone),
+        ):
             member.setEnabled(bool(stack))
             member.setText(f"{word} {stack[-1].name.lower()}" if stack else word)
         self._canvas.edit(self.subject if on else None, self.point)
@@ -209,7 +226,9 @@ class Editor(QObject):
 
     def _ask_species(self) -> Species | None:
         answer = dialogs.ask(
-            self._window, "New box", [("This is", choice({"a dog": "dog", "a sheep's face": "sheep"}))]
+            self._window,
+            tr("New box"),
+            [(tr("This is"), choice({tr("a dog"): "dog", tr("a sheep's face"): "sheep"}))],
         )
         return cast(Species, answer[0]) if answer else None
 
@@ -221,17 +240,19 @@ class Editor(QObject):
             if entry and entry.document and (now := subject.in_document(entry.document)):
                 edit = suggest(now, trails)
                 self._corrector.do(edit)
-                self.said.emit(f"Suggested in {len(edit.changes)} frames.")
+                self.said.emit(tr("Suggested in {count} frames.").format(count=len(edit.changes)))
 
         self._corrector.background.run(lambda: follow_points(subject), add)
 
     def _with_other(self, subject: Subject, title: str, make: Callable[[Dog, Dog], Edit]) -> Edit | None:
         others = [dog for dog in subject.document.result.dogs if dog is not subject.animal]
         if not others:
-            raise PainscopeError("There is no other dog in this file.")
+            raise PainscopeError(tr("There is no other dog in this file."))
         others.sort(key=lambda dog: np.abs(dog.track.indices - subject.index).min())
         options = {
-            f"Dog {d.id}, {d.track.times[0]:.1f} to {d.track.times[-1]:.1f} s": n
+            tr("Dog {id}, {start:.1f} to {end:.1f} s").format(
+                id=d.id, start=d.track.times[0], end=d.track.times[-1]
+            ): n
             for n, d in enumerate(others)
         }
         answer = dialogs.ask(self._window, title, [(title, choice(options))]) if len(others) > 1 else [0]
@@ -240,14 +261,16 @@ class Editor(QObject):
     def _label_pain(self, subject: Subject) -> Edit | None:
         dog = cast(Dog, subject.animal)
         clip = dog.pain.clip_at(subject.label.time)
-        spans = {"the whole video": False} | (
-            {f"the clip from {clip.start:.1f} to {clip.end:.1f} s": True} if clip else {}
+        spans = {tr("the whole video"): False} | (
+            {tr("the clip from {start:.1f} to {end:.1f} s").format(start=clip.start, end=clip.end): True}
+            if clip
+            else {}
         )
-        labels = choice({"in pain": True, "not in pain": False, "no label": None})
+        labels = choice({tr("in pain"): True, tr("not in pain"): False, tr("no label"): None})
         answer = dialogs.ask(
             self._window,
-            "Pain label",
-            [("For", choice(spans)), ("The dog is", labels), ("Note", QLineEdit())],
+            tr("Pain label"),
+            [(tr("For"), choice(spans)), (tr("The dog is"), labels), (tr("Note"), QLineEdit())],
         )
         if not answer:
             return None
@@ -257,7 +280,7 @@ class Editor(QObject):
         )
 
     def _write_note(self, subject: Subject) -> Edit | None:
-        answer = dialogs.ask(self._window, "Note", [("Note", QLineEdit(subject.label.note))])
+        answer = dialogs.ask(self._window, tr("Note"), [(tr("Note"), QLineEdit(subject.label.note))])
         return edits.set_note(subject, str(answer[0])) if answer else None
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QStandardPaths, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from painscope.core.language import tr
 from painscope.core.output import unused_path
 from painscope.core.overlay import Layer
 from painscope.core.results import Result
@@ -30,7 +31,7 @@ class Exports(QObject):
         """`write` runs on another thread, so it must hold all that it needs."""
         suffix = Path(name).suffix
         kind = f"{suffix[1:].upper()} (*{suffix})"
-        chosen, _ = QFileDialog.getSaveFileName(self._window, "Save", str(self._folder / name), kind)
+        chosen, _ = QFileDialog.getSaveFileName(self._window, tr("Save"), str(self._folder / name), kind)
         if not chosen:
             return
         path = Path(chosen)
@@ -38,7 +39,7 @@ class Exports(QObject):
             # The dialog has not asked about overwriting this name, and the other may be the user's photo.
             path = unused_path(path.parent, path.name, suffix)
         self._folder = path.parent
-        self.status.emit(f"Saving {path.name}…")
+        self.status.emit(tr("Saving {name}…").format(name=path.name))
         self.background.run(lambda: write(path), lambda _: self._saved(path))
 
     def choose_folder(self, title: str) -> Path | None:
@@ -47,13 +48,13 @@ class Exports(QObject):
         return self._folder if chosen else None
 
     def save_overlay(self, result: Result, layers: list[Layer]) -> None:
-        if folder := self.choose_folder("Save the overlay in"):
-            self.status.emit("Saving the overlay…")
+        if folder := self.choose_folder(tr("Save the overlay in")):
+            self.status.emit(tr("Saving the overlay…"))
             check = self.background.watch.check
             self.background.run(lambda: export_overlay(result, folder, layers, check), self._saved)
 
     def _saved(self, path: Path) -> None:
-        self.status.emit(f"Saved {path}")
+        self.status.emit(tr("Saved {path}").format(path=path))
 
     def _failed(self, message: str) -> None:
         self.status.emit("")

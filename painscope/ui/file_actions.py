@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from painscope.core.language import tr
 from painscope.editing.document import Document
 from painscope.editing.track_edits import leave_out
 from painscope.editing.visits import record_of
@@ -37,20 +38,22 @@ class FileActions(QObject):
         self._window, self._library, self._selection, self._corrector = window, library, selection, corrector
         self._viewer, self._exports, self._open_paths = viewer, exports, open_paths
         self.openers = [
-            action(window, "Open files…", QKeySequence.StandardKey.Open, self._choose_files),
-            action(window, "Open a folder…", "Ctrl+Shift+O", self._choose_folder),
+            action(window, tr("Open files…"), QKeySequence.StandardKey.Open, self._choose_files),
+            action(window, tr("Open a folder…"), "Ctrl+Shift+O", self._choose_folder),
         ]
-        self.save_overlay = action(window, "Save this file with its overlay…", "Ctrl+E", self._save_overlay)
+        self.save_overlay = action(
+            window, tr("Save this file with its overlay…"), "Ctrl+E", self._save_overlay
+        )
         self.save_report = action(
             window,
-            "Save the visit as PDF…",
+            tr("Save the visit as PDF…"),
             "Ctrl+Shift+P",
             self._save_report,
-            "One page for the dog's record",
+            tr("One page for the dog's record"),
         )
-        self.save_table = action(window, "Save all results as CSV…", "", self._save_table)
+        self.save_table = action(window, tr("Save all results as CSV…"), "", self._save_table)
         self.savers = [self.save_overlay, self.save_report, self.save_table]
-        self.leave_out = action(window, "Leave the span out of the gait", "Z", self._leave_out)
+        self.leave_out = action(window, tr("Leave the span out of the gait"), "Z", self._leave_out)
         selection.updated.connect(self._offer)
         self._offer()
 
@@ -66,12 +69,15 @@ class FileActions(QObject):
         options = QFileDialog.Option.HideNameFilterDetails
         self._open_paths(
             QFileDialog.getOpenFileNames(
-                self._window, "Open files", filter=f"Photos and videos ({patterns})", options=options
+                self._window,
+                tr("Open files"),
+                filter=tr("Photos and videos ({patterns})").format(patterns=patterns),
+                options=options,
             )[0]
         )
 
     def _choose_folder(self) -> None:
-        if folder := QFileDialog.getExistingDirectory(self._window, "Open a folder"):
+        if folder := QFileDialog.getExistingDirectory(self._window, tr("Open a folder")):
             self._open_paths([folder])
 
     def _leave_out(self) -> None:
@@ -80,7 +86,7 @@ class FileActions(QObject):
             self._corrector.do(leave_out(entry.document, *times[list(span)].tolist()))
             self._viewer.clear_span()
         else:
-            self._exports.status.emit("Mark a span of the video first, with I and O.")
+            self._exports.status.emit(tr("Mark a span of the video first, with I and O."))
 
     def _save_overlay(self) -> None:
         if result := self._selection.result:

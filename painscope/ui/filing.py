@@ -6,6 +6,7 @@ from PySide6.QtCore import QDate, QStringListModel, Qt
 from PySide6.QtWidgets import QCompleter, QDateEdit, QFormLayout, QWidget
 
 from painscope.core.corrections import Check
+from painscope.core.language import tr
 from painscope.core.results import Species
 from painscope.core.sheep import Face
 from painscope.editing import edits
@@ -42,12 +43,12 @@ class _Filing(QWidget):
 
 class PatientFiling(_Filing):
     def __init__(self, library: Library, selection: Selection) -> None:
-        super().__init__(library, selection, "dog", "Patient")
+        super().__init__(library, selection, "dog", tr("Patient"))
         self.date = QDateEdit()
-        self.date.setAccessibleName("Date of the visit")
+        self.date.setAccessibleName(tr("Date of the visit"))
         self.date.setCalendarPopup(True)
         self.date.setDisplayFormat("yyyy-MM-dd")
-        self.form.addRow("Visit", self.date)
+        self.form.addRow(tr("Visit"), self.date)
         self.name.committed.connect(self._file)
         self.date.editingFinished.connect(self._file)
 
@@ -79,10 +80,12 @@ class PatientFiling(_Filing):
 
 class SheepFiling(_Filing):
     def __init__(self, library: Library, selection: Selection, corrector: Corrector) -> None:
-        super().__init__(library, selection, "sheep", "Tag")
+        super().__init__(library, selection, "sheep", tr("Tag"))
         self._corrector = corrector
-        self.check = choice({"not yet": None} | {check: check for check in get_args(Check)}, "Looked at")
-        self.form.addRow("Looked at", self.check)
+        self.check = choice(
+            {tr("not yet"): None} | {check: check for check in get_args(Check)}, tr("Looked at")
+        )
+        self.form.addRow(tr("Looked at"), self.check)
         self.name.committed.connect(self._tag)
         self.check.activated.connect(
             lambda: self._corrector.do(edits.set_check(self._subjects(), self.check.currentData()))

@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
 from painscope.core.corrections import Check
+from painscope.core.language import tr
 from painscope.core.results import Result
 from painscope.editing import edits
 from painscope.editing.document import Document
@@ -26,7 +27,7 @@ from painscope.ui.selection import Selection
 from painscope.ui.widgets import action, choice
 
 _GATHER_EVERY_MILLISECONDS = 400
-_JUST_OPENED, _EVERY_DAY = "Just opened", "Every day"
+_JUST_OPENED, _EVERY_DAY = tr("Just opened"), tr("Every day")
 Gathered = tuple[Flock, dict[Entry, Document]]
 
 
@@ -47,10 +48,12 @@ class FlockTabs(QObject):
         )
         self.flock = Flock([])
         self.actions = [
-            action(window, "Save catch list as PDF…", "Ctrl+P", lambda: self._save("pdf", write_catch_list)),
-            action(window, "Save catch list as CSV…", "", lambda: self._save("csv", _write_rows)),
+            action(
+                window, tr("Save catch list as PDF…"), "Ctrl+P", lambda: self._save("pdf", write_catch_list)
+            ),
+            action(window, tr("Save catch list as CSV…"), "", lambda: self._save("csv", _write_rows)),
         ]
-        self.marks = [action(window, "Merge as one sheep", "", self._merge)]
+        self.marks = [action(window, tr("Merge as one sheep"), "", self._merge)]
         self.marks += [self._marker(window, check) for check in get_args(Check)]
         self.overview, self.catch = FlockView(self.marks), CatchView(self.actions + self.marks[1:])
         for view in (self.overview.grid, self.catch.list):
@@ -59,7 +62,7 @@ class FlockTabs(QObject):
             view.opened.connect(self.opened)
         self._latest = Latest(library.background, self._plan, self._show)
         self.scope = choice({})
-        self.scope.setAccessibleName("The flock of which day")
+        self.scope.setAccessibleName(tr("The flock of which day"))
         self.scope.activated.connect(self._latest.request)
         self._timer = QTimer(self, singleShot=True, interval=_GATHER_EVERY_MILLISECONDS)
         self._timer.timeout.connect(self._latest.request)
@@ -70,7 +73,10 @@ class FlockTabs(QObject):
 
     def _marker(self, window: QWidget, check: Check) -> QAction:
         return action(
-            window, f"Mark {check}", "", lambda: self._corrector.do(edits.set_check(self._subjects(), check))
+            window,
+            tr("Mark {check}").format(check=check),
+            "",
+            lambda: self._corrector.do(edits.set_check(self._subjects(), check)),
         )
 
     def stop(self) -> None:
@@ -146,9 +152,9 @@ class FlockTabs(QObject):
             {s.label.animal or 0 for s in subjects} & set(animals), key=lambda n: not animals[n].name
         )
         if len(subjects) < 2:
-            self._exports.status.emit("Select two or more faces, with Ctrl or Shift, to merge them.")
+            self._exports.status.emit(tr("Select two or more faces, with Ctrl or Shift, to merge them."))
         elif sum(bool(animals[number].name) for number in known) > 1:
-            self._exports.status.emit("These sheep have different tags. Correct a tag first.")
+            self._exports.status.emit(tr("These sheep have different tags. Correct a tag first."))
         else:
             # A selected face may stand for other sightings of its sheep, which go with it.
             documents = [

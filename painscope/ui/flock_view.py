@@ -8,6 +8,7 @@ from PySide6.QtCore import QAbstractListModel, QItemSelectionModel, QModelIndex,
 from PySide6.QtGui import QAction, QColor, QImage, QPainter, QPaintEvent, QPen, QTransform
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
+from painscope.core.language import tr
 from painscope.core.overlay import BLACK, STANDING_COLOURS, Label, Layer
 from painscope.core.sheep import Standing
 from painscope.reports.flock import Flock, FlockSighting
@@ -150,7 +151,7 @@ class Histogram(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.setAccessibleName("Judged faces by pain probability")
+        self.setAccessibleName(tr("Judged faces by pain probability"))
         self.setFixedSize(250, 76)
         self.counts: dict[Standing, np.ndarray] = {}
 
@@ -175,7 +176,7 @@ class Histogram(QWidget):
                     painter.fillRect(bar, QColor(*STANDING_COLOURS[standing]))
             painter.drawLine(0, floor, self.width(), floor)
             sides = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignHCenter, Qt.AlignmentFlag.AlignRight
-            for side, text in zip(sides, ("0", "Pain probability", "100%"), strict=True):
+            for side, text in zip(sides, ("0", tr("Pain probability"), "100%"), strict=True):
                 painter.drawText(self.rect(), side | Qt.AlignmentFlag.AlignBottom, text)
 
 
@@ -187,7 +188,7 @@ class FlockView(QWidget):
         self.filters = {standing: check_box("", lambda _: self._filter()) for standing in Standing}
         for standing, box in self.filters.items():
             box.setIcon(standing_icon(standing))
-        self.grid = SightingList("Faces, worst first")
+        self.grid = SightingList(tr("Faces, worst first"))
         self.grid.setFlow(QListView.Flow.LeftToRight)
         self.grid.setWrapping(True)
         self.grid.setResizeMode(QListView.ResizeMode.Adjust)
@@ -205,7 +206,7 @@ class FlockView(QWidget):
 
     def show_flock(self, flock: Flock) -> None:
         self._flock, counts = flock, flock.counts
-        self.totals.setText(flock.totals() if flock.files else "No sheep have been found yet.")
+        self.totals.setText(flock.totals() if flock.files else tr("No sheep have been found yet."))
         for standing, box in self.filters.items():
             box.setText(f"{counts[standing]:,} {standing.value.lower()}")
         self.histogram.show_flock(flock)

@@ -7,6 +7,7 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTextBrowser, QWidget
 
 from painscope import __version__
+from painscope.core.language import tr
 from painscope.core.log import log_path
 from painscope.ui.widgets import column
 
@@ -29,20 +30,20 @@ def _guide(name: str) -> str:
 
 
 def show_guide(parent: QWidget, name: str) -> None:
-    _page(parent, "Painscope guide")[0].setMarkdown(_guide(name))
+    _page(parent, tr("Painscope guide"))[0].setMarkdown(_guide(name))
 
 
 def show_about(parent: QWidget) -> None:
-    _page(parent, "About Painscope")[0].setMarkdown(f"# Painscope {__version__}\n\n#{_guide('licences')}")
+    _page(parent, tr("About Painscope"))[0].setMarkdown(f"# Painscope {__version__}\n\n#{_guide('licences')}")
 
 
 def show_log(parent: QWidget) -> None:
-    (page, buttons), path = _page(parent, "The log"), log_path()
+    (page, buttons), path = _page(parent, tr("The log")), log_path()
     text = (
         path.read_text(encoding="utf-8", errors="replace")[-50_000:]
         if path.exists()
-        else "Nothing has gone wrong."
+        else tr("Nothing has gone wrong.")
     )
     page.setPlainText(f"{path}\n\n{text}")
-    folder = buttons.addButton("Open its folder", QDialogButtonBox.ButtonRole.ActionRole)
+    folder = buttons.addButton(tr("Open its folder"), QDialogButtonBox.ButtonRole.ActionRole)
     folder.clicked.connect(lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(path.parent)))

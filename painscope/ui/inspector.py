@@ -5,6 +5,7 @@ from PySide6.QtGui import QAction, QPixmap
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from painscope.core.geometry import Array, grown
+from painscope.core.language import tr
 from painscope.core.overlay import STANDING_COLOURS, WHITE, Layer, box_outline
 from painscope.core.sheep import Face
 from painscope.core.skeleton import CENTRAL
@@ -35,10 +36,10 @@ class Inspector(QWidget):
     def __init__(self, previous: QAction, following: QAction) -> None:
         super().__init__()
         self.first, self.refined, self.chosen = map(
-            Canvas, ("First box", "Refined box", "The selected sheep")
+            Canvas, (tr("First box"), tr("Refined box"), tr("The selected sheep"))
         )
-        heat = check_box("Heatmap", lambda shown: self.chosen.show_layer(Layer.HEAT, shown))
-        heat.setToolTip("Blue: what raised the pain probability")
+        heat = check_box(tr("Heatmap"), lambda shown: self.chosen.show_layer(Layer.HEAT, shown))
+        heat.setToolTip(tr("Blue: what raised the pain probability"))
         self.crops = {feature: (QLabel(), QLabel(), label(scale=0.85)) for feature in FEATURES}
         table = QGridLayout()
         for place, (feature, widgets) in enumerate(self.crops.items()):
@@ -46,12 +47,12 @@ class Inspector(QWidget):
             for line, widget in enumerate((label(feature_name(feature), scale=0.85), *widgets)):
                 widget.setAlignment(Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop)
                 table.addWidget(widget, line, place)
-        title = label("3. This sheep", bold=True, wrap=False)
+        title = label(tr("3. This sheep"), bold=True, wrap=False)
         panels = [
-            column(label("1. First box and 4 landmarks", bold=True), self.first),
-            column(label("2. Refined box and 8 landmarks", bold=True), self.refined),
+            column(label(tr("1. First box and 4 landmarks"), bold=True), self.first),
+            column(label(tr("2. Refined box and 8 landmarks"), bold=True), self.refined),
             column(row(title, STRETCH, heat, button(previous), button(following)), self.chosen),
-            column(label("4. Crops, their HOG, and action units", bold=True), table, STRETCH),
+            column(label(tr("4. Crops, their HOG, and action units"), bold=True), table, STRETCH),
         ]
         grid = QGridLayout(self)
         for number, panel in enumerate(panels):
@@ -63,7 +64,7 @@ class Inspector(QWidget):
         canvases = (self.first, self.refined, self.chosen)
         if face is None or picture is None:
             for canvas in canvases:
-                canvas.show_message("" if face else "Select a sheep to see how it was judged.")
+                canvas.show_message("" if face else tr("Select a sheep to see how it was judged."))
             for widgets in self.crops.values():
                 for widget in widgets:
                     widget.clear()

@@ -8,9 +8,9 @@ from typing import cast
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from painscope.core.language import counted, tr
 from painscope.core.output import unused_path
 from painscope.core.results import Species
-from painscope.core.summary import counted
 from painscope.editing.document import Document
 from painscope.editing.transfer import KINDS, Imported, exported, imported
 from painscope.exchange.formats import FORMATS, LOADERS, Format, load_labels, save_labels
@@ -39,17 +39,17 @@ class LabelFiles(QObject):
         self._window, self._workspace, self._selection = window, library.workspace, selection
         self._corrector, self._analyser, self._exports = corrector, analyser, exports
         self.actions = [
-            action(window, "Import labels…", "Ctrl+I", self._choose),
-            action(window, "Export labels…", "Ctrl+Shift+E", self._export),
+            action(window, tr("Import labels…"), "Ctrl+I", self._choose),
+            action(window, tr("Export labels…"), "Ctrl+Shift+E", self._export),
         ]
 
     def _choose(self) -> None:
-        kinds = f"Label files ({' '.join(f'*{suffix}' for suffix in LOADERS)})"
-        if chosen := QFileDialog.getOpenFileName(self._window, "Import labels", filter=kinds)[0]:
+        kinds = tr("Label files ({names})").format(names=" ".join(f"*{suffix}" for suffix in LOADERS))
+        if chosen := QFileDialog.getOpenFileName(self._window, tr("Import labels"), filter=kinds)[0]:
             self.import_file(Path(chosen))
 
     def import_file(self, path: Path) -> None:
-        self._exports.status.emit(f"Reading {path.name}…")
+        self._exports.status.emit(tr("Reading {name}…").format(name=path.name))
         self._exports.background.run(lambda: load_labels(path), lambda labels: self._match(path, labels))
 
     def _match(self, path: Path, labels: LabelSet) -> None:
@@ -70,7 +70,10 @@ class LabelFiles(QObject):
             and not labels.pictures[0].path.exists()
         ):
             if not dialogs.confirm(
-                self._window, f"{path.name} names no video. Is it of {Path(entry.path).name}?"
+                self._window,
+                tr("{name} names no video. Is it of {video}?").format(
+                    name=path.name, video=Path(entry.path).name
+                ),
             ):
                 return
             labels = replace(
@@ -87,23 +90,26 @@ class LabelFiles(QObject):
             self._workspace.save(outcome.edit.changes)
             return outcome
 
-        self._exports.status.emit(f"Importing {path.name}…")
+        self._exports.status.emit(tr("Importing {name}…").format(name=path.name))
         self._exports.background.run(work, self._imported)
 
     def _ask_kind(self, path: Path, labels: LabelSet) -> tuple[str, Species] | None:
         used = {instance.kind for picture in labels.pictures for instance in picture.instances}
         kinds = [kind for kind in labels.kinds if kind in used]
         if not kinds:
-            dialogs.show_problem(self._window, f"{path.name} holds no labelled animal. Choose another file.")
+            dialogs.show_problem(
+                self._window,
+                tr("{name} holds no labelled animal. Choose another file.").format(name=path.name),
+            )
             return None
         for species, ours in KINDS.items():
             if len(kinds) == 1 and likeliest_kind(labels.kinds[kinds[0]]) == ours:
                 return kinds[0], species
         fields = [
-            ("Import", choice({kind: kind for kind in kinds})),
-            ("as", choice({"dogs": "dog", "sheep faces": "sheep"})),
+            (tr("Import"), choice({kind: kind for kind in kinds})),
+            ("as", choice({"dogs": "dog", tr("sheep faces"): "sheep"})),
         ]
-        answer = dialogs.ask(self._window, "Which animals?", [*fields])
+        answer = dialogs.ask(self._window, tr("Which animals?"), [*fields])
         return (str(answer[0]), cast(Species, answer[1])) if answer else None
 
     def _imported(self, outcome: Imported) -> None:
@@ -112,34 +118,48 @@ class LabelFiles(QObject):
             self._corrector.edited.emit()
         self._analyser.request(outcome.paths)
         disputed = (
-            f" {outcome.disputed:,} differ from yours, and are first in the review queue."
+            tr(" {disputed:,} differ from yours, and are first in the review queue.").format(
+                disputed=outcome.disputed
+            )
             if outcome.disputed
             else ""
         )
-        self._exports.status.emit(f"Imported {counted(outcome.animals, 'animal')}.{disputed}")
+        self._exports.status.emit(
+            tr("Imported {animals}.{disputed}").format(
+                animals=counted(outcome.animals, "animal", "animals"), disputed=disputed
+            )
+        )
         if problems := outcome.problems:
             dialogs.show_problem(
-                self._window, "\n".join([f"Not imported: {counted(len(problems), 'file')}.", *problems[:8]])
+                self._window,
+                "\n".join(
+                    [
+                        tr("Not imported: {files}.").format(files=counted(len(problems), "file", "files")),
+                        *problems[:8],
+                    ]
+                ),
             )
 
     def _export(self) -> None:
         entry = self._selection.entry
-        scopes = {"every file in the workspace": 0} | (
-            {"this file": entry.recording.id} if entry and entry.recording else {}
+        scopes = {tr("every file in the workspace"): 0} | (
+            {tr("this file"): entry.recording.id} if entry and entry.recording else {}
         )
         answer = dialogs.ask(
             self._window,
-            "Export labels",
+            tr("Export labels"),
             [
-                ("Format", choice({title: name for name, (title, _) in FORMATS.items()})),
-                ("From", choice(scopes)),
+                (tr("Format"), choice({title: name for name, (title, _) in FORMATS.items()})),
+                (tr("From"), choice(scopes)),
                 (
-                    "Frames",
-                    choice({"those that a person accepted": True, "all, with the model's points": False}),
+                    tr("Frames"),
+                    choice(
+                        {tr("those that a person accepted"): True, tr("all, with the model's points"): False}
+                    ),
                 ),
             ],
         )
-        if not answer or not (folder := self._exports.choose_folder("Export the labels into")):
+        if not answer or not (folder := self._exports.choose_folder(tr("Export the labels into"))):
             return
         format, only, confirmed_only = cast(Format, answer[0]), answer[1], bool(answer[2])
         target, unsaved = (
@@ -163,7 +183,10 @@ class LabelFiles(QObject):
             )
             return save_labels(labels, target, format, self._exports.background.watch.check)
 
-        self._exports.status.emit("Exporting…")
+        self._exports.status.emit(tr("Exporting…"))
         self._exports.background.run(
-            work, lambda notes: self._exports.status.emit(" ".join([f"Saved {target}.", *notes]))
+            work,
+            lambda notes: self._exports.status.emit(
+                " ".join([tr("Saved {target}.").format(target=target), *notes])
+            ),
         )

@@ -8,6 +8,7 @@ from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QFileDialog, QFormLayout, QPlainTextEdit, QProgressBar, QWidget
 
 from painscope.core.home import home
+from painscope.core.language import tr
 from painscope.reports.charts import learning_curves
 from painscope.ui.command import MADE, Commands
 from painscope.ui.timeline import ChartView
@@ -27,33 +28,37 @@ class Learning(QWidget):
         self._curve: list[list[float]] = []
         self.task = choice(
             {
-                "Dog keypoints, from my corrections": "retrain dog-pose",
-                "Sheep landmarks, from my corrections": "retrain sheep-landmarks",
-                "Sheep ears, eyes and nose, from my scores": "retrain sheep-pain",
-                "Dog pain: the small model, for few dogs": "train ours",
-                "Dog pain: the paper's network": "train two-stream-128",
-                "Dog pain: compare all models (Table 3)": "experiment dog",
+                tr("Dog keypoints, from my corrections"): "retrain dog-pose",
+                tr("Sheep landmarks, from my corrections"): "retrain sheep-landmarks",
+                tr("Sheep ears, eyes and nose, from my scores"): "retrain sheep-pain",
+                tr("Dog pain: the small model, for few dogs"): "train ours",
+                tr("Dog pain: the paper's network"): "train two-stream-128",
+                tr("Dog pain: compare all models (Table 3)"): "experiment dog",
             },
-            "What to learn",
+            tr("What to learn"),
         )
         self.source = choice(
-            {"this workspace": False, "a table of file, dog and label…": True}, "What to learn from"
+            {tr("this workspace"): False, tr("a table of file, dog and label…"): True},
+            tr("What to learn from"),
         )
         self.task.currentIndexChanged.connect(self._offer)
-        self.start, self.cancel = push_button("Start", self._start), push_button("Cancel", self.commands.stop)
-        self.resume = push_button("Resume", lambda: self.run(self._last))
-        self.switch = push_button("Use the new model", self._switch)
+        self.start, self.cancel = (
+            push_button(tr("Start"), self._start),
+            push_button(tr("Cancel"), self.commands.stop),
+        )
+        self.resume = push_button(tr("Resume"), lambda: self.run(self._last))
+        self.switch = push_button(tr("Use the new model"), self._switch)
         self.stage, self.bar = label(), QProgressBar(textVisible=False)
-        self.bar.setAccessibleName("Progress of this stage")
-        self.chart = ChartView("Training loss in blue, and held-out loss in pink")
+        self.bar.setAccessibleName(tr("Progress of this stage"))
+        self.chart = ChartView(tr("Training loss in blue, and held-out loss in pink"))
         self.outcome = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-        self.outcome.setAccessibleName("Outcome")
+        self.outcome.setAccessibleName(tr("Outcome"))
         self.outcome.setPlaceholderText(
-            "Old and new are compared here. Nothing changes until you choose the new model."
+            tr("Old and new are compared here. Nothing changes until you choose the new model.")
         )
         form = QFormLayout()
-        form.addRow(label("Learn", wrap=False), self.task)
-        form.addRow(label("from", wrap=False), self.source)
+        form.addRow(label(tr("Learn"), wrap=False), self.task)
+        form.addRow(label(tr("from"), wrap=False), self.source)
         buttons = row(self.start, self.cancel, self.resume, STRETCH, self.switch)
         self.setLayout(
             layout := column(form, buttons, self.stage, self.bar, self.chart, self.outcome, margin=8)
@@ -85,7 +90,7 @@ class Learning(QWidget):
         (verb, what), source = self.task.currentData().split(), str(self._workspace)
         if self.source.currentData():
             source = QFileDialog.getOpenFileName(
-                self, "The table of labelled videos", filter="CSV (*.csv *.CSV)"
+                self, tr("The table of labelled videos"), filter="CSV (*.csv *.CSV)"
             )[0]
         if verb == "retrain":
             self.run([[verb, what, "--workspace", source]])
@@ -97,20 +102,24 @@ class Learning(QWidget):
                 ]
             )
         elif source and (
-            folder := QFileDialog.getExistingDirectory(self, "Save the table and its report in")
+            folder := QFileDialog.getExistingDirectory(self, tr("Save the table and its report in"))
         ):
             self.run([[verb, what, "--data", source, "--out", folder]])
 
     def run(self, commands: list[list[str]]) -> None:
         self._last, self._model, self._curve = commands, "", []
         self.outcome.clear()
-        self.stage.setText("Starting…")
+        self.stage.setText(tr("Starting…"))
         self.bar.setRange(0, 0)
         self.commands.start([[*command, "--checkpoints", str(home() / "runs")] for command in commands])
         self._offer()
 
     def _advance(self, progress: dict[str, Any]) -> None:
-        self.stage.setText(f"{progress['stage']}: {progress['done']:,} of {progress['total']:,}")
+        self.stage.setText(
+            tr("{stage}: {done:,} of {total:,}").format(
+                stage=progress["stage"], done=progress["done"], total=progress["total"]
+            )
+        )
         self.bar.setRange(0, progress["total"])
         self.bar.setValue(progress["done"])
         if progress["curves"]:

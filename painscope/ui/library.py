@@ -9,6 +9,7 @@ from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QApplication, QStyle
 
 from painscope.core.errors import PainscopeError
+from painscope.core.language import tr
 from painscope.core.results import Result
 from painscope.core.sheep import Standing
 from painscope.editing.document import Document
@@ -58,9 +59,13 @@ class Entry:
     @property
     def state(self) -> str:
         if self.task and not self.finished:
-            return f"Analysing, {self.task.share_done:.0%}" if self.task.share_done else "Waiting"
+            return (
+                tr("Analysing, {share_done:.0%}").format(share_done=self.task.share_done)
+                if self.task.share_done
+                else tr("Waiting")
+            )
         return self.problem or (
-            self.finding.summary if self.finding else "Not analysed. Open it again to finish."
+            self.finding.summary if self.finding else tr("Not analysed. Open it again to finish.")
         )
 
 

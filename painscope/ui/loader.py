@@ -3,12 +3,14 @@
 import threading
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 import cv2
 from PySide6.QtCore import QThread, Signal
 from PySide6.QtGui import QImage
 
 from painscope.core.geometry import Array
+from painscope.core.language import tr
 from painscope.core.log import explain
 from painscope.media.files import check_readable, is_video
 from painscope.media.photos import read_photo
@@ -30,7 +32,7 @@ class Picture:
     """Of all the frames, if it is from a video."""
 
     @classmethod
-    def of(cls, path: str, index: int, pixels: Array, times: Array | None = None) -> "Picture":
+    def of(cls, path: str, index: int, pixels: Array, times: Array | None = None) -> Self:
         levels, level = [], pixels
         while True:
             if max(level.shape) <= _LARGEST_LEVEL:
@@ -77,7 +79,9 @@ class PictureLoader(QThread):
             try:
                 self.loaded.emit(self._load(*wanted))
             except Exception as error:
-                self.failed.emit(wanted[0], explain(error, f"Showing {Path(wanted[0]).name}"))
+                self.failed.emit(
+                    wanted[0], explain(error, tr("Showing {name}").format(name=Path(wanted[0]).name))
+                )
 
     def _close_video(self) -> None:
         if self._video:

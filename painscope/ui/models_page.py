@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from painscope.core.language import tr
 from painscope.inference import archive, library
 from painscope.inference.shelf import StoredModel
 from painscope.training.imports import KINDS, use_model
@@ -29,7 +30,7 @@ class ModelsPage(QDialog):
 
     def __init__(self, window: QWidget, workspace: Path, exports: Exports) -> None:
         super().__init__(window)
-        self.setWindowTitle("Models")
+        self.setWindowTitle(tr("Models"))
         self._exports, self._importer = exports, Commands(self)
         self._importer.ended.connect(self._imported)
         self.models: list[StoredModel] = []
@@ -38,15 +39,15 @@ class ModelsPage(QDialog):
             QPlainTextEdit(readOnly=True, tabChangesFocus=True),
             label(),
         )
-        self.list.setAccessibleName("Models. Those in use are bold.")
+        self.list.setAccessibleName(tr("Models. Those in use are bold."))
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setFixedWidth(300)
         self.list.currentRowChanged.connect(self._show_card)
-        self.card.setAccessibleName("The model's card")
-        self.use = push_button("Use this model", lambda: self.switch_to(self._current.card.id))
-        self.take_in = push_button("Import…", self._import)
-        self.pass_on = push_button("Export…", self._export)
-        self.remove = push_button("Delete…", self._remove)
+        self.card.setAccessibleName(tr("The model's card"))
+        self.use = push_button(tr("Use this model"), lambda: self.switch_to(self._current.card.id))
+        self.take_in = push_button(tr("Import…"), self._import)
+        self.pass_on = push_button(tr("Export…"), self._export)
+        self.remove = push_button(tr("Delete…"), self._remove)
         self.learning, shelf, self.tabs = Learning(workspace), QWidget(), QTabWidget()
         self.learning.made.connect(self.refresh)
         self.learning.switch_wanted.connect(self.switch_to)
@@ -57,8 +58,8 @@ class ModelsPage(QDialog):
                 margin=8,
             )
         )
-        self.tabs.addTab(shelf, "Models")
-        self.tabs.addTab(self.learning, "Learn")
+        self.tabs.addTab(shelf, tr("Models"))
+        self.tabs.addTab(self.learning, tr("Learn"))
         self.setLayout(column(self.tabs, self.status, margin=6))
         self.resize(860, 440)
 
@@ -83,7 +84,7 @@ class ModelsPage(QDialog):
         for model in self.models:
             in_use, name = library.in_use(model), model.card_path.stem if model.shipped else model.card.id
             item = QListWidgetItem(
-                ", ".join(filter(None, [name, model.card.evidence, "in use" * in_use])), self.list
+                ", ".join(filter(None, [name, model.card.evidence, tr("in use") * in_use])), self.list
             )
             font = item.font()
             font.setBold(in_use)
@@ -104,7 +105,9 @@ class ModelsPage(QDialog):
         def switched(_: object) -> None:
             self.refresh(model_id)
             self.status.setText(
-                f"{model_id} is in use. Stored results stay as they are until you choose Analyse again."
+                tr(
+                    "{model_id} is in use. Stored results stay as they are until you choose Analyse again."
+                ).format(model_id=model_id)
             )
 
         self._exports.background.run(lambda: use_model(library.find(model_id)), switched)
@@ -112,9 +115,11 @@ class ModelsPage(QDialog):
     def _import(self) -> None:
         patterns = " ".join(f"*{suffix}" for suffix in (archive.SUFFIX, *KINDS))
         if not self._importer.running and (
-            chosen := QFileDialog.getOpenFileName(self, "Import a model", filter=f"Models ({patterns})")[0]
+            chosen := QFileDialog.getOpenFileName(
+                self, tr("Import a model"), filter=tr("Models ({patterns})").format(patterns=patterns)
+            )[0]
         ):
-            self.status.setText(f"Importing {Path(chosen).name}…")
+            self.status.setText(tr("Importing {name}…").format(name=Path(chosen).name))
             self._importer.start([["models", "import", chosen]])
 
     def _imported(self, text: str, model_id: str) -> None:
@@ -127,6 +132,6 @@ class ModelsPage(QDialog):
         )
 
     def _remove(self) -> None:
-        if dialogs.confirm(self, f"Delete {self._current.card.id} for good?"):
+        if dialogs.confirm(self, tr("Delete {id} for good?").format(id=self._current.card.id)):
             library.remove(self._current)
             self.refresh()

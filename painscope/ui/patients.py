@@ -8,7 +8,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
 from painscope.core.gait import LIMB_WORDS, MEASURES
-from painscope.core.summary import counted
+from painscope.core.language import counted, tr
 from painscope.dog.gait.change import compare
 from painscope.editing.forget import forget_animal
 from painscope.editing.visits import VisitRecord, visit_records
@@ -23,7 +23,13 @@ from painscope.ui.side_by_side import SideBySide
 from painscope.ui.timeline import ChartView
 from painscope.ui.widgets import STRETCH, LineEdit, choice, column, label, push_button, row
 
-_COLUMNS = {"Date": "", "Gait": "", "Medication": "medication", "Vet's grade": "grade", "Vet's note": "note"}
+_COLUMNS = {
+    tr("Date"): "",
+    tr("Gait"): "",
+    tr("Medication"): "medication",
+    tr("Vet's grade"): "grade",
+    tr("Vet's note"): "note",
+}
 
 
 class Patients(QWidget):
@@ -34,17 +40,17 @@ class Patients(QWidget):
         self._latest = Latest(library.background, self._plan, self._show)
         self.animal, self.name, self.notes, self.summary = (
             choice({}),
-            LineEdit("Name or tag"),
-            LineEdit("Notes"),
+            LineEdit(tr("Name or tag")),
+            LineEdit(tr("Notes")),
             label(),
         )
-        self.animal.setAccessibleName("Animal")
+        self.animal.setAccessibleName(tr("Animal"))
         self.animal.setMaximumWidth(220)
         self.animal.activated.connect(self._latest.request)
         self.name.committed.connect(self._rename)
         self.notes.committed.connect(self._rename)
         self.visits = QTableWidget(0, len(_COLUMNS))
-        self.visits.setAccessibleName("Visits")
+        self.visits.setAccessibleName(tr("Visits"))
         self.visits.setTabKeyNavigation(False)
         self.visits.setHorizontalHeaderLabels(list(_COLUMNS))
         self.visits.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
@@ -52,20 +58,25 @@ class Patients(QWidget):
         self.visits.itemChanged.connect(self._visit_edited)
         self.visits.currentCellChanged.connect(self._compare)
         self.measure, self.chart = (
-            choice({title: name for name, title in MEASURES.items()}, "Measure to plot"),
-            ChartView("The measure at each visit"),
+            choice({title: name for name, title in MEASURES.items()}, tr("Measure to plot")),
+            ChartView(tr("The measure at each visit")),
         )
         self.measure.setCurrentIndex(self.measure.findData("head_min_diff"))
         self.measure.activated.connect(self._plot)
-        self.against = choice({}, "The visit to compare with")
+        self.against = choice({}, tr("The visit to compare with"))
         self.against.activated.connect(self._describe)
-        self.side_by_side = push_button("Play side by side", self._play)
-        self.report = push_button("Save as PDF…", lambda: self._save("pdf", write_report))
-        self.table = push_button("Save measures…", lambda: self._save("csv", write_measures))
-        self.delete = push_button("Delete…", self._delete)
+        self.side_by_side = push_button(tr("Play side by side"), self._play)
+        self.report = push_button(tr("Save as PDF…"), lambda: self._save("pdf", write_report))
+        self.table = push_button(tr("Save measures…"), lambda: self._save("csv", write_measures))
+        self.delete = push_button(tr("Delete…"), self._delete)
         self._dog_part = QWidget()
         actions = row(
-            label("Against", wrap=False), self.against, self.side_by_side, STRETCH, self.report, self.table
+            label(tr("Against"), wrap=False),
+            self.against,
+            self.side_by_side,
+            STRETCH,
+            self.report,
+            self.table,
         )
         self._dog_part.setLayout(column(self.visits, actions, self.measure, self.chart))
         layout = column(
@@ -121,9 +132,9 @@ class Patients(QWidget):
         for line, record in enumerate(records):
             gait = record.gait
             finding = (
-                "Not assessable"
+                tr("Not assessable")
                 if gait.hindrance
-                else LIMB_WORDS.get(gait.uneven_limb or "", "no limb stands out").capitalize()
+                else LIMB_WORDS.get(gait.uneven_limb or "", tr("no limb stands out")).capitalize()
             )
             for place, (field, fixed) in enumerate(
                 zip(_COLUMNS.values(), (record.visit.date, finding, "", "", ""), strict=True)
@@ -166,10 +177,14 @@ class Patients(QWidget):
             self.summary.setText(self.records[self.visits.currentRow()].gait.in_words() + change)
         elif animal:
             seen = sum(sheep == animal.id for sheep, _ in self._workspace.sightings())
-            self.summary.setText(f"In {counted(seen, 'file')}. Search for its name on the left to see them.")
+            self.summary.setText(
+                tr("In {files}. Search for its name on the left to see them.").format(
+                    files=counted(seen, "file", "files")
+                )
+            )
         else:
             self.summary.setText(
-                "Type a patient's name beside a video, or a tag beside a sheep, to start its page."
+                tr("Type a patient's name beside a video, or a tag beside a sheep, to start its page.")
             )
 
     def _visit_edited(self, item: QTableWidgetItem) -> None:
@@ -194,8 +209,10 @@ class Patients(QWidget):
 
     def _delete(self) -> None:
         animal = self._current
-        question = "with all that is stored about it, for good? Photos and videos stay where they are."
-        if animal and dialogs.confirm(self, f"Delete {animal.title} {question}"):
+        question = tr("with all that is stored about it, for good? Photos and videos stay where they are.")
+        if animal and dialogs.confirm(
+            self, tr("Delete {title} {question}").format(title=animal.title, question=question)
+        ):
             touched = forget_animal(self._workspace, animal.id)
             self._library.history.forget(touched)
             self._library.read_again(touched)

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QSlider, QWidget
 
 from painscope.core.geometry import Array
+from painscope.core.language import tr
 from painscope.ui.loader import Picture, PictureLoader
 from painscope.ui.widgets import action, button, label, row
 
@@ -37,14 +38,14 @@ class Player(QWidget):
         self._loop: tuple[float, float] | None = None
         self._timer = QTimer(self, interval=5, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
-        self.play_action = action(self, "Play", "Space", self.toggle)
+        self.play_action = action(self, tr("Play"), "Space", self.toggle)
         self.slider = QSlider(Qt.Orientation.Horizontal)
-        self.slider.setAccessibleName("Frame")
+        self.slider.setAccessibleName(tr("Frame"))
         self.slider.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.slider.valueChanged.connect(self.seek)
         self.position = label(wrap=False)
-        back = button(action(self, "Previous frame", "", lambda: self.step(-1)), "◀")
-        forward = button(action(self, "Next frame", "", lambda: self.step(1)), "▶")
+        back = button(action(self, tr("Previous frame"), "", lambda: self.step(-1)), "◀")
+        forward = button(action(self, tr("Next frame"), "", lambda: self.step(1)), "▶")
         play = button(self.play_action)
         play.setMinimumWidth(60)
         self.setLayout(row(play, back, forward, self.slider, self.position))
@@ -81,7 +82,7 @@ class Player(QWidget):
         elif self.times is not None:
             self.seek(self.index % max(1, len(self.times) - 1))
             self._timer.start()
-            self.play_action.setText("Pause")
+            self.play_action.setText(tr("Pause"))
 
     def loop(self, start: float, end: float) -> None:
         """In slow motion, until the user pauses or seeks."""
@@ -91,7 +92,7 @@ class Player(QWidget):
 
     def pause(self) -> None:
         self._timer.stop()
-        self.play_action.setText("Play")
+        self.play_action.setText(tr("Play"))
 
     def _frame_at(self, seconds: float) -> int:
         return 0 if self.times is None else max(0, int(np.searchsorted(self.times, seconds + 1e-6)) - 1)
@@ -122,7 +123,9 @@ class Player(QWidget):
             self._move_slider()
             if self.times is not None:
                 now, end = clock(self.times[picture.index]), clock(self.times[-1])
-                self.position.setText(f"{now} / {end}   frame {picture.index}")
+                self.position.setText(
+                    tr("{now} / {end}   frame {index}").format(now=now, end=end, index=picture.index)
+                )
             self.shown.emit(picture)
 
     def _failed(self, path: str, message: str) -> None:

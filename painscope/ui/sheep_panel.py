@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from painscope.core.geometry import grown
+from painscope.core.language import tr
 from painscope.core.overlay import SCORE_COLOURS
 from painscope.core.sheep import Face, Judgement
 from painscope.core.species import FEATURES, SHEEP_SCALE
@@ -19,19 +20,31 @@ def feature_name(feature: str) -> str:
 def feature_details(judgement: Judgement, feature: str) -> str:
     score = judgement.scores[feature]
     if score is None:
-        return "Not judged"
-    sure = f", {judgement.confidences[feature]:.0%} sure" if feature in judgement.confidences else ""
-    return f"AU{SHEEP_SCALE.unit(feature, score).unit}, score {score}{sure}"
+        return tr("Not judged")
+    sure = (
+        tr(", {share:.0%} sure").format(share=judgement.confidences[feature])
+        if feature in judgement.confidences
+        else ""
+    )
+    return tr("AU{unit}, score {score}{sure}").format(
+        unit=SHEEP_SCALE.unit(feature, score).unit, score=score, sure=sure
+    )
 
 
 def _percent(probability: float) -> str:
-    return "under 1%" if probability < 0.01 else "over 99%" if probability > 0.99 else f"{probability:.0%}"
+    return (
+        tr("under 1%")
+        if probability < 0.01
+        else tr("over 99%")
+        if probability > 0.99
+        else f"{probability:.0%}"
+    )
 
 
 class SheepPanel(QWidget):
     def __init__(self, filing: QWidget) -> None:
         super().__init__()
-        self.close_up = Canvas("The selected sheep's face")
+        self.close_up = Canvas(tr("The selected sheep's face"))
         self.close_up.setFixedHeight(210)
         self.symbol, self.standing, self.words = QLabel(), label(scale=1.25, bold=True, wrap=False), label()
         self.probability = label()
@@ -41,7 +54,7 @@ class SheepPanel(QWidget):
         for line, (feature, (mark, words)) in enumerate(self.features.items()):
             for place, widget in enumerate((mark, label(feature_name(feature), wrap=False), words)):
                 table.addWidget(widget, line, place)
-        sides = label("Left and right are as in the picture.", scale=0.9)
+        sides = label(tr("Left and right are as in the picture."), scale=0.9)
         heading = row(self.symbol, self.standing, STRETCH)
         self.setLayout(
             column(self.close_up, heading, self.words, table, sides, self.probability, filing, STRETCH)
@@ -56,14 +69,16 @@ class SheepPanel(QWidget):
         for feature, (mark, words) in self.features.items():
             score = judgement.scores[feature]
             mark.setPixmap(swatch(SCORE_COLOURS[score]).pixmap(14))
-            by_hand = " (set by hand)" if face.work and feature in face.work.label.units else ""
+            by_hand = tr(" (set by hand)") if face.work and feature in face.work.label.units else ""
             words.setText(
-                ("not judged" if score is None else SHEEP_SCALE.unit(feature, score).words) + by_hand
+                (tr("not judged") if score is None else SHEEP_SCALE.unit(feature, score).words) + by_hand
             )
             words.setToolTip(feature_details(judgement, feature))
         probability = judgement.pain_probability
         lines = [
-            "" if probability is None else f"Pain probability: {_percent(probability)}",
+            ""
+            if probability is None
+            else tr("Pain probability: {percent}").format(percent=_percent(probability)),
             face.work.label.note if face.work else "",
         ]
         self.probability.setText("\n".join(filter(None, lines)))

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialog, QSlider, QWidget
 
 from painscope.core.geometry import box_around, centre
+from painscope.core.language import tr
 from painscope.core.overlay import Layer
 from painscope.editing.visits import VisitRecord
 from painscope.reports.shapes import dog_shapes
@@ -23,7 +24,10 @@ class VisitPane(QWidget):
         super().__init__()
         self._result = record.assessed[0]
         self.dog, self._wanted = self._result.dogs[0], -1
-        self.canvas, self.loader = Canvas(f"The visit of {record.visit.date}"), PictureLoader()
+        self.canvas, self.loader = (
+            Canvas(tr("The visit of {date}").format(date=record.visit.date)),
+            PictureLoader(),
+        )
         self.loader.loaded.connect(self._show)
         self.loader.failed.connect(self._fail)
         self.setLayout(
@@ -68,12 +72,12 @@ class SideBySide(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.panes = [VisitPane(earlier), VisitPane(later)]
         self.slider = QSlider(Qt.Orientation.Horizontal)
-        self.slider.setAccessibleName("Stride")
+        self.slider.setAccessibleName(tr("Stride"))
         self.slider.setMaximum(_STEPS_A_STRIDE * max(pane.dog.gait.count for pane in self.panes) - 1)
         self.slider.valueChanged.connect(self._move)
         self._timer, self._zero = QTimer(self, interval=15), 0.0
         self._timer.timeout.connect(self._tick)
-        self.play = check_box("Play", self._play)
+        self.play = check_box(tr("Play"), self._play)
         self.slider.sliderPressed.connect(lambda: self.play.setChecked(False))
         self.setLayout(column(row(*self.panes), row(self.play, self.slider), margin=8))
         self.resize(880, 440)

@@ -4,7 +4,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
 
-THEMES = {"": "As the desktop", "light": "Light", "dark": "Dark"}
+from painscope.core.language import tr
+
+THEMES = {"": tr("As the desktop"), "light": tr("Light"), "dark": tr("Dark")}
 
 
 def use_theme(theme: str) -> None:

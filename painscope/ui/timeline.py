@@ -5,6 +5,7 @@ from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QSizePolicy
 
+from painscope.core.language import tr
 from painscope.reports.charts import Chart
 
 
@@ -74,7 +75,7 @@ class ChartView(pyqtgraph.PlotWidget):
 
 class Timeline(ChartView):
     def __init__(self) -> None:
-        super().__init__("Footfalls, head and pelvis height, and clip scores, by second")
+        super().__init__(tr("Footfalls, head and pelvis height, and clip scores, by second"))
         self.playhead = self.addLine(x=0, pen=pyqtgraph.mkPen(self.palette().highlight().color(), width=2))
         self.marked = pyqtgraph.LinearRegionItem(movable=False)
         self.addItem(self.marked)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from painscope.core.corrections import LeftOut
 from painscope.core.dogs import Dog
 from painscope.core.geometry import Array, area, contains
+from painscope.core.language import tr
 from painscope.core.overlay import Layer
 from painscope.core.sheep import Face
 from painscope.media.files import is_video
@@ -20,7 +21,10 @@ from painscope.ui.selection import Selection
 from painscope.ui.timeline import Timeline
 from painscope.ui.widgets import STRETCH, action, button, column, label, row
 
-WHOSE_LEFT = {"dog": "Left (blue) is the dog's own left", "sheep": "Left (blue) is the picture's left"}
+WHOSE_LEFT = {
+    "dog": tr("Left (blue) is the dog's own left"),
+    "sheep": tr("Left (blue) is the picture's left"),
+}
 _PAGE_SECONDS = 20.0
 """The timeline of a long video shows about this much at a time, so that footfalls can be told apart."""
 _LAYER_KEYS = {Layer.BOXES: "B", Layer.POINTS: "K", Layer.HEAT: "H"}
@@ -49,33 +53,33 @@ class Viewer(QWidget):
         self.marks = [
             action(
                 self,
-                "Start a span here",
+                tr("Start a span here"),
                 "I",
                 lambda: self._mark(self.player.index, self.span[1] if self.span else 0),
             ),
             action(
                 self,
-                "End the span here",
+                tr("End the span here"),
                 "O",
                 lambda: self._mark(self.span[0] if self.span else 0, self.player.index),
             ),
-            action(self, "Clear the span", "U", self.clear_span),
+            action(self, tr("Clear the span"), "U", self.clear_span),
         ]
         self.layers = {layer: self._layer_action(layer, key) for layer, key in _LAYER_KEYS.items()}
         self.zooms = [
-            action(self, "Zoom out", "-", lambda: self.canvas.zoom(1 / 1.5)),
-            action(self, "Zoom in", "+", lambda: self.canvas.zoom(1.5)),
-            action(self, "Fit", "0", lambda: self.canvas.look_at(None)),
+            action(self, tr("Zoom out"), "-", lambda: self.canvas.zoom(1 / 1.5)),
+            action(self, tr("Zoom in"), "+", lambda: self.canvas.zoom(1.5)),
+            action(self, tr("Fit"), "0", lambda: self.canvas.look_at(None)),
         ]
         self.zooms[1].setShortcuts([QKeySequence("+"), QKeySequence("=")])
         self.steps = [
-            action(self, "Previous frame or sheep", "Left", lambda: self._step(-1)),
-            action(self, "Next frame or sheep", "Right", lambda: self._step(1)),
+            action(self, tr("Previous frame or sheep"), "Left", lambda: self._step(-1)),
+            action(self, tr("Next frame or sheep"), "Right", lambda: self._step(1)),
         ]
         self.tools = row(
             *map(button, self.layers.values()),
             STRETCH,
-            *map(button, self.zooms, ("\N{MINUS SIGN}", "+", "Fit")),
+            *map(button, self.zooms, ("\N{MINUS SIGN}", "+", tr("Fit"))),
         )
         self.setLayout(
             column(

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QPushButton, QWidget
 
+from painscope.core.language import tr
 from painscope.ui.widgets import STRETCH, column, label, row
 
 
@@ -11,12 +12,14 @@ class Welcome(QWidget):
     def __init__(self, actions: list[QAction]) -> None:
         super().__init__()
         lines = [
-            label("Drop photos, videos or a folder here", scale=1.8, bold=True),
+            label(tr("Drop photos, videos or a folder here"), scale=1.8, bold=True),
             label(
-                "Sheep: photos of their faces, from the front. You get a list of which to catch and look at."
+                tr(
+                    "Sheep: photos of their faces, from the front. You get a list of which to catch and look at."
+                )
             ),
-            label("Dogs: a video from the side. You get its strides, and which limb is uneven."),
-            label("Nothing leaves this computer."),
+            label(tr("Dogs: a video from the side. You get its strides, and which limb is uneven.")),
+            label(tr("Nothing leaves this computer.")),
         ]
         for line in lines:
             line.setAlignment(Qt.AlignmentFlag.AlignCenter)

@@ -17,10 +17,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from painscope.core.language import counted, tr
 from painscope.core.overlay import Layer
 from painscope.core.results import DISCLAIMER
 from painscope.core.sheep import Face
-from painscope.core.summary import counted
 from painscope.records.workspace import SUFFIX, Workspace
 from painscope.ui.analyser import Analyser
 from painscope.ui.animal_panel import AnimalPanel
@@ -129,16 +129,25 @@ class Window(QMainWindow):
     def _show_outcome(self) -> None:
         if failed := sum(bool(entry.problem and entry.task) for entry in self.library.entries):
             self.statusBar().showMessage(
-                f"{counted(failed, 'file')} could not be analysed. The list says why.", 15_000
+                tr("{files} could not be analysed. The list says why.").format(
+                    files=counted(failed, "file", "files")
+                ),
+                15_000,
             )
 
     def _lay_out(self) -> None:
-        sheep = {"Flock": self.flock.overview, "Catch list": self.flock.catch, "Inspector": self.inspector}
-        self.tabs = Tabs({"Picture": self.viewer, **sheep, "Animals": self.patients})
+        sheep = {
+            tr("Flock"): self.flock.overview,
+            tr("Catch list"): self.flock.catch,
+            tr("Inspector"): self.inspector,
+        }
+        self.tabs = Tabs({tr("Picture"): self.viewer, **sheep, tr("Animals"): self.patients})
         self.tabs.setCornerWidget(self.flock.scope)
         self._offer_tabs()
         self.viewer.tools.insertWidget(0, button(self.editor.toggle))
-        self.panel.patient.form.addRow(report := push_button("Save as PDF…", self.files.save_report.trigger))
+        self.panel.patient.form.addRow(
+            report := push_button(tr("Save as PDF…"), self.files.save_report.trigger)
+        )
         self.files.save_report.enabledChanged.connect(report.setEnabled)
         self.splitter = splitter = QSplitter(childrenCollapsible=False)
         for widget in (self.browser, self.tabs, self.panel):
@@ -149,7 +158,7 @@ class Window(QMainWindow):
         self.pages.addWidget(Welcome([*self.files.openers, *self.menus.guides]))
         self.pages.addWidget(splitter)
         self.pages.setCurrentIndex(bool(self.library.entries))
-        self.viewer.canvas.show_message("Choose a file on the left, or drop new ones here.")
+        self.viewer.canvas.show_message(tr("Choose a file on the left, or drop new ones here."))
         self.unsaved.hide()
         self.setCentralWidget(body := QWidget())
         body.setLayout(column(self.unsaved, self.pages))
@@ -163,7 +172,10 @@ class Window(QMainWindow):
         for tab in (self.flock.overview, self.flock.catch, self.inspector):
             self.tabs.offer(tab, bool(self.flock.scope.count()))
         flagged = len(self.flock.flock.flagged)
-        self.tabs.rename(self.flock.catch, f"Catch list ({flagged:,})" if flagged else "Catch list")
+        self.tabs.rename(
+            self.flock.catch,
+            tr("Catch list ({flagged:,})").format(flagged=flagged) if flagged else tr("Catch list"),
+        )
         self.tabs.offer(self.patients, bool(self.library.animals))
         self.flock.scope.setVisible(self.tabs.view in (self.flock.overview, self.flock.catch))
 
@@ -198,7 +210,7 @@ class Window(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         self.selection.about_to_change.emit()
         if not self.corrector.save() and not confirm(
-            self, "Your latest edits could not be saved. Close, and lose them?"
+            self, tr("Your latest edits could not be saved. Close, and lose them?")
         ):
             event.ignore()
             return

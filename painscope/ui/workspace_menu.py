@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
-from painscope.core.summary import counted
+from painscope.core.language import counted, tr
 from painscope.records.workspace import SUFFIX
 from painscope.ui import dialogs
 from painscope.ui.analyser import Analyser
@@ -14,7 +14,7 @@ from painscope.ui.library import Library
 from painscope.ui.selection import Selection
 from painscope.ui.widgets import action
 
-_KIND = f"Painscope workspace (*{SUFFIX})"
+_KIND = tr("Painscope workspace (*{suffix})").format(suffix=SUFFIX)
 
 
 class WorkspaceMenu(QObject):
@@ -27,50 +27,52 @@ class WorkspaceMenu(QObject):
         self._window, self._library, self._selection = window, library, selection
         self._workspace, self._analyser, self._exports = library.workspace, analyser, exports
         self.actions = [
-            action(window, "New workspace…", "", self._new),
-            action(window, "Open a workspace…", "", self._open),
-            action(window, "Find moved files…", "", self._relink),
-            action(window, "Your name on corrections…", "", self._set_author),
+            action(window, tr("New workspace…"), "", self._new),
+            action(window, tr("Open a workspace…"), "", self._open),
+            action(window, tr("Find moved files…"), "", self._relink),
+            action(window, tr("Your name on corrections…"), "", self._set_author),
         ]
         self.file_actions = [
-            action(window, "Analyse again", "Ctrl+R", self._analyse_again),
+            action(window, tr("Analyse again"), "Ctrl+R", self._analyse_again),
             action(
                 window,
-                "Analyse every file again",
+                tr("Analyse every file again"),
                 "",
                 self._analyse_all,
-                "With the models now in use. Corrections stay.",
+                tr("With the models now in use. Corrections stay."),
             ),
-            action(window, "Clear this file's predictions", "", self._clear),
-            action(window, "Remove this file from the workspace…", "", self._remove),
+            action(window, tr("Clear this file's predictions"), "", self._clear),
+            action(window, tr("Remove this file from the workspace…"), "", self._remove),
         ]
 
     def _new(self) -> None:
         # A workspace of that name is opened, never replaced.
         options = QFileDialog.Option.DontConfirmOverwrite
         if chosen := QFileDialog.getSaveFileName(
-            self._window, "New workspace", filter=_KIND, options=options
+            self._window, tr("New workspace"), filter=_KIND, options=options
         )[0]:
             self.workspace_chosen.emit(Path(chosen.removesuffix(SUFFIX) + SUFFIX))
 
     def _open(self) -> None:
-        if chosen := QFileDialog.getOpenFileName(self._window, "Open a workspace", filter=_KIND)[0]:
+        if chosen := QFileDialog.getOpenFileName(self._window, tr("Open a workspace"), filter=_KIND)[0]:
             self.workspace_chosen.emit(Path(chosen))
 
     def _relink(self) -> None:
         def found(count: int) -> None:
             self._library.read_again()
-            self._exports.status.emit(f"Found {counted(count, 'moved file')}.")
+            self._exports.status.emit(
+                tr("Found {files}.").format(files=counted(count, "moved file", "moved files"))
+            )
 
-        if folder := self._exports.choose_folder("The folder that the files are in now"):
+        if folder := self._exports.choose_folder(tr("The folder that the files are in now")):
             background = self._exports.background
-            self._exports.status.emit("Comparing the files' content…")
+            self._exports.status.emit(tr("Comparing the files' content…"))
             background.run(lambda: self._workspace.recordings.relink(folder, background.watch.check), found)
 
     def _set_author(self) -> None:
         history = self._library.history
         if (
-            answer := dialogs.ask(self._window, "Author", [("Your name", QLineEdit(history.author))])
+            answer := dialogs.ask(self._window, tr("Author"), [(tr("Your name"), QLineEdit(history.author))])
         ) and answer[0]:
             history.author = str(answer[0])
             self._workspace.set_setting("author", history.author)
@@ -101,8 +103,8 @@ class WorkspaceMenu(QObject):
         entry = self._selection.entry
         if not (entry and entry.recording and entry.finished):
             return
-        question = (
-            f"Remove {Path(entry.path).name} with its results and corrections for good? The file stays."
+        question = tr("Remove {name} with its results and corrections for good? The file stays.").format(
+            name=Path(entry.path).name
         )
         if dialogs.confirm(self._window, question):
             self._workspace.recordings.remove(entry.recording.id)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from painscope.core.gait import MEASURES, Estimate, Gait
+from painscope.core.language import tr
 
 _SIMILAR_SPEED = 1.2
 
@@ -19,25 +20,30 @@ class Comparison:
             return self.obstacle
         names = "; ".join(MEASURES[name].lower() for name in self.changed)
         return (
-            f"Changed by more than both visits' spread: {names}."
+            tr("Changed by more than both visits' spread: {names}.").format(names=names)
             if names
-            else "No measure has changed by more than the visits' spread."
+            else tr("No measure has changed by more than the visits' spread.")
         )
 
 
 def compare(earlier: Gait, later: Gait) -> Comparison:
     if earlier.hindrance or later.hindrance:
-        return Comparison("The visits cannot be compared: one has no gait that could be assessed.", [])
+        return Comparison(tr("The visits cannot be compared: one has no gait that could be assessed."), [])
     if "unknown" in (earlier.kind, later.kind):
-        return Comparison("The visits cannot be compared: the kind of gait in one is not known.", [])
+        return Comparison(tr("The visits cannot be compared: the kind of gait in one is not known."), [])
     if earlier.kind != later.kind:
         return Comparison(
-            f"The visits cannot be compared: one is at a {earlier.kind}, the other at a {later.kind}.", []
+            tr("The visits cannot be compared: one is at a {kind}, the other at a {other_kind}.").format(
+                kind=earlier.kind, other_kind=later.kind
+            ),
+            [],
         )
     speeds = sorted(gait.measures["speed"].mean for gait in (earlier, later))
     if speeds[1] > _SIMILAR_SPEED * speeds[0]:
         return Comparison(
-            f"The visits cannot be compared: one is {speeds[1] / speeds[0] - 1:.0%} faster than the other.",
+            tr("The visits cannot be compared: one is {share:.0%} faster than the other.").format(
+                share=speeds[1] / speeds[0] - 1
+            ),
             [],
         )
     shared = [
