@@ -163,4 +163,6 @@ def test_a_catalogue_translates_every_menu_button_and_label(home, tmp_path):
     texts = json.loads(subprocess.check_output(command, env=as_at_home(LANGUAGE="xx")))
     keys = {"Return", "Del", *(f"Shift+{key}" for key in ("Left", "Right", "Up", "Down", "Del"))}
     assert len(texts) > 100
-    assert [text for text in texts if "«" not in text and len(text) > 1 and text not in keys] == []
+    assert {text for text in texts if "«" not in text and len(text) > 1} - keys == {"Export..."}, (
+        "all but pyqtgraph's unused menu"
+    )

@@ -6,6 +6,7 @@ from enum import Enum
 import numpy as np
 
 from painscope.core.geometry import Array, Crop
+from painscope.core.language import tr
 from painscope.core.sheep import Standing
 
 Colour = tuple[int, int, int]
@@ -29,9 +30,9 @@ STANDING_SYMBOLS: dict[Standing, Array] = {
 
 
 class Layer(Enum):
-    BOXES = "Boxes"
-    POINTS = "Points"
-    HEAT = "Heatmap"
+    BOXES = tr("Boxes")
+    POINTS = tr("Points")
+    HEAT = tr("Heatmap")
 
 
 @dataclass(frozen=True)

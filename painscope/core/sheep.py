@@ -52,6 +52,13 @@ _ADVICE = {
     ),
     Obstacle.PENDING: tr("This face was corrected, and is being judged again."),
 }
+FEATURE_TITLES = {
+    "left_ear": tr("Left ear"),
+    "right_ear": tr("Right ear"),
+    "left_eye": tr("Left eye"),
+    "right_eye": tr("Right eye"),
+    "nose": tr("Nose"),
+}
 _MISSING = dict(zip(PARTS, (Obstacle.NO_EAR, Obstacle.NO_EYE, Obstacle.NO_NOSE), strict=True))
 
 

@@ -15,7 +15,7 @@ from painscope.core.errors import PainscopeError
 from painscope.core.geometry import Array
 from painscope.core.language import tr
 from painscope.core.results import Species
-from painscope.core.sheep import Face
+from painscope.core.sheep import FEATURE_TITLES, Face
 from painscope.core.species import BUILT_IN, FEATURES, SHEEP_SCALE
 from painscope.editing import edits, track_edits
 from painscope.editing.carry import follow_points, suggest
@@ -128,7 +128,7 @@ class Editor(QObject):
             tr("Sheep"): [
                 *(
                     edit(
-                        tr("Score the {feature}").format(feature=name.replace("_", " ")),
+                        tr("Score the {feature}").format(feature=FEATURE_TITLES[name].lower()),
                         str(key),
                         cycle(name),
                     )

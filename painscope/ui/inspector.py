@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 from painscope.core.geometry import Array, grown
 from painscope.core.language import tr
 from painscope.core.overlay import STANDING_COLOURS, WHITE, Layer, box_outline
-from painscope.core.sheep import Face
+from painscope.core.sheep import FEATURE_TITLES, Face
 from painscope.core.skeleton import CENTRAL
 from painscope.core.species import FEATURES
 from painscope.media.crops import cut
@@ -17,7 +17,7 @@ from painscope.sheep.crops import feature_crops
 from painscope.sheep.hog import hog_picture
 from painscope.ui.canvas import Canvas
 from painscope.ui.loader import Picture
-from painscope.ui.sheep_panel import feature_details, feature_name
+from painscope.ui.sheep_panel import feature_details
 from painscope.ui.widgets import STRETCH, button, check_box, column, label, row
 
 _CROP_PIXELS = 66
@@ -44,7 +44,7 @@ class Inspector(QWidget):
         table = QGridLayout()
         for place, (feature, widgets) in enumerate(self.crops.items()):
             table.setColumnStretch(place, 1)
-            for line, widget in enumerate((label(feature_name(feature), scale=0.85), *widgets)):
+            for line, widget in enumerate((label(FEATURE_TITLES[feature], scale=0.85), *widgets)):
                 widget.setAlignment(Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop)
                 table.addWidget(widget, line, place)
         title = label(tr("3. This sheep"), bold=True, wrap=False)

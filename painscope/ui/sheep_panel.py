@@ -5,16 +5,12 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 from painscope.core.geometry import grown
 from painscope.core.language import tr
 from painscope.core.overlay import SCORE_COLOURS
-from painscope.core.sheep import Face, Judgement
+from painscope.core.sheep import FEATURE_TITLES, Face, Judgement
 from painscope.core.species import FEATURES, SHEEP_SCALE
 from painscope.reports.shapes import feature_shapes
 from painscope.ui.canvas import Canvas
 from painscope.ui.loader import Picture
 from painscope.ui.widgets import STRETCH, column, label, row, standing_icon, swatch
-
-
-def feature_name(feature: str) -> str:
-    return feature.replace("_", " ").capitalize()
 
 
 def feature_details(judgement: Judgement, feature: str) -> str:
@@ -52,7 +48,7 @@ class SheepPanel(QWidget):
         table = QGridLayout()
         table.setColumnStretch(2, 1)
         for line, (feature, (mark, words)) in enumerate(self.features.items()):
-            for place, widget in enumerate((mark, label(feature_name(feature), wrap=False), words)):
+            for place, widget in enumerate((mark, label(FEATURE_TITLES[feature], wrap=False), words)):
                 table.addWidget(widget, line, place)
         sides = label(tr("Left and right are as in the picture."), scale=0.9)
         heading = row(self.symbol, self.standing, STRETCH)

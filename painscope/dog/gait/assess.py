@@ -23,7 +23,7 @@ from painscope.dog.gait.measure import Run
 from painscope.dog.gait.paths import Stretch, stretches
 
 LEAST = 0.02
-LEAST_IN_VIDEO = {"head": 0.14, "pelvis": 0.075}
+LEAST_IN_VIDEO = {"head": 0.14, "pelvis": 0.1}
 """The smallest head nod or pelvic rise that names a limb, in spine lengths. No cut-off is validated for dogs.
 
 Those for video are above what our own keypoints show on the clips that are captioned as normal: the tail base
