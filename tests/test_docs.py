@@ -53,7 +53,11 @@ def test_the_quick_commands_run(text, desk):
 
 
 @pytest.mark.parametrize("text", examples("shell"))
-def test_the_long_commands_have_these_options(text):
+def test_the_long_commands_have_these_options(text, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in map(Path, re.findall(r"--(?:data|workspace) (\S+\.\w+)", f"{text} --data DATA/any.json")):
+        name.parent.mkdir(parents=True, exist_ok=True)
+        name.touch()
     for arguments in commands(text):
         command = typer.main.get_command(app)
         while hasattr(command, "commands"):

@@ -145,20 +145,20 @@ def test_the_window_learns_in_another_process_with_a_live_curve_cancel_and_resum
 
 
 def test_scores_teach_the_units(sheep_photos, workspace):
-    """A scorer for whom these noses are all a shallow V, which the shipped model mostly calls a U."""
+    """A scorer for whom these noses are all a U, which the shipped model calls a shallow V."""
 
-    def raised(photos):
+    def agreed(photos):
         return np.mean(
-            [painscope.analyse(photo.path).faces[0].judgement.scores["nose"] == 1 for photo in photos]
+            [painscope.analyse(photo.path).faces[0].judgement.scores["nose"] == 0 for photo in photos]
         )
 
     taught, others = sheep_photos[:-4], sheep_photos[-4:]
     for photo in taught:
         analyse_in(workspace, str(photo.path))
         desk = Desk(workspace, photo.path)
-        desk.do(edits.set_unit(desk.subject(), "nose", 1))
-    before = raised(others)
+        desk.do(edits.set_unit(desk.subject(), "nose", 0))
+    before = agreed(others)
     run("models", "use", run("retrain", "sheep-pain", "--workspace", workspace.path).stdout.split()[-1])
     assert (
-        raised(others) > before and library.find(library.chosen()["sheep-pain"]).card.evidence == "research"
+        agreed(others) > before and library.find(library.chosen()["sheep-pain"]).card.evidence == "research"
     )
