@@ -66,7 +66,10 @@ def farmer(window):
     shoot("empty", window)
     open_and_wait(window, sorted((DATA / "flocks/images").iterdir())[:48])
     shoot("after-opening", window)
-    window.selection.select(max(window.library.entries, key=lambda entry: entry.result.sheep_judged))
+    # A photo taken as the guide says: most of its sheep are judged.
+    window.selection.select(
+        max(window.library.entries, key=lambda entry: 2 * entry.result.sheep_judged - entry.result.sheep_seen)
+    )
     window.tabs.show_view(window.viewer)
     for name in ("sheep", "flock", "catch-list", "inspector"):
         shoot(name, window)

@@ -59,7 +59,7 @@ def _heat(picture: Array, crop: Crop, rgba: Array) -> None:
             for layer in ((rgba[..., :3] * (alpha / 255)).astype(np.uint8), alpha)
         )
         part = picture[top : top + height, left : left + width]
-        part[:] = cv2.add(cv2.multiply(part, ~cover, scale=1 / 255), colour)
+        part[:] = cv2.add(cv2.multiply(part, cv2.bitwise_not(cover), scale=1 / 255), colour)
 
 
 def _label(picture: Array, label: Label, height: int) -> None:
