@@ -78,6 +78,7 @@ def _paint_strips(pages: Pages, outcome: Outcome) -> None:
     for hit, title in ((True, "hits"), (False, "misses")):
         surest = sorted((one for one in outcome.strips if one.hit == hit), key=lambda one: one.score)
         strips = list({one.clip.video: one for one in surest}.values())[::-1][:_STRIPS]
+        pages.keep_together(140)
         pages.text(
             f"Grad-CAM of {TABLE_3[outcome.row].title}: held-out {title}" + ", none" * (not strips), bold=True
         )

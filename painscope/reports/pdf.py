@@ -45,6 +45,10 @@ class Pages:
     def room(self) -> float:
         return self._writer.height() - _FOOTER_HEIGHT - self._top
 
+    def keep_together(self, height: float) -> None:
+        """Starts a new page now unless this much fits, so that no heading is parted from what follows it."""
+        self._top = self.take(height).top()
+
     def take(self, height: float) -> QRectF:
         """The next strip of this height, on a new page if need be."""
         if height > self.room and self._top:
