@@ -182,3 +182,16 @@ def test_a_damaged_file_gives_a_result_or_a_message(reader, home):
         except Exception as error:
             faults.setdefault(repr(error)[:45], (seed, repr(error)[:200]))
     assert list(faults.values()) == []
+
+
+def test_a_workspace_opens_with_a_lost_path_and_names_a_schema_that_is_not_text(home):
+    path, read = stored(home)
+    path.write_bytes(
+        path.read_bytes().replace(b"absolute_path BLOB NOT NULL", b"absolute_path BLOB         ")
+    )
+    with Workspace(path) as workspace:
+        workspace.database.rows("UPDATE recordings SET absolute_path = NULL")
+    assert len(read(path)) == 1
+    path.write_bytes(path.read_bytes().replace(b"CREATE TABLE settings", b"CREATE \xffABLE settings"))
+    with pytest.raises(PainscopeError, match="is damaged"):
+        read(path)

@@ -127,7 +127,8 @@ class Database:
             raise PainscopeError(
                 f"This was deleted from {self.path} in another window. Open it again."
             ) from error
-        except sqlite3.DatabaseError as error:
+        # SQLite's own message quotes a damaged schema, which need not be text any more.
+        except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
             raise PainscopeError(
                 f"{self.path} is not a workspace, or is damaged ({error}). Choose another file, or a backup."
             ) from error

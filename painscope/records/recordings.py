@@ -13,7 +13,9 @@ from painscope.records.database import Database
 
 _CHUNK_BYTES = 1 << 24
 _TABLES = "recordings LEFT JOIN findings ON recording = id"
-_COLUMNS = "id, relative_path, absolute_path, date, species, visit, summary, worst, sheep, whole"
+_PATHS = ", ".join(f"CAST(coalesce({kind}_path, '?') AS BLOB)" for kind in ("relative", "absolute"))
+"""A damaged path reads as a file that has moved, which can be found again."""
+_COLUMNS = f"id, {_PATHS}, date, species, visit, summary, worst, sheep, whole"
 
 
 @dataclass(frozen=True)
