@@ -15,6 +15,7 @@ LIMB_WORDS = {
     "left_back": tr("left hind leg"),
     "right_back": tr("right hind leg"),
 }
+_END_WORDS = {"front": tr("forelegs"), "back": tr("hind legs")}
 LIMB_MEASURES = {
     "stance_share": tr("Stance share"),
     "step_length": tr("Step length"),
@@ -104,12 +105,9 @@ class Gait:
 
     @property
     def unmeasured(self) -> list[str]:
-        """The legs, in words, whose head nod or pelvic rise was seen in too few strides."""
-        parts = {
-            tr("forelegs"): self.measures.get("head_min_diff"),
-            tr("hind legs"): self.measures.get("pelvis_min_diff"),
-        }
-        return [legs for legs, found in parts.items() if not found or found.strides < MIN_STRIDES]
+        """The ends, "front" or "back", whose head nod or pelvic rise was seen in too few strides."""
+        parts = {"front": self.measures.get("head_min_diff"), "back": self.measures.get("pelvis_min_diff")}
+        return [end for end, found in parts.items() if not found or found.strides < MIN_STRIDES]
 
     def in_words(self) -> str:
         if self.hindrance:
@@ -125,11 +123,11 @@ class Gait:
             tr(
                 "In {count} of them the {legs} were out of rhythm or hard to follow: watch for a skipped step. "
             ).format(count=count, legs=legs)
-            for end, legs in (("front", tr("forelegs")), ("back", tr("hind legs")))
-            if (count := self.strides[f"{end}_irregular"].sum()) >= 2 and legs not in self.unmeasured
+            for end, legs in _END_WORDS.items()
+            if (count := self.strides[f"{end}_irregular"].sum()) >= 2 and end not in self.unmeasured
         ]
         passed_over += [
-            tr("The {legs} could not be measured. ").format(legs=legs) for legs in self.unmeasured
+            tr("The {legs} could not be measured. ").format(legs=_END_WORDS[end]) for end in self.unmeasured
         ]
         return tr("No limb stands out in {seen}. {basis}{caveats}{not_ruled_out}").format(
             seen=seen, basis=self.basis or "", caveats="".join(passed_over), not_ruled_out=NOT_RULED_OUT

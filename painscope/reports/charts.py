@@ -88,7 +88,7 @@ def timeline(
             ticks, top = [*ticks, (top + 0.5, _LIMB_TICKS[limb])], top + 1
     if left_out:
         starts, ends = np.transpose(left_out)
-        series.append(_bars(tr("left out"), starts, ends, top + 0.5, GREY, 8))
+        series.append(_bars("left out", starts, ends, top + 0.5, GREY, 8))
         ticks, top = [*ticks, (top + 0.5, tr("Left out"))], top + 1
     return Chart(span, (-0.5, top + 0.2), ticks, series)
 

@@ -203,7 +203,7 @@ def _uneven(table: Strides, from_video: bool, unmeasured: list[str]) -> tuple[st
         return f"{hind}_back", "the pelvis sinks less on it, and rises less after it"
     if fore:
         basis = "the head stays up on it, and sinks on the other foreleg"
-        if "hind legs" in unmeasured:
+        if "back" in unmeasured:
             basis += (
                 f". The hind legs could not be measured, and a sore {fore} hind leg can cause the same nod"
             )
