@@ -16,9 +16,7 @@ from painscope.training.backbone import WIDTH
 from painscope.training.job import Job, fingerprint
 from painscope.training.pain_clips import Example, examples
 from painscope.training.pain_labels import PUBLIC, LabelledVideo, is_public, labelled_videos
-from painscope.training.pain_protocol import Protocol, Row
-
-_LEAST_DOGS = 3
+from painscope.training.pain_protocol import LEAST_DOGS, Protocol, Row
 
 
 def _rotating(protocol: Protocol, clips: list[Example]) -> Protocol:
@@ -33,7 +31,7 @@ def _cross_validated(card: Card, job: Job) -> tuple[Scored, str]:
         **{one.name: card.setting(one.name, getattr(Protocol, one.name)) for one in fields(Protocol)}
     )
     job = replace(job, seed=card.setting("seed", 0), steps=card.setting("steps", 0))
-    clips = examples(job, protocol, _LEAST_DOGS)
+    clips = examples(job, protocol, LEAST_DOGS)
     if {clip.video[:12] for clip in clips} != set(card.setting("videos", [""])):
         raise PainscopeError(f"{job.data} has changed since {card.id} was trained on it. Train it again.")
     protocol = _rotating(protocol, clips)
@@ -44,7 +42,7 @@ def _cross_validated(card: Card, job: Job) -> tuple[Scored, str]:
 
 def evaluate(job: Job) -> dict[str, Measured]:
     """By cross-validation if these are the very videos that it learned from; otherwise on their new dogs."""
-    card, videos = job.models.card("dog-pain"), labelled_videos(job.data, _LEAST_DOGS)
+    card, videos = job.models.card("dog-pain"), labelled_videos(job.data, LEAST_DOGS)
     seen = set(card.setting("videos", [""]))
     known = {
         one.dog
@@ -56,14 +54,14 @@ def evaluate(job: Job) -> dict[str, Measured]:
         return video.dog not in known
 
     new = {(one.dog, one.any_pain) for one in videos if is_new(one)}
-    enough_new = min(sum(label == in_pain for _, label in new) for in_pain in (True, False)) >= _LEAST_DOGS
+    enough_new = min(sum(label == in_pain for _, label in new) for in_pain in (True, False)) >= LEAST_DOGS
     if seen <= {one.content[:12] for one in videos} and not (
         enough_new and examples(job, Protocol(), 0, is_new)
     ):
         scored, how = _cross_validated(card, job)
     else:
         clips, model = (
-            examples(job, Protocol(pixels=CROP_PIXELS), _LEAST_DOGS, is_new),
+            examples(job, Protocol(pixels=CROP_PIXELS), LEAST_DOGS, is_new),
             clip_model(job.models),
         )
         said = [

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from painscope.core.geometry import Array
+from painscope.core.geometry import Array, centre
 from painscope.core.skeleton import DOG
 
 ANIMAL_POSE = [
@@ -28,5 +28,5 @@ ALIASES = {"tail_start": "tail_base"} | {
 
 def our_points(points: Array, names: Sequence[str], box: Array) -> Array:
     """Our 17. One that the model lacks lies in the middle of the box, with no confidence."""
-    lacking = [*(box[:2] + box[2:] / 2), 0]
+    lacking = [*centre(box), 0]
     return np.array([points[names.index(name)] if name in names else lacking for name in DOG.names])

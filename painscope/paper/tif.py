@@ -18,9 +18,9 @@ _REACH = 1.8
 _COLUMNS, _ROWS = 120, 96
 
 
-def grey_patch(picture: Array, box: Array, radians: float = 0, mirrored: bool = False) -> Array:
+def grey_patch(picture: Array, box: Array) -> Array:
     """Grey levels are ranks, so that a dark sheep and a bright one give differences of one size."""
-    patch = cut(picture, Crop(grown(box, _REACH), _COLUMNS, _ROWS, radians, mirrored))
+    patch = cut(picture, Crop(grown(box, _REACH), _COLUMNS, _ROWS))
     return cv2.equalizeHist(cv2.cvtColor(patch, cv2.COLOR_RGB2GRAY))
 
 

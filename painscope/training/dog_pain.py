@@ -10,15 +10,13 @@ from painscope.inference.shelf import StoredModel
 from painscope.training.job import Job, fingerprint
 from painscope.training.pain_clips import examples
 from painscope.training.pain_labels import PUBLIC, is_public
-from painscope.training.pain_protocol import Protocol, Usable
+from painscope.training.pain_protocol import LEAST_DOGS, Protocol, Usable
 from painscope.training.pain_rows import fit_row
 from painscope.training.pain_splits import untested_split
 
-_LEAST_DOGS = 3
-
 
 def train(job: Job, row: Usable, protocol: Protocol) -> StoredModel:
-    clips, public = examples(job, protocol, _LEAST_DOGS), is_public(job.data)
+    clips, public = examples(job, protocol, LEAST_DOGS), is_public(job.data)
     dogs = {clip.dog for clip in clips}
     model = (
         "A logistic regression on gait measures and frozen features."

@@ -17,6 +17,8 @@ Row = Literal[
 ]
 Usable = Literal["two-stream-32", "two-stream-64", "two-stream-128", "ours"]
 """The rows that analysis can run."""
+LEAST_DOGS = 3
+"""Of each class, to train a model or to grade it."""
 
 
 class Published(NamedTuple):
