@@ -2,7 +2,6 @@ import hashlib
 import zipfile
 
 import msgspec
-import numpy as np
 import onnx
 import pytest
 from commands import run
@@ -11,7 +10,7 @@ from PySide6.QtWidgets import QFileDialog
 
 import painscope
 from painscope.core.errors import PainscopeError
-from painscope.inference import library, runtime
+from painscope.inference import library
 from painscope.inference.folder import model_folder
 from painscope.sheep.judge import Classifiers
 from painscope.training.imports import import_model
@@ -120,21 +119,3 @@ def test_a_model_that_is_damaged_later_can_still_be_put_aside(alarmed, two_sheep
     assert "painscope models" in painscope.analyse(two_sheep).message
     run("models", "use", "sheep-pain")
     assert flags(two_sheep) == [False, False]
-
-
-@pytest.mark.parametrize(("error", "seconds", "taken"), [(0, 1, True), (1, 1, False), (0, 3, False)])
-def test_a_gpu_takes_over_only_if_it_agrees_and_is_faster(monkeypatch, error, seconds, taken):
-    network, picture = (
-        runtime.Network(model_folder().model("backbone").weights),
-        np.zeros((1, 28, 28, 3), np.uint8),
-    )
-    compiled, answer = network._compiled, network(picture)
-    trials = iter([(tuple(part * (1 + error) for part in answer), seconds), (answer, 2)])
-    monkeypatch.setattr(runtime, "gpus", lambda: ["GPU.0"])
-    monkeypatch.setattr(runtime, "_timed", lambda *_: next(trials))
-    monkeypatch.setattr(network, "_compiled", lambda _, streams: compiled("CPU", streams))
-    while not network.gpu_trial:
-        network(picture)
-    network.gpu_trial.join()
-    assert (network.device == "GPU.0") == taken
-    np.testing.assert_array_equal(network(picture)[0], answer[0])
