@@ -9,7 +9,8 @@ from painscope.core.corrections import Mark
 from painscope.core.dogs import Origin
 from painscope.core.errors import PainscopeError
 from painscope.core.geometry import centre
-from painscope.core.sheep import Judgement, Obstacle, Standing
+from painscope.core.scale import Standing
+from painscope.core.sheep import Judgement, Obstacle
 from painscope.core.skeleton import DOG, LEGS
 from painscope.editing import edits, track_edits
 from painscope.editing.carry import suggest
@@ -176,7 +177,7 @@ def test_a_persons_units_set_the_level_even_where_the_model_would_not_judge(floc
     flock.do(edits.set_unit(flock.subject(animal=1), "nose", 0))
     first, second = (face.judgement for face in flock.document.result.faces)
     assert (first.standing, first.score, second.reason) == (
-        Standing.MODERATE,
+        Standing.WATCH,
         pytest.approx(2 / 3),
         Obstacle.NO_EAR,
     )
@@ -197,7 +198,7 @@ def test_merged_sightings_count_once_with_the_worse_verdict(flock, workspace, tm
     flock.do(edits.set_check([flock.subject()], "treated"))
     assert workspace.animals.tagged("UK 0042", ewe) == workspace.animals.tagged(" uk  0042", None) == ewe
     merged, _ = gather([flock.document.result, other.document.result], {ewe: "UK 0042"}).sightings
-    assert (merged.title, merged.repeats) == ("Moderate signs, UK 0042, treated", 2)
+    assert (merged.title, merged.repeats) == ("Watch, UK 0042, treated", 2)
 
 
 def test_the_review_queue_puts_faults_first_and_passes_over_a_still_dog(desk):

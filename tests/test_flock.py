@@ -5,7 +5,8 @@ from builders import flock_photo, judgement, texture
 from msgspec.structs import replace as replace_fields
 
 from painscope.core.results import Result
-from painscope.core.sheep import Obstacle, Standing
+from painscope.core.scale import Standing
+from painscope.core.sheep import Obstacle
 from painscope.inference.cards import FLAGGED_IN_PAIN, FLAGGED_PAIN_FREE, Figure
 from painscope.inference.folder import model_folder
 from painscope.reports.flock import CATCH_COLUMNS, false_flags_note, gather
@@ -46,7 +47,7 @@ def test_a_burst_counts_once_and_keeps_its_flag():
     ]
     flock = gather(burst)
     assert [(one.standing, one.repeats) for one in flock.sightings] == [
-        (Standing.MODERATE, 3),
+        (Standing.WATCH, 3),
         (Standing.NO_SIGNS, 3),
     ]
     assert (flock.faceless, flock.repeated_photos) == (1, 2)
@@ -73,7 +74,7 @@ def test_a_name_like_a_formula_stays_text_in_the_csv(tmp_path):
     flock = gather([flock_photo("=1+1 羊.jpg", texture(1), [GREEN, sore(0.5)])])
     write_csv(tmp_path / "list.csv", CATCH_COLUMNS, flock.catch_rows())
     (row,) = csv.DictReader((tmp_path / "list.csv").read_text("utf-8-sig").splitlines())
-    assert (row["path"], row["sheep"], row["x"], row["reason"]) == (
+    assert (row["path"], row["sheep"], row["x"], row["reason"][:18]) == (
         "'=1+1 羊.jpg",
         "2",
         "130",

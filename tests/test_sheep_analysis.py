@@ -6,7 +6,8 @@ from clips import encode
 import painscope
 from painscope.analysis.engine import default_engine
 from painscope.core.geometry import centre, overlap, side
-from painscope.core.sheep import Obstacle, Standing
+from painscope.core.scale import Standing
+from painscope.core.sheep import Obstacle
 from painscope.core.skeleton import SHEEP_FACE
 from painscope.evaluation.pictures import as_photo, best_match, photos_without
 from painscope.evaluation.sheep import field_with

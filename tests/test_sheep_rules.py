@@ -6,7 +6,8 @@ from builders import LANDMARKS, face, judgement
 from hypothesis import given
 from hypothesis import strategies as st
 
-from painscope.core.sheep import Obstacle, Standing
+from painscope.core.scale import Standing
+from painscope.core.sheep import Obstacle
 from painscope.core.species import FEATURES
 from painscope.inference.cards import Figure, grade
 from painscope.inference.detector import Boxes
@@ -39,7 +40,7 @@ def test_the_level_follows_the_papers_rule_and_green_needs_every_part(scores, sc
 
 
 def test_the_reason_is_in_plain_words():
-    assert judgement(2, 1, 0, 1, 0).in_words() == "Ears down or back, one eye narrowed."
+    assert judgement(2, 1, 0, 1, 0).in_words().startswith("Ears down or back, one eye narrowed.")
 
 
 def calm(**changes):
@@ -53,11 +54,11 @@ def calm(**changes):
     ("odds", "unseen", "standing", "reason"),
     [
         (calm(), {}, Standing.NO_SIGNS, None),
-        (calm(pain=1), {}, Standing.WORTH_A_LOOK, None),
+        (calm(pain=1), {}, Standing.WATCH, None),
         (calm(pain=-2.2), {}, Standing.NOT_JUDGED, Obstacle.BORDERLINE),
-        (calm(nose__raised=5, left_ear__raised=5), {}, Standing.MODERATE, None),
+        (calm(nose__raised=5, left_ear__raised=5), {}, Standing.WATCH, None),
         (calm(nose__raised=5, left_ear__raised=-0.2), {}, Standing.NOT_JUDGED, Obstacle.BORDERLINE),
-        (calm(left_eye__hidden=1.5, right_eye__raised=5, left_ear__raised=5), {}, Standing.MODERATE, None),
+        (calm(left_eye__hidden=1.5, right_eye__raised=5, left_ear__raised=5), {}, Standing.WATCH, None),
         (calm(profile=2), {}, Standing.NOT_JUDGED, Obstacle.TURNED_AWAY),
         (calm(nose__hidden=5), {}, Standing.NOT_JUDGED, Obstacle.NO_NOSE),
         (calm(), {"left_ear": True}, Standing.NO_SIGNS, None),

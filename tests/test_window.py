@@ -15,7 +15,7 @@ from windows import colour_at, open_and_wait, press
 from painscope.core.dogs import Origin
 from painscope.core.geometry import centre
 from painscope.core.overlay import GREEN, GREY, LEFT, RIGHT, Dot, Heat, Label, Layer
-from painscope.core.sheep import Standing
+from painscope.core.scale import Standing
 from painscope.core.skeleton import DOG
 from painscope.reports.flock import gather
 
@@ -170,7 +170,7 @@ def test_the_flock_view_filters_and_the_catch_list_prints(qtbot, window, workspa
     window.open_paths(tmp_path / result.path for result in results)
     qtbot.waitUntil(lambda: len(window.flock.flock.sightings) == 24)
     overview = window.flock.overview
-    assert overview.filters[Standing.MODERATE].text() == "12 moderate signs"
+    assert overview.filters[Standing.WATCH].text() == "12 watch"
     assert overview.histogram.counts[Standing.NO_SIGNS][0] == 12
     overview.filters[Standing.NO_SIGNS].click()
     assert [Path(one.result.path).name for one in overview.grid.items.sightings] == [

@@ -17,7 +17,7 @@ from painscope.analysis import run
 from painscope.analysis.watch import Watch
 from painscope.core.corrections import Mark
 from painscope.core.errors import PainscopeError
-from painscope.core.sheep import Standing
+from painscope.core.scale import Standing
 from painscope.core.skeleton import DOG
 from painscope.dog.track import Tracker
 from painscope.editing import edits
@@ -60,7 +60,7 @@ def test_a_format_1_workspace_opens_whole(tmp_path):
         "left_front",
     )
     assert (ewe.judgement.standing, ewe.work.label.check, other.judgement.reason) == (
-        Standing.MODERATE,
+        Standing.WATCH,
         "treated",
         "dark",
     )

@@ -8,7 +8,7 @@ from painscope.analysis.engine import Engine
 from painscope.analysis.picture import find_animals, judged
 from painscope.analysis.watch import Watch
 from painscope.core.results import Result
-from painscope.core.sheep import Standing
+from painscope.core.scale import Standing
 from painscope.media.shots import CameraShift, CutFinder
 from painscope.media.thumbnails import scene
 from painscope.media.video import Video

@@ -12,6 +12,8 @@ from msgspec import Struct
 
 Box = tuple[float, float, float, float]
 Check = Literal["checked", "treated", "fine"]
+Ears = Literal["upright", "hanging", "hidden"]
+"""Hanging by nature, or hidden by horn or wool."""
 
 
 class Mark(IntEnum):
@@ -115,6 +117,12 @@ class CaptureRate(_Correction, frozen=True):
     rate: float
 
 
-Correction = Label | Link | Split | NotADog | MainDog | Sides | PainLabel | LeftOut | CaptureRate
+class EarKind(_Correction, frozen=True):
+    """Of every sheep in the file, in place of the kind that was recognised."""
+
+    kind: Ears
+
+
+Correction = Label | Link | Split | NotADog | MainDog | Sides | PainLabel | LeftOut | CaptureRate | EarKind
 Corrections = dict[str, Correction]
 """By key. Keys sort in the order that the corrections were first made."""

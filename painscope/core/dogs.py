@@ -9,7 +9,7 @@ import numpy as np
 from painscope.core.corrections import Label, PainLabel
 from painscope.core.gait import Gait
 from painscope.core.geometry import Array
-from painscope.core.sheep import Standing
+from painscope.core.scale import Level
 
 Evidence = Literal["research", "tested"]
 NO_SIGNS_BELOW, SIGNS_FROM, STRONG_SIGNS_FROM = 0.35, 0.5, 0.8
@@ -93,13 +93,13 @@ class Pain:
         return float(np.mean([clip.score for clip in self.clips])) if self.clips else None
 
     @property
-    def standing(self) -> Standing | None:
+    def level(self) -> Level | None:
         """Only a tested model sets one, and only once every clip is scored."""
         if self.evidence != "tested" or self.reason or (score := self.score) is None:
             return None
         if score < SIGNS_FROM:
-            return Standing.NO_SIGNS if score < NO_SIGNS_BELOW else Standing.NOT_JUDGED
-        return Standing.MODERATE if score < STRONG_SIGNS_FROM else Standing.SEVERE
+            return Level.NONE if score < NO_SIGNS_BELOW else Level.NOT_ASSESSABLE
+        return Level.MODERATE if score < STRONG_SIGNS_FROM else Level.SEVERE
 
     def clip_at(self, time: float) -> Clip | None:
         return next((clip for clip in reversed(self.clips) if clip.start <= time < clip.end), None)

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 
 from painscope.core.geometry import Array
 from painscope.core.scale import Level, Scores
-from painscope.core.sheep import Standing
 from painscope.core.species import SpeciesFile
 
 UNJUDGED = "Not every feature can be judged. Take the photo closer, from the front and in good light."
@@ -30,7 +29,3 @@ class Others:
     def verdict(self, animal: OtherAnimal) -> tuple[float | None, Level | None]:
         """A species with no scale has no level."""
         return self.species.scale.combine(animal.scores) if self.species.scale else (None, None)
-
-    def standing(self, animal: OtherAnimal) -> Standing | None:
-        _, level = self.verdict(animal)
-        return next((one for one in reversed(Standing) if one.level is level), None)

@@ -7,22 +7,21 @@ import numpy as np
 
 from painscope.core.geometry import Array, Crop
 from painscope.core.language import tr
-from painscope.core.sheep import Standing
+from painscope.core.scale import Standing
 
 Colour = tuple[int, int, int]
 
 GREEN, ORANGE, RED, BLACK = (35, 160, 80), (240, 140, 0), (215, 40, 40), (20, 20, 20)
-GREY, WHITE, PURPLE = (125, 125, 125), (255, 255, 255), (165, 80, 215)
+GREY, WHITE = (125, 125, 125), (255, 255, 255)
 LEFT, RIGHT = (0, 200, 255), (255, 100, 220)
 
 SCORE_COLOURS = {0: GREEN, 1: ORANGE, 2: RED, None: BLACK}
-STANDING_COLOURS = dict(zip(Standing, (RED, ORANGE, PURPLE, GREY, GREEN), strict=True))
+STANDING_COLOURS = dict(zip(Standing, (RED, ORANGE, GREY, GREEN), strict=True))
 
 _CIRCLE = np.linspace(0, 2 * np.pi, 20, endpoint=False)
 STANDING_SYMBOLS: dict[Standing, Array] = {
-    Standing.SEVERE: np.array([[-0.85, -0.85], [0.85, -0.85], [0.85, 0.85], [-0.85, 0.85]]),
-    Standing.MODERATE: np.array([[0, -0.95], [1, 0.85], [-1, 0.85]]),
-    Standing.WORTH_A_LOOK: np.array([[0, -1], [1, 0], [0, 1], [-1, 0]]),
+    Standing.CATCH: np.array([[-0.85, -0.85], [0.85, -0.85], [0.85, 0.85], [-0.85, 0.85]]),
+    Standing.WATCH: np.array([[0, -0.95], [1, 0.85], [-1, 0.85]]),
     Standing.NOT_JUDGED: np.array([[-0.9, -0.28], [0.9, -0.28], [0.9, 0.28], [-0.9, 0.28]]),
     Standing.NO_SIGNS: 0.9 * np.column_stack([np.cos(_CIRCLE), np.sin(_CIRCLE)]),
 }

@@ -11,8 +11,8 @@ from painscope.core.gait import LIMB_MEASURES, MEASURES, Gait
 from painscope.core.geometry import Array
 from painscope.core.language import tr
 from painscope.core.others import UNJUDGED, OtherAnimal, Others
-from painscope.core.scale import Level, Scale, Scores
-from painscope.core.sheep import Face, FollowedSheep, Standing
+from painscope.core.scale import Level, Scale, Scores, Standing
+from painscope.core.sheep import Face, FollowedSheep
 from painscope.core.skeleton import DOG, LEGS, SHEEP_FACE
 from painscope.core.species import SHEEP_SCALE
 
@@ -59,7 +59,7 @@ class Result:
 
     @property
     def sheep_judged(self) -> int:
-        return sum(face.judgement.level is not Level.NOT_ASSESSABLE for face in self.faces)
+        return sum(face.judgement.standing is not Standing.NOT_JUDGED for face in self.faces)
 
     def json_text(self) -> str:
         """`to_json` as text. An hour's frames would take half a gigabyte as objects, so they go in parts."""
@@ -134,7 +134,7 @@ def _dog(dog: Dog, with_frames: bool) -> Json:
         "pain": {
             "evidence": pain.evidence,
             "score": _rounded(pain.score),
-            "level": pain.standing.level.value if pain.standing else None,
+            "level": pain.level.value if pain.level else None,
             "clips": clips,
             **_given(reason=pain.reason),
         },
@@ -200,10 +200,15 @@ def _face(face: Face) -> Json:
         "box": _rounded(face.box, 2),
         "confidence": _rounded(face.confidence),
         "landmarks": dict(zip(SHEEP_FACE.names, _points(face.landmarks), strict=True)),
+        "standing": judgement.standing.value,
+        "summary": judgement.in_words(),
+        "ears": judgement.ears,
+        "profile": judgement.profile,
+        "lamb": judgement.lamb,
         "features": _features(SHEEP_SCALE, judgement.scores),
         "score": _rounded(judgement.score),
         "level": judgement.level.value,
         **({"reason": judgement.reason.advice, "cause": judgement.reason.value} if judgement.reason else {}),
-        "worth_a_look": judgement.standing is Standing.WORTH_A_LOOK,
+        "worth_a_look": judgement.worth_a_look,
         "pain_probability": _rounded(judgement.pain_probability),
     }

@@ -1,13 +1,32 @@
 """A grimace scale: where its features lie, their action units, and the rule that combines them."""
 
-from enum import StrEnum
+from enum import StrEnum, auto
 from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from painscope.core.language import tr
+
 Scores = dict[str, int | None]
 """By feature; None where it could not be judged."""
 _Pixels = Annotated[int, Meta(ge=8, le=512)]
+
+
+class Standing(StrEnum):
+    """What to do about an animal, most urgent first. Every list, count and colour follows it."""
+
+    CATCH = auto()
+    WATCH = auto()
+    NOT_JUDGED = auto()
+    NO_SIGNS = auto()
+
+    @property
+    def flagged(self) -> bool:
+        return self in (Standing.CATCH, Standing.WATCH)
+
+    @property
+    def words(self) -> str:
+        return _STANDING_WORDS[self]
 
 
 class Level(StrEnum):
@@ -15,6 +34,29 @@ class Level(StrEnum):
     MODERATE = "moderate"
     SEVERE = "severe"
     NOT_ASSESSABLE = "not_assessable"
+
+    @property
+    def words(self) -> str:
+        return _LEVELS[self][0]
+
+    @property
+    def standing(self) -> Standing:
+        """Of an animal about which nothing else is known."""
+        return _LEVELS[self][1]
+
+
+_STANDING_WORDS = {
+    Standing.CATCH: tr("Catch"),
+    Standing.WATCH: tr("Watch"),
+    Standing.NOT_JUDGED: tr("Not judged"),
+    Standing.NO_SIGNS: tr("No signs"),
+}
+_LEVELS = {
+    Level.SEVERE: (tr("Severe signs"), Standing.CATCH),
+    Level.MODERATE: (tr("Moderate signs"), Standing.WATCH),
+    Level.NOT_ASSESSABLE: (tr("Not judged"), Standing.NOT_JUDGED),
+    Level.NONE: (tr("No signs"), Standing.NO_SIGNS),
+}
 
 
 class Feature(Struct, frozen=True, forbid_unknown_fields=True):

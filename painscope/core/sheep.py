@@ -1,18 +1,29 @@
 """What is found about a sheep."""
 
-from dataclasses import dataclass, field
-from enum import Enum, StrEnum, auto, unique
+from dataclasses import dataclass, field, replace
+from enum import StrEnum, auto
 from functools import cached_property
 
-from painscope.core.corrections import Label
-from painscope.core.geometry import Array
+import numpy as np
+
+from painscope.core.corrections import Ears, Label
+from painscope.core.geometry import Array, sigmoid
 from painscope.core.language import tr
-from painscope.core.scale import Level, Scores
+from painscope.core.scale import Level, Scores, Standing
 from painscope.core.species import FEATURES, PARTS, SHEEP_SCALE
+
+EARS = [feature for feature, part in FEATURES.items() if part == "ear"]
+EAR_WORDS: dict[Ears, str] = {
+    "upright": tr("upright"),
+    "hanging": tr("hanging"),
+    "hidden": tr("hidden by horn or wool"),
+}
+_READ_BY_CHANCE = "nose"
+"""No model of ours reads this unit clearly better than chance, so it counts only when a person scored it."""
 
 
 class Obstacle(StrEnum):
-    """Why a face has no level."""
+    """Why a face is not judged, or has no level."""
 
     TOO_SMALL = auto()
     DARK = auto()
@@ -25,6 +36,10 @@ class Obstacle(StrEnum):
     BORDERLINE = auto()
     UNCERTAIN_FACE = auto()
     PENDING = auto()
+    NOT_A_SHEEP = auto()
+    HANGING_EARS = auto()
+    HIDDEN_EARS = auto()
+    LAMB = auto()
 
     @property
     def advice(self) -> str:
@@ -35,7 +50,7 @@ _ADVICE = {
     Obstacle.TOO_SMALL: tr("The face is too small. Go closer or zoom in."),
     Obstacle.DARK: tr("The face is too dark. Take the photo in daylight, with the light behind you."),
     Obstacle.BLURRED: tr("The face is blurred. Hold still, and tap the face to focus."),
-    Obstacle.TURNED_AWAY: tr("The face is turned away. Take the photo when the sheep looks at you."),
+    Obstacle.TURNED_AWAY: tr("The published scale needs a face that looks towards you."),
     Obstacle.CUT_OFF: tr(
         "The edge of the photo cuts off the face or its ears. Step back to get all of it in."
     ),
@@ -51,6 +66,16 @@ _ADVICE = {
         "This may not be a sheep's face, or much of it is hidden. Take another photo."
     ),
     Obstacle.PENDING: tr("This face was corrected, and is being judged again."),
+    Obstacle.NOT_A_SHEEP: tr(
+        "This looks like a goat, a toy, a drawing or something else that is no live sheep."
+    ),
+    Obstacle.HANGING_EARS: tr(
+        "Its ears hang by nature, and the rest of the face does not settle it. See how it moves and feeds."
+    ),
+    Obstacle.HIDDEN_EARS: tr(
+        "Horn or wool hides its ears, and the rest of the face does not settle it. See how it moves and feeds."
+    ),
+    Obstacle.LAMB: tr("This looks like a lamb, and the scale is for adults."),
 }
 FEATURE_TITLES = {
     "left_ear": tr("Left ear"),
@@ -60,100 +85,178 @@ FEATURE_TITLES = {
     "nose": tr("Nose"),
 }
 _MISSING = dict(zip(PARTS, (Obstacle.NO_EAR, Obstacle.NO_EYE, Obstacle.NO_NOSE), strict=True))
+_EAR_OBSTACLES: dict[Ears | None, Obstacle] = {
+    "hanging": Obstacle.HANGING_EARS,
+    "hidden": Obstacle.HIDDEN_EARS,
+}
 
 
-@unique
-class Standing(Enum):
-    """What a user is told about a face, worst first."""
+@dataclass(frozen=True)
+class Risk:
+    """The evidence of pain in a face, with the cut-offs for its view and quality. All are log odds."""
 
-    SEVERE = tr("Severe signs")
-    MODERATE = tr("Moderate signs")
-    WORTH_A_LOOK = tr("Worth a look")
-    NOT_JUDGED = tr("Not judged")
-    NO_SIGNS = tr("No signs")
+    log_odds: float
+    green_below: float
+    watch_from: float
+    catch_from: float
+    doubt: Obstacle = Obstacle.BORDERLINE
+    """Why the face is not judged, if it lies between green and watch."""
 
     @property
-    def flagged(self) -> bool:
-        return self not in (Standing.NOT_JUDGED, Standing.NO_SIGNS)
+    def excess(self) -> float:
+        """Comparable between views, as a probability is not."""
+        return self.log_odds - self.watch_from
 
     @property
-    def level(self) -> Level:
-        return (
-            Level.NOT_ASSESSABLE
-            if self is Standing.NOT_JUDGED
-            else Level.__members__.get(self.name, Level.NONE)
-        )
+    def standing(self) -> Standing:
+        if self.log_odds >= self.watch_from:
+            return Standing.CATCH if self.log_odds >= self.catch_from else Standing.WATCH
+        return Standing.NO_SIGNS if self.log_odds < self.green_below else Standing.NOT_JUDGED
 
 
 @dataclass(frozen=True)
 class Judgement:
-    """What was read from a face. The score and level follow from it by the published rule."""
+    """What was read from a face. It is part of the workspace's format: add fields with defaults.
+
+    One with no risks is the paper's method's, or was stored before there were any, and stands by its level.
+    """
 
     scores: Scores = field(default_factory=lambda: dict.fromkeys(FEATURES))
     confidences: dict[str, float] = field(default_factory=dict)
     """The probability of each judged feature's score."""
     probability: float | None = None
+    """Of pain, where there are no risks."""
     suspect: bool = False
-    """The pain probability is high."""
+    """That probability is high."""
     obstacle: Obstacle | None = None
-    """Set when the face must have no level, whatever its features add up to."""
+    """Set when the face must not be judged, whatever was read from it."""
     heat: Array | None = None
     """How much each part of the aligned face raised the pain probability, from 0 to 1."""
+    ears: Ears | None = None
+    profile: bool = False
+    lamb: bool = False
+    with_ears: Risk | None = None
+    without_ears: Risk | None = None
+    upright_scores: Scores = field(default_factory=dict)
+    """What the ears score if they are of the upright kind."""
+    by_hand: frozenset[str] = frozenset()
+    """The features that a person scored."""
+
+    def with_ear_kind(self, kind: Ears) -> "Judgement":
+        """Only upright ears are scored, or count towards the standing."""
+        upright = self.upright_scores or {name: self.scores[name] for name in EARS}
+        scores = self.scores | (upright if kind == "upright" else dict.fromkeys(EARS))
+        changed = replace(self, ears=kind, scores=scores, upright_scores=upright)
+        return changed if kind == "upright" else replace(changed, probability=None, suspect=False, heat=None)
+
+    def scored_by_hand(self, units: Scores) -> "Judgement":
+        """A person who scores a face can see it, whatever kept the model from judging it."""
+        return replace(
+            self,
+            scores={name: units.get(name, self.scores[name]) for name in FEATURES},
+            confidences={name: sure for name, sure in self.confidences.items() if name not in units},
+            obstacle=None,
+            by_hand=frozenset(units),
+        )
+
+    @property
+    def risk(self) -> Risk | None:
+        if self.obstacle:
+            return None
+        return self.with_ears if self.ears == "upright" else self.without_ears
+
+    @property
+    def _outside_the_scale(self) -> Obstacle | None:
+        if self.obstacle or self.by_hand:
+            return self.obstacle
+        return Obstacle.TURNED_AWAY if self.profile else Obstacle.LAMB if self.lamb else None
 
     @cached_property
     def level(self) -> Level:
-        return Level.NOT_ASSESSABLE if self.obstacle else SHEEP_SCALE.combine(self.scores)[1]
+        return Level.NOT_ASSESSABLE if self._outside_the_scale else SHEEP_SCALE.combine(self.scores)[1]
 
     @property
     def score(self) -> float | None:
-        return None if self.obstacle else SHEEP_SCALE.combine(self.scores)[0]
-
-    @cached_property
-    def pain_probability(self) -> float | None:
-        return None if self.level is Level.NOT_ASSESSABLE else self.probability
+        return None if self._outside_the_scale else SHEEP_SCALE.combine(self.scores)[0]
 
     @property
-    def reason(self) -> Obstacle | None:
-        if self.obstacle or self.level is not Level.NOT_ASSESSABLE:
-            return self.obstacle
-        return next(
-            obstacle
-            for part, obstacle in _MISSING.items()
-            if part not in SHEEP_SCALE.part_scores(self.scores)
-        )
+    def _evidence(self) -> Scores:
+        """The scores that may flag the face, and be given as the reason."""
+        if self.risk and _READ_BY_CHANCE not in self.by_hand:
+            return self.scores | {_READ_BY_CHANCE: None}
+        return self.scores
 
     @cached_property
     def standing(self) -> Standing:
-        return {
-            Level.SEVERE: Standing.SEVERE,
-            Level.MODERATE: Standing.MODERATE,
-            Level.NOT_ASSESSABLE: Standing.NOT_JUDGED,
-            Level.NONE: Standing.WORTH_A_LOOK if self.suspect else Standing.NO_SIGNS,
-        }[self.level]
+        by_level = self.level.standing
+        if not self.risk:
+            return Standing.WATCH if self.suspect and not (by_level.flagged or self._overruled) else by_level
+        if by_level.flagged and SHEEP_SCALE.combine(self._evidence)[1].standing.flagged:
+            return Standing.CATCH if self.risk.standing is Standing.CATCH else by_level
+        return by_level if self._overruled else self.risk.standing
 
     @property
-    def urgency(self) -> tuple[int, float]:
-        """Sorts the worst first: flagged faces by their pain probability, then the unjudged, then the rest."""
-        group = 0 if self.standing.flagged else 1 if self.standing is Standing.NOT_JUDGED else 2
-        return group, -(self.pain_probability or 0)
+    def _overruled(self) -> bool:
+        """A person has scored every part."""
+        return len(SHEEP_SCALE.part_scores({name: self.scores[name] for name in self.by_hand})) == len(PARTS)
+
+    @property
+    def worth_a_look(self) -> bool:
+        return self.standing.flagged and not self.level.standing.flagged
+
+    @cached_property
+    def pain_probability(self) -> float | None:
+        if self.standing is Standing.NOT_JUDGED:
+            return None
+        return float(sigmoid(self.risk.log_odds)) if self.risk else self.probability
+
+    @property
+    def reason(self) -> Obstacle | None:
+        """Why it is not judged or, if it is, why it has no level."""
+        if self.risk and self.standing is Standing.NOT_JUDGED:
+            return _EAR_OBSTACLES.get(self.ears, self.risk.doubt)
+        if self._outside_the_scale or self.level is not Level.NOT_ASSESSABLE:
+            return self._outside_the_scale
+        missing = next(part for part in PARTS if part not in SHEEP_SCALE.part_scores(self.scores))
+        return _EAR_OBSTACLES.get(self.ears, Obstacle.NO_EAR) if missing == "ear" else _MISSING[missing]
+
+    @property
+    def urgency(self) -> tuple[int, bool, bool, float]:
+        """Sorts the worst first: by standing, then the severe, a person's scores before a model's, then risk."""
+        risk = self.risk.excess if self.risk else self.pain_probability or 0
+        return list(Standing).index(self.standing), self.level is not Level.SEVERE, not self.by_hand, -risk
 
     def in_words(self) -> str:
-        if self.reason:
+        if self.standing is Standing.NOT_JUDGED and self.reason:
             return self.reason.advice
-        if self.standing is Standing.NO_SIGNS:
-            return tr("Ears, eyes and nose add up to no signs of pain.")
-        if self.standing is Standing.WORTH_A_LOOK:
-            return tr("Ears, eyes and nose score low, but the face as a whole looks like one in pain.")
+        sentences = [self._signs() if self.standing.flagged else tr("The face shows no signs of pain.")]
+        if self.ears in _EAR_OBSTACLES:
+            sentences.append(tr("Its ears are {kind}, and were left out.").format(kind=EAR_WORDS[self.ears]))
+        if self.profile:
+            sentences.append(tr("Seen from the side, which is less sure."))
+        if self.lamb:
+            sentences.append(Obstacle.LAMB.advice)
+        if not (self.risk or self.by_hand):
+            sentences.append(tr("Judged by an older method, which is often wrong."))
+        return " ".join(sentences)
+
+    def _signs(self) -> str:
         signs = []
         for part in PARTS:
-            raised = {name: score for name, score in self.scores.items() if FEATURES[name] == part and score}
+            raised = {
+                name: score for name, score in self._evidence.items() if FEATURES[name] == part and score
+            }
             if raised:
                 subject = part if part == "nose" else f"{part}s" if len(raised) == 2 else f"one {part}"
                 signs.append(
                     f"{subject} {SHEEP_SCALE.unit(*max(raised.items(), key=lambda item: item[1])).words}"
                 )
         sentence = ", ".join(signs)
-        return f"{sentence[0].upper()}{sentence[1:]}."
+        return (
+            f"{sentence[0].upper()}{sentence[1:]}."
+            if signs
+            else tr("The face as a whole looks like one in pain.")
+        )
 
 
 @dataclass(frozen=True)
@@ -194,10 +297,20 @@ class Face:
     """A small JPEG of the face, for lists."""
     moment: Moment | None = None
     work: FaceWork | None = None
+    trail: Array | None = None
+    """In a video, sightings x (frame, x, y, w, h), in order."""
 
     @property
     def index(self) -> int:
         return self.moment.index if self.moment else 0
+
+    def box_at(self, index: int) -> Array | None:
+        """Between two sightings the box moves evenly. None where the sheep is not in view."""
+        if index == self.index:
+            return self.box
+        if self.trail is None or not self.trail[0, 0] <= index <= self.trail[-1, 0]:
+            return None
+        return np.array([np.interp(index, self.trail[:, 0], column) for column in self.trail.T[1:]])
 
 
 @dataclass
@@ -210,3 +323,5 @@ class FollowedSheep:
     best: list[Face]
     sightings: int = 1
     in_view: bool = True
+    trail: Array | None = None
+    """As a face's."""

@@ -3,7 +3,7 @@
 from painscope.core.gait import LIMB_WORDS
 from painscope.core.language import counted, tr
 from painscope.core.results import Result
-from painscope.core.sheep import Standing
+from painscope.core.scale import Standing
 
 
 def summary(result: Result) -> str:
@@ -25,10 +25,10 @@ def summary(result: Result) -> str:
         )
         if limb := result.dogs[0].gait.uneven_limb:
             parts.append(tr("{limb} uneven").format(limb=LIMB_WORDS[limb]))
-        if standing := result.dogs[0].pain.standing:
-            parts.append(tr("pain: {level}").format(level=standing.value.lower()))
+        if level := result.dogs[0].pain.level:
+            parts.append(tr("pain: {level}").format(level=level.words.lower()))
     if others := result.others:
-        standings = [standing for animal in others.animals if (standing := others.standing(animal))]
+        standings = [level.standing for animal in others.animals if (level := others.verdict(animal)[1])]
         parts.append(
             counted(len(others.animals), "{} sighting", "{} sightings").format(result.species or tr("animal"))
         )

@@ -11,7 +11,6 @@ from painscope.core.geometry import Array, digest, overlap, share_inside
 from painscope.core.results import Result
 from painscope.core.sheep import Face, FaceWork, Judgement, Moment, Obstacle
 from painscope.core.skeleton import SHEEP_FACE
-from painscope.core.species import FEATURES
 from painscope.editing.points import MIN_OVERLAP, first_points, joined, with_label
 from painscope.records.workspace import Rescored
 
@@ -69,8 +68,4 @@ def _labelled(face: Face, key: str, label: Label, rescored: Mapping[str, Rescore
         )
     if not label.units or face.judgement.obstacle is Obstacle.PENDING:
         return face
-    # A person who scores a face can see it, whatever kept the model from judging it.
-    model = face.judgement
-    scores = {feature: label.units.get(feature, model.scores[feature]) for feature in FEATURES}
-    confidences = {feature: sure for feature, sure in model.confidences.items() if feature not in label.units}
-    return replace(face, judgement=replace(model, scores=scores, confidences=confidences, obstacle=None))
+    return replace(face, judgement=face.judgement.scored_by_hand(label.units))

@@ -4,7 +4,7 @@ import numpy as np
 
 from painscope.analysis.engine import Engine, engine_for
 from painscope.core.geometry import Array, area, centre, contains, overlap, side
-from painscope.core.sheep import Standing
+from painscope.core.scale import Standing
 from painscope.evaluation.figures import Measured, auc, mean, share
 from painscope.evaluation.pictures import analysed, photos_without
 from painscope.inference.cards import FLAGGED_IN_PAIN, FLAGGED_PAIN_FREE, Figure

@@ -14,7 +14,8 @@ from scipy.stats import spearmanr
 
 from painscope.analysis.engine import Engine, default_engine
 from painscope.core.geometry import Array, Crop, area, grown
-from painscope.core.sheep import Face, Judgement, Obstacle, Standing
+from painscope.core.scale import Standing
+from painscope.core.sheep import Face, Judgement, Obstacle
 from painscope.core.species import FEATURES, PARTS
 from painscope.evaluation.figures import Measured, auc, balanced_accuracy, resampled, share
 from painscope.evaluation.pictures import as_photo

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from painscope.core.errors import PainscopeError
+from painscope.core.scale import Standing
 from painscope.media.dates import date_taken
 from painscope.media.files import expand
 from painscope.records.database import Database
@@ -27,6 +28,13 @@ class Finding:
     """The name of its worst flagged standing."""
     sheep: int
     whole: bool
+
+    @property
+    def standing(self) -> Standing | None:
+        """Older workspaces name a level, or "WORTH_A_LOOK"."""
+        if not self.worst:
+            return None
+        return Standing.CATCH if self.worst in ("CATCH", "SEVERE") else Standing.WATCH
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,8 @@ import numpy as np
 from painscope.core.geometry import Array, overlap
 from painscope.core.language import counted, tr
 from painscope.core.results import Json, Result
-from painscope.core.sheep import Face, Standing
+from painscope.core.scale import Standing
+from painscope.core.sheep import Face
 from painscope.inference.cards import FLAGGED_IN_PAIN, FLAGGED_PAIN_FREE, Card
 from painscope.media.thumbnails import from_jpeg
 
@@ -71,7 +72,7 @@ class FlockSighting:
 
     @property
     def title(self) -> str:
-        return ", ".join(filter(None, (self.standing.value, self.tag, self.check)))
+        return ", ".join(filter(None, (self.standing.words, self.tag, self.check)))
 
 
 @dataclass(frozen=True)
@@ -125,7 +126,11 @@ class Flock:
             values = (
                 *(rank, sighting.result.path, sighting.number, face.moment and round(face.moment.time, 2)),
                 *face.box.round().astype(int).tolist(),
-                *(sighting.standing.value, judgement.in_words(), round(judgement.pain_probability or 0, 3)),
+                *(
+                    sighting.standing.words,
+                    judgement.in_words(),
+                    judgement.pain_probability and round(judgement.pain_probability, 3),
+                ),
                 *(sighting.tag, sighting.check),
             )
             yield dict(zip(CATCH_COLUMNS, values, strict=True))
@@ -173,7 +178,7 @@ def gather(results: Iterable[Result], tags: Mapping[int, str] | None = None) -> 
     return Flock(sightings, faceless, files, repeated, unread)
 
 
-def _concern(sighting: FlockSighting) -> tuple[bool, tuple[int, float]]:
+def _concern(sighting: FlockSighting) -> tuple[bool, tuple[float, ...]]:
     """Among sightings of one sheep, a flag outranks a green face, and either outranks a face that was not judged."""
     return sighting.standing is Standing.NOT_JUDGED, sighting.face.judgement.urgency
 

@@ -17,7 +17,7 @@ from painscope.core.overlay import (
     Shape,
     ink_on,
 )
-from painscope.core.sheep import Standing
+from painscope.core.scale import Standing
 
 _FORMATS = {
     1: QImage.Format.Format_Grayscale8,

@@ -33,7 +33,7 @@ Animal = Dog | Face
 def frame_shapes(
     result: Result, index: int, selected: Animal | None = None, without_selected: bool = False
 ) -> list[Shape]:
-    """In drawing order. A sheep in a video is drawn on the frame that it was judged on."""
+    """In drawing order."""
     shapes: list[Shape] = []
     if result.frame_count is None:
         shapes += [box_outline(box, GREY, weight=0.6, dashed=True) for box in result.faceless]
@@ -41,8 +41,8 @@ def frame_shapes(
         if not (without_selected and dog is selected):
             shapes += dog_shapes(dog, index, dog is selected)
     for number, face in enumerate(result.faces, start=1):
-        if face.index == index and not (without_selected and face is selected):
-            shapes += face_shapes(face, number, face is selected)
+        if not (without_selected and face is selected and face.index == index):
+            shapes += face_shapes(face, number, index, face is selected)
     if others := result.others:
         shapes += [
             shape for one in others.animals if one.index == index for shape in other_shapes(others, one)
@@ -55,17 +55,17 @@ def dog_shapes(dog: Dog, index: int, selected: bool) -> list[Shape]:
     if row is None:
         return []
     box, points, origins = dog.track.boxes[row], dog.repaired.points[row], dog.repaired.origins[row]
-    standing = dog.pain.standing
+    level = dog.pain.level
     shapes: list[Shape] = [
-        box_outline(box, STANDING_COLOURS[standing] if standing else WHITE, weight=1 if selected else 0.5),
+        box_outline(box, STANDING_COLOURS[level.standing] if level else WHITE, weight=1 if selected else 0.5),
         Label(
             Layer.BOXES,
             box[:2],
-            f"Dog {dog.id}: {standing.value}",
-            STANDING_COLOURS[standing],
-            STANDING_SYMBOLS[standing],
+            f"Dog {dog.id}: {level.words}",
+            STANDING_COLOURS[level.standing],
+            STANDING_SYMBOLS[level.standing],
         )
-        if standing
+        if level
         else Label(Layer.BOXES, box[:2], f"Dog {dog.id}", BLACK),
     ]
     sure = (origins == Origin.MEASURED) & ~dog.doubtful[row]
@@ -87,16 +87,16 @@ def dog_shapes(dog: Dog, index: int, selected: bool) -> list[Shape]:
 
 
 def other_shapes(others: Others, animal: OtherAnimal) -> list[Shape]:
-    skeleton, standing, seen = (
+    skeleton, level, seen = (
         skeleton_of(others.species),
-        others.standing(animal),
+        others.verdict(animal)[1],
         animal.points[:, 2] >= MIN_CONFIDENCE,
     )
-    colour = STANDING_COLOURS[standing] if standing else WHITE
+    colour = STANDING_COLOURS[level.standing] if level else WHITE
     shapes: list[Shape] = [box_outline(animal.box, colour)]
     shapes += (
-        [Label(Layer.BOXES, animal.box[:2], standing.value, colour, STANDING_SYMBOLS[standing])]
-        if standing
+        [Label(Layer.BOXES, animal.box[:2], level.words, colour, STANDING_SYMBOLS[level.standing])]
+        if level
         else []
     )
     for bone in (list(bone) for bone in skeleton.bones if seen[list(bone)].all()):
@@ -107,15 +107,18 @@ def other_shapes(others: Others, animal: OtherAnimal) -> list[Shape]:
     ]
 
 
-def face_shapes(face: Face, number: int, selected: bool) -> list[Shape]:
+def face_shapes(face: Face, number: int, index: int, selected: bool) -> list[Shape]:
+    box = face.box_at(index)
+    if box is None:
+        return []
     standing = face.judgement.standing
     colour = STANDING_COLOURS[standing]
     # In a crowd, words on every face would cover the sheep; the symbol says the same.
-    text = f"{number} {standing.value}" if selected or standing.flagged else str(number)
+    text = f"{number} {standing.words}" if selected or standing.flagged else str(number)
     return [
-        box_outline(face.box, colour, weight=2 if selected else 1),
-        Label(Layer.BOXES, face.box[:2], text, colour, STANDING_SYMBOLS[standing]),
-        *(landmark_dots(face) if selected else []),
+        box_outline(box, colour, weight=2 if selected else 1),
+        Label(Layer.BOXES, box[:2], text, colour, STANDING_SYMBOLS[standing]),
+        *(landmark_dots(face) if selected and index == face.index else []),
     ]
 
 

@@ -8,10 +8,12 @@ from painscope.core.output import whole_file
 from painscope.core.results import Json, Result
 from painscope.core.species import FEATURES
 
+_GAIT = ("strides", "stride_seconds", "uneven_limb")
 COLUMNS = (
     *("path", "status", "message", "species", "sheep_seen", "sheep_judged", "animal", "id", "time"),
     *("x", "y", "w", "h", "level", "worth_a_look", "reason", "score", "pain_probability", *FEATURES),
-    *("frames", "pain_evidence", "pain_score", "gait", "strides", "stride_seconds", "uneven_limb"),
+    *("frames", "pain_evidence", "pain_score", "gait", *_GAIT),
+    *("standing", "ears", "lamb"),
 )
 
 
@@ -39,7 +41,7 @@ def result_rows(result: Result) -> Iterator[Json]:
             "level": pain["level"],
             "reason": dog["gait"].get("reason"),
         }
-        row |= {"gait": dog["gait"]["status"]} | {name: dog["gait"][name] for name in COLUMNS[-3:]}
+        row |= {"gait": dog["gait"]["status"]} | {name: dog["gait"][name] for name in _GAIT}
         yield file | row | dict(zip("xywh", box, strict=True))
     for number, other in enumerate(entry.get("animals", []), start=1):
         row = {name: other[name] for name in COLUMNS if name in other} | dict(

@@ -111,11 +111,9 @@ def _findings(pages: Pages, record: VisitRecord, shown: Result | None) -> None:
                 date=record.earlier.visit.date, finding=record.change.in_words()
             )
         )
-    if shown and (standing := (pain := shown.dogs[0].pain).standing):
+    if shown and (level := (pain := shown.dogs[0].pain).level):
         lines.append(
-            tr("Pain score: {score:.2f} of 1, {state}.").format(
-                score=pain.score, state=standing.value.lower()
-            )
+            tr("Pain score: {score:.2f} of 1, {state}.").format(score=pain.score, state=level.words.lower())
         )
     if unfinished := sum(result.status != "ok" for result in record.results):
         lines.append(

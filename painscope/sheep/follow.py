@@ -7,7 +7,8 @@ import numpy as np
 import scipy
 
 from painscope.core.geometry import Array, centre, side
-from painscope.core.sheep import Face, FollowedSheep, Moment, Standing
+from painscope.core.scale import Standing
+from painscope.core.sheep import Face, FollowedSheep, Moment
 from painscope.core.skeleton import SHEEP_FACE
 
 BEST_FRAMES = 3

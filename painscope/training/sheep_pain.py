@@ -7,7 +7,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedGroupKFold
 
 from painscope.core.geometry import Array
-from painscope.core.sheep import Standing
+from painscope.core.scale import Standing
 from painscope.core.species import FEATURES, PARTS, SHEEP_SCALE
 from painscope.inference.shelf import StoredModel
 from painscope.sheep.judge import Classifiers

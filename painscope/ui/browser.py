@@ -86,7 +86,7 @@ class Browser(QWidget):
             if result and isinstance(animal, Face):
                 item.setText(
                     tr("Sheep {number}: {state}").format(
-                        number=face_number(result, animal), state=animal.judgement.standing.value.lower()
+                        number=face_number(result, animal), state=animal.judgement.standing.words.lower()
                     )
                 )
                 item.setIcon(standing_icon(animal.judgement.standing))

@@ -130,9 +130,7 @@ class DogPanel(QWidget):
         rate = next((one.rate for one in corrections if isinstance(one, CaptureRate)), None)
         self.rate.setCurrentIndex(max(0, self.rate.findData(rate)))
         research = pain.evidence == "research"
-        verdict = (
-            tr("research") if research else pain.standing.value.lower() if pain.standing else tr("none yet")
-        )
+        verdict = tr("research") if research else pain.level.words.lower() if pain.level else tr("none yet")
         self.heading.setText(tr("Pain score: {verdict}").format(verdict=verdict))
         lines = [pain.reason or tr("Scored when the whole video has been read.")]
         if pain.score is not None and not pain.reason:

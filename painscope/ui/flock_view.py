@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOpti
 
 from painscope.core.language import tr
 from painscope.core.overlay import BLACK, STANDING_COLOURS, Label, Layer
-from painscope.core.sheep import Standing
+from painscope.core.scale import Standing
 from painscope.reports.flock import Flock, FlockSighting
 from painscope.reports.painter import paint_shapes, paint_standing
 from painscope.ui.widgets import (
@@ -128,7 +128,7 @@ class SightingList(QListView):
         painter.drawImage(frame, _decoded(sighting.face.portrait))
         paint_standing(painter, sighting.standing, QRectF(caption.left() - 3, caption.top(), 20, 20))
         painter.drawText(
-            caption.adjusted(18, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, sighting.standing.value
+            caption.adjusted(18, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, sighting.standing.words
         )
         if about := ", ".join(filter(None, (sighting.tag, sighting.check))):
             paint_shapes(
@@ -208,7 +208,7 @@ class FlockView(QWidget):
         self._flock, counts = flock, flock.counts
         self.totals.setText(flock.totals() if flock.files else tr("No sheep have been found yet."))
         for standing, box in self.filters.items():
-            box.setText(f"{counts[standing]:,} {standing.value.lower()}")
+            box.setText(f"{counts[standing]:,} {standing.words.lower()}")
         self.histogram.show_flock(flock)
         self._filter()
 

@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QApplication, QStyle
 from painscope.core.errors import PainscopeError
 from painscope.core.language import tr
 from painscope.core.results import Result
-from painscope.core.sheep import Standing
 from painscope.editing.document import Document
 from painscope.editing.history import History
 from painscope.editing.stored import finding_of
@@ -117,7 +116,7 @@ class Library(QAbstractListModel):
             if entry.problem or not finding.whole:
                 return QApplication.style().standardIcon(QStyle.StandardPixmap.SP_MessageBoxWarning)
             # Only flags are shown: a green mark on a photo would speak for its unjudged sheep too.
-            return standing_icon(Standing[finding.worst]) if finding.worst else None
+            return standing_icon(finding.standing) if finding.standing else None
         return None
 
     def read_names(self) -> None:

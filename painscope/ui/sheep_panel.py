@@ -60,7 +60,7 @@ class SheepPanel(QWidget):
         judgement = face.judgement
         self.close_up.show_message("")
         self.symbol.setPixmap(standing_icon(judgement.standing).pixmap(20))
-        self.standing.setText(judgement.standing.value)
+        self.standing.setText(judgement.standing.words)
         self.words.setText(judgement.in_words())
         for feature, (mark, words) in self.features.items():
             score = judgement.scores[feature]

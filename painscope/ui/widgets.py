@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
 )
 
 from painscope.core.overlay import Colour
-from painscope.core.sheep import Standing
+from painscope.core.scale import Standing
 from painscope.reports.painter import paint_standing
 
 ModelIndex = QModelIndex | QPersistentModelIndex
