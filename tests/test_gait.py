@@ -122,7 +122,7 @@ def test_passes_in_both_directions_are_pooled():
 
 def test_a_capture_rate_gives_real_seconds_and_keeps_the_videos_own_times():
     times, points = Walker(rate=120).film()
-    found = measure_gait(4 * times, points, slowed=4)
+    found = measure_gait(times, points, played=4 * times)
     assert found.measures["stride_seconds"].mean == pytest.approx(0.5, rel=0.01)
     assert np.diff(found.strides["start"]) == pytest.approx(2, rel=0.01)
 

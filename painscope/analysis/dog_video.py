@@ -31,7 +31,7 @@ class DogVideoRun:
         self._dogs: list[Dog] | None = None
 
     def so_far(self) -> Result:
-        dogs = dogs_from(self._tracker.tracks(), self._evidence) if self._dogs is None else list(self._dogs)
+        dogs = self._tracked_dogs() if self._dogs is None else list(self._dogs)
         return replace(self._start, species="dog" if dogs else None, dogs=dogs, frame_count=self._frames_done)
 
     def track(self, watch: Watch, spool: CropSpool | None = None) -> list[Dog]:
@@ -43,7 +43,10 @@ class DogVideoRun:
                         spool.offer(frame.index, picture, box, first_seen)
                 self._frames_done = frame.index + 1
                 watch.report(_TRACKING_SHARE * self._frames_done / len(self._video), self.so_far)
-        return dogs_from(self._tracker.tracks(), self._evidence)
+        return self._tracked_dogs()
+
+    def _tracked_dogs(self) -> list[Dog]:
+        return dogs_from(self._tracker.tracks(), self._evidence, self._start.capture_rate)
 
     def run(self, watch: Watch) -> None:
         with closing(CropSpool(self._video.times)) as spool:

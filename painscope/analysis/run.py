@@ -24,6 +24,7 @@ from painscope.dog.pain import why_unscored
 from painscope.inference.folder import model_folder
 from painscope.media.files import check_readable, expand, is_video
 from painscope.media.photos import read_photo
+from painscope.media.slow_motion import check_frame_rate
 from painscope.media.thumbnails import scene
 from painscope.media.video import Video
 
@@ -37,17 +38,23 @@ def analyse(
     engine: Engine | EngineName = "default",
     watch: Watch | None = None,
     resume: Result | None = None,
+    filmed_at: float | None = None,
 ) -> Result:
     """Analyse one photo or video: of the given species or, with none, of whichever of dog and sheep is in it.
 
     A file that cannot be read raises nothing: its result has the status "error", and a message.
-    `resume` is a stopped result of the same video, to go on from.
+    `resume` is a stopped result of the same video, to go on from. `filmed_at` is the frames a second that a
+    slow-motion video was filmed at, and overrides what the file says.
     """
     if species is not None and species not in species_files():
         raise ValueError(f"species must be None or one of {', '.join(species_files())}, not {species!r}")
     if isinstance(engine, str) and engine not in get_args(EngineName):
         raise ValueError(f'engine must be "default" or "paper", not {engine!r}')
-    file, blank, watching = Path(path), Result(os.fspath(path)), watch or Watch()
+    check_frame_rate(filmed_at)
+    file, watching = Path(path), watch or Watch()
+    blank = Result(os.fspath(path), capture_rate=filmed_at if is_video(file) else None)
+    if resume and filmed_at:
+        resume = replace(resume, capture_rate=filmed_at)
 
     def run() -> Result:
         watching.check()
@@ -96,11 +103,15 @@ def explained(path: str, run: Callable[[], Result]) -> Result:
 
 
 def analyse_all(
-    paths: AnyPath | Iterable[AnyPath], species: str | None = None, *, engine: EngineName = "default"
+    paths: AnyPath | Iterable[AnyPath],
+    species: str | None = None,
+    *,
+    engine: EngineName = "default",
+    filmed_at: float | None = None,
 ) -> Iterator[Result]:
     """Analyse files and folders, one result at a time, in the command line's order."""
     files = expand([paths] if isinstance(paths, str | os.PathLike) else paths)
-    yield from each_file(lambda path: analyse(path, species, engine=engine), files)
+    yield from each_file(lambda path: analyse(path, species, engine=engine, filmed_at=filmed_at), files)
 
 
 def _photo(file: Path, blank: Result, species: Species | None, engine: Engine, watch: Watch) -> Result:
@@ -125,6 +136,7 @@ def _video(file: Path, start: Result, species: Species | None, engine: Engine, w
         start = replace(
             start, status="partial", message=unfinished, stopped=True, width=video.width, height=video.height
         )
+        start = replace(start, capture_rate=start.capture_rate or video.capture_rate)
         of_sheep = (species or _species_in(video, engine, watch)) == "sheep"
         run = (SheepVideoRun if of_sheep else DogVideoRun)(video, start, engine)
         try:

@@ -14,6 +14,22 @@ if TYPE_CHECKING:
     from painscope.core.results import Json, Result
 
 
+def frame_rate(rate: float | None) -> float | None:
+    from painscope.media.slow_motion import check_frame_rate
+
+    try:
+        check_frame_rate(rate)
+    except ValueError as error:
+        raise BadParameter(str(error)) from None
+    return rate
+
+
+FilmedAt = Annotated[
+    float | None,
+    Option(metavar="FPS", callback=frame_rate, help="For slow motion. Default: what each video says."),
+]
+
+
 def analyse(
     paths: Annotated[list[str], Argument(metavar="PATH...", help="Photos, videos, or folders of them.")],
     species: Annotated[
@@ -37,6 +53,7 @@ def analyse(
     again: Annotated[
         bool, Option("--again", help="Run the models on files that the workspace has, too.")
     ] = False,
+    filmed_at: FilmedAt = None,
 ) -> None:
     """Find dogs and sheep, and their signs of pain."""
     check_species(species)
@@ -76,8 +93,8 @@ def analyse(
 
         def work(file: str) -> "Result":
             if store:
-                return analyse_in(store, file, species, again, watch, engine=engine)
-            return run.analyse(file, species, watch=watch, engine=engine)
+                return analyse_in(store, file, species, again, watch, engine=engine, filmed_at=filmed_at)
+            return run.analyse(file, species, watch=watch, engine=engine, filmed_at=filmed_at)
 
         for result in each_file(work, files):
             whole &= result.status == "ok"

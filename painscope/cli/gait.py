@@ -1,7 +1,6 @@
 """`painscope gait` and `painscope report`."""
 
 import json
-import math
 import sys
 from datetime import datetime
 from pathlib import Path
@@ -10,21 +9,19 @@ from typing import Annotated
 
 from typer import Argument, BadParameter, Exit, Option
 
-from painscope.cli.analyse import refuse_to_overwrite, write_json
+from painscope.cli.analyse import FilmedAt, frame_rate, refuse_to_overwrite, write_json
 from painscope.cli.convert import NameMap
 
 
 def gait(
     tracks: Annotated[Path, Argument(metavar="TRACKS.csv", help="One animal's keypoints, one row a frame.")],
-    fps: Annotated[float, Option(help="The frames a second that it was filmed at.")],
+    fps: Annotated[float, Option(callback=frame_rate, help="The frames a second that it was filmed at.")],
     name_map: NameMap = None,
     json_file: Annotated[
         Path, Option("--json", dir_okay=False, allow_dash=True, help="- is standard output.")
     ] = Path("-"),
 ) -> None:
     """Measure gait from any table of keypoints."""
-    if not (math.isfinite(fps) and 1 <= fps <= 10_000):
-        raise BadParameter("it must be between 1 and 10,000.", param_hint="--fps")
     from painscope.analysis.table import gait_of_table
     from painscope.core.results import gait_json
     from painscope.exchange.formats import read_name_map
@@ -53,12 +50,15 @@ def report(
     overlay: Annotated[
         Path | None, Option(file_okay=False, metavar="DIR", help="Each video with its overlay.")
     ] = None,
+    filmed_at: FilmedAt = None,
 ) -> None:
     """Make a dog's report for one visit."""
     if not (pdf or csv_file or overlay):
         raise BadParameter("give at least one of --pdf, --csv and --overlay.")
     if not (patient if workspace else paths):
         raise BadParameter("give videos, or --workspace with --patient.")
+    if filmed_at and not paths:
+        raise BadParameter("give the videos that it applies to.", param_hint="--filmed-at")
     from painscope.editing.visits import analysed_visit
     from painscope.media.files import expand
     from painscope.records.workspace import Workspace
@@ -69,7 +69,12 @@ def report(
     refuse_to_overwrite(files, [pdf, csv_file], workspace)
     with TemporaryDirectory() as scratch, Workspace(workspace or Path(scratch, "visit.painscope")) as store:
         record, problems = analysed_visit(
-            store, files, patient or "Unnamed patient", date.date().isoformat() if date else None, note
+            store,
+            files,
+            patient or "Unnamed patient",
+            date.date().isoformat() if date else None,
+            note,
+            filmed_at,
         )
     print(*problems, record.gait.in_words(), sep="\n", file=sys.stderr)
     if pdf:

@@ -47,6 +47,8 @@ class Result:
     engine: EngineName = "default"
     others: Others | None = None
     """Animals of a species that a species file describes."""
+    capture_rate: float | None = None
+    """The frames a second that a video was filmed at, if it does not play at life's pace."""
 
     @property
     def animals(self) -> list[Dog | Face]:
@@ -81,7 +83,7 @@ class Result:
             "species": self.species,
             "width": self.width,
             "height": self.height,
-            **_given(frame_count=self.frame_count),
+            **_given(frame_count=self.frame_count, capture_rate=self.capture_rate),
             "sheep_seen": self.sheep_seen,
             "sheep_judged": self.sheep_judged,
             "dogs": [_dog(dog, with_frames) for dog in self.dogs],

@@ -14,14 +14,13 @@ def still_track(dog: Sighting) -> Track:
     return Track(np.zeros(1, int), np.zeros(1), dog.box[None], dog.points[None])
 
 
-def dogs_from(tracks: list[Track], evidence: Evidence) -> list[Dog]:
+def dogs_from(tracks: list[Track], evidence: Evidence, capture_rate: float | None = None) -> list[Dog]:
     """Numbered from 1 and not yet scored. The main dog, largest and clearest for longest, is first."""
     dogs = []
     for number, raw in enumerate(sorted(tracks, key=_prominence, reverse=True), start=1):
         track, doubtful = mend_sides(raw)
-        dogs.append(
-            Dog(number, track, doubtful, repair(track), Pain(evidence), gait_of_track(track, doubtful))
-        )
+        gait = gait_of_track(track, doubtful, capture_rate=capture_rate)
+        dogs.append(Dog(number, track, doubtful, repair(track), Pain(evidence), gait))
     return dogs
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from painscope.analysis.engine import engine_for
 from painscope.analysis.picture import judged
 from painscope.analysis.watch import Watch
-from painscope.core.corrections import Corrections
+from painscope.core.corrections import CaptureRate, Corrections
 from painscope.core.results import Result
 from painscope.core.sheep import Obstacle
 from painscope.dog.clips import clip_key, plan_clips
@@ -67,7 +67,9 @@ class Document:
         clips = [clip for dog in base.dogs for clip in dog.pain.clips]
         clips += [answer.clip for answer in self.rescored.values() if answer.clip]
         evidence = base.dogs[0].pain.evidence if base.dogs else "research"
-        dogs = corrected_dogs(base.dogs, self.corrections, clips, evidence)
+        rates = (one.rate for one in reversed(self.corrections.values()) if isinstance(one, CaptureRate))
+        base = replace(base, capture_rate=next(rates, base.capture_rate))
+        dogs = corrected_dogs(base.dogs, self.corrections, clips, evidence, base.capture_rate)
         faces, faceless = corrected_sheep(base, self.corrections, self.rescored)
         present = [name for name, found in (("dog", dogs), ("sheep", faces or len(faceless))) if found]
         species = (

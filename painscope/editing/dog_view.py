@@ -6,7 +6,6 @@ import numpy as np
 
 from painscope.core.corrections import (
     Anchor,
-    CaptureRate,
     Corrections,
     Label,
     LeftOut,
@@ -116,7 +115,11 @@ def _rows_of(dog: Dog) -> Array:
 
 
 def corrected_dogs(
-    dogs: list[Dog], corrections: Corrections, clips: list[Clip], evidence: Evidence
+    dogs: list[Dog],
+    corrections: Corrections,
+    clips: list[Clip],
+    evidence: Evidence,
+    capture_rate: float | None,
 ) -> list[Dog]:
     """`clips` are the scores at hand, with the latest last."""
     tracks = _Tracks([_rows_of(dog) for dog in dogs])
@@ -154,7 +157,8 @@ def corrected_dogs(
     main, _ = next(filter(None, chosen), (0, 0))
     order = sorted(range(len(tracks.rows)), key=lambda number: number != main)
     finished = (
-        _finished(tracks.rows[n], own_labels[n], own_pain[n], corrections, clips, evidence) for n in order
+        _finished(tracks.rows[n], own_labels[n], own_pain[n], corrections, clips, evidence, capture_rate)
+        for n in order
     )
     return [replace(dog, id=number) for number, dog in enumerate(filter(None, finished), start=1)]
 
@@ -166,6 +170,7 @@ def _finished(
     corrections: Corrections,
     clips: list[Clip],
     evidence: Evidence,
+    capture_rate: float | None,
 ) -> Dog | None:
     if deleted := [frame for frame, (_, label) in labels.items() if label.deleted]:
         rows = rows[~np.isin(rows["indices"], deleted)]
@@ -180,14 +185,14 @@ def _finished(
     repaired, work = repair(track), DogWork(rows["boxes"], rows["points"], marks, labels, pain_labels)
     doubtful = rows["doubtful"] & (marks != Mark.PLACED)
     left_out = [(one.start, one.end) for one in corrections.values() if isinstance(one, LeftOut)]
-    rate = next((one.rate for one in reversed(corrections.values()) if isinstance(one, CaptureRate)), None)
-    dog = Dog(
-        0, track, doubtful, repaired, Pain(evidence), gait_of_track(track, doubtful, left_out, rate), work
-    )
+    gait = gait_of_track(track, doubtful, left_out, capture_rate)
+    dog = Dog(0, track, doubtful, repaired, Pain(evidence), gait, work)
     keys = [clip_key(track, repaired, plan) for plan in plan_clips(track.times, repaired.usable)]
     # Scores of two models do not add up. Those of the model that ran last stand.
-    gait = gait_key(dog)
-    valid = {one.key: one for one in clips if one.model == clips[-1].model and one.gait_key in ("", gait)}
+    gait_digest = gait_key(dog)
+    valid = {
+        one.key: one for one in clips if one.model == clips[-1].model and one.gait_key in ("", gait_digest)
+    }
     scored = [valid[key] for key in keys if key in valid]
     reason = RESCORING if len(scored) < len(keys) else None if keys else why_unscored(dog)
     return replace(dog, pain=Pain(scored[0].evidence if scored else evidence, scored, reason))

@@ -13,7 +13,9 @@ from painscope.core.errors import PainscopeError
 from painscope.core.results import EngineName, Result
 from painscope.core.summary import summary
 from painscope.editing.document import Document
-from painscope.media.files import check_readable
+from painscope.editing.history import History
+from painscope.editing.track_edits import set_capture_rate
+from painscope.media.files import check_readable, is_video
 from painscope.records.recordings import Finding
 from painscope.records.workspace import Workspace
 
@@ -34,8 +36,12 @@ def analyse_in(
     watch: Watch | None = None,
     on_document: Callable[[Document], None] | None = None,
     engine: EngineName = "default",
+    filmed_at: float | None = None,
 ) -> Result:
-    """`again` runs the models afresh, for `species`. `on_document` gets what is known, now and at the end."""
+    """`again` runs the models afresh, for `species`. `on_document` gets what is known, now and at the end.
+
+    `filmed_at` is stored as a person's correction.
+    """
     watching, tell = watch or Watch(), on_document or (lambda _: None)
 
     def run() -> Result:
@@ -57,6 +63,8 @@ def analyse_in(
                 if not workspace.models_of(recording.id) and not document.corrections:
                     workspace.recordings.remove(recording.id)
                 return replace(document.prediction, path=path)
+        if filmed_at and is_video(path):
+            document = _with_capture_rate(workspace, document, filmed_at)
         if document.stale:
             with suppress(Cancelled):
                 answers = document.rescore(watching)
@@ -68,6 +76,12 @@ def analyse_in(
         return replace(document.result, path=path)
 
     return explained(path, run)
+
+
+def _with_capture_rate(workspace: Workspace, document: Document, rate: float) -> Document:
+    changes = History(workspace).signed(set_capture_rate(document, rate)).changes
+    workspace.save(changes)
+    return document.after(changes)
 
 
 def _predicted(

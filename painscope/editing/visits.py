@@ -81,12 +81,17 @@ def file_under(workspace: Workspace, recording: int, patient: str, date: str) ->
 
 
 def analysed_visit(
-    workspace: Workspace, files: list[str], name: str, date: str | None, note: str | None
+    workspace: Workspace,
+    files: list[str],
+    name: str,
+    date: str | None,
+    note: str | None,
+    filmed_at: float | None = None,
 ) -> tuple[VisitRecord, list[str]]:
     """Files these videos under one visit, or with none takes a stored visit. Also returns what went wrong."""
     problems = []
     for file in files:
-        result = analyse_in(workspace, file, "dog")
+        result = analyse_in(workspace, file, "dog", filmed_at=filmed_at)
         problems += [result.message] if result.message else []
         if result.status != "error":
             recording = workspace.recordings.register(Path(file))

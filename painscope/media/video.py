@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import av
 import cv2
@@ -21,6 +21,7 @@ from painscope.core.geometry import Array
 from painscope.core.memory import release
 from painscope.media.files import check_readable
 from painscope.media.hdr import to_sdr
+from painscope.media.slow_motion import capture_rate
 
 MAX_PIXELS = 8192 * 4352
 MAX_HOURS = 6
@@ -30,6 +31,8 @@ _OPTIONS = {"format_whitelist": "mov,avi,matroska,mpegts,mpeg,asf", "protocol_wh
 # Opening a file decodes its first frames, so the decoder must know the limit too. It counts its own padding.
 _DECODER_OPTIONS = {"max_pixels": str(MAX_PIXELS * 21 // 20)}
 _OPTIONS |= {"fflags": "+genpts", **_DECODER_OPTIONS}
+# Tags need not be UTF-8. PyAV 18, the last for Python 3.11, must be told so; later ones have no such argument.
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__.startswith("18.") else {}
 _COPY_AGAIN = "Copy it from the camera again."
 
 
@@ -49,7 +52,7 @@ class Frame:
 def open_container(path: Path) -> InputContainer:
     name = path.name
     try:
-        return av.open(str(path.absolute()), options=_OPTIONS, metadata_errors="ignore")
+        return av.open(str(path.absolute()), "r", options=_OPTIONS, **_ANY_TAGS)
     except av.FFmpegError as error:
         check_readable(path)
         with path.open("rb") as file:
@@ -65,6 +68,8 @@ class Video:
 
     times: Array
     """Of every frame, in seconds from the first."""
+    capture_rate: float | None
+    """The frames a second that it was filmed at, if the file shows that it does not play at life's pace."""
     duration: float
     width: int
     height: int
@@ -163,6 +168,9 @@ class Video:
         tick = float(stream.time_base or 0)
         self.times = (self._stamps - self._stamps[:1]) * tick
         self._check_length(self.times.max(initial=0), len(self))
+        self.capture_rate = capture_rate(
+            self.times, self._container.metadata | stream.metadata, bool(self._container.streams.audio)
+        )
         sized = bool(stream.width)
         first = next(self.frames(), None) if len(self) else None
         if first is None:

@@ -21,6 +21,7 @@ from painscope.core.skeleton import DOG, LEGS
 from painscope.dog.gait.cycles import ways_to_cut
 from painscope.dog.gait.measure import Run
 from painscope.dog.gait.paths import Stretch, stretches
+from painscope.media.slow_motion import true_times
 
 LEAST = 0.02
 LEAST_IN_VIDEO = {"head": 0.14, "pelvis": 0.1}
@@ -49,9 +50,9 @@ def gait_of_track(
     for start, end in left_out:
         measured[(track.times >= start) & (track.times <= end)] = False
     places = np.where(measured[..., None], track.points[..., :2], np.nan)
-    slowed = capture_rate * float(np.median(np.diff(track.times))) if capture_rate and len(track) > 1 else 1.0
+    times = true_times(track.indices, track.times, capture_rate)
     points = dict(zip(DOG.names, places.transpose(1, 0, 2), strict=True))
-    return measure_gait(track.times, points | _mid_back(track, points), slowed, from_video=True)
+    return measure_gait(times, points | _mid_back(track, points), track.times, from_video=True)
 
 
 def _mid_back(track: Track, points: Mapping[str, Array]) -> dict[str, Array]:
@@ -67,15 +68,18 @@ def _mid_back(track: Track, points: Mapping[str, Array]) -> dict[str, Array]:
 
 
 def measure_gait(
-    times: Array, points: Mapping[str, Array], slowed: float = 1.0, from_video: bool = False
+    times: Array, points: Mapping[str, Array], played: Array | None = None, from_video: bool = False
 ) -> Gait:
-    """`points` are frames x 2 with y downwards and NaN where missing. `slowed` is 4 for 120 frames played at 30."""
-    parts = list(stretches(times / slowed, points))
+    """`points` are frames x 2 with y downwards and NaN where missing.
+
+    `times` are true to life. `played` is when each frame plays, which differs in slow motion.
+    """
+    parts = list(stretches(times, points))
     tables = [table for stretch in parts for table in _best_cut(stretch)]
     if kept := [_rows(table, _trusted(table)) for table in tables if _trusted(table).sum() >= MIN_STRIDES]:
         for table in kept:
             table |= {
-                name: column * slowed
+                name: np.interp(column, times, times if played is None else played)
                 for name, column in table.items()
                 if name.endswith(("start", "end", "_down", "_up"))
             }
