@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import pytest
 from builders import face, texture
@@ -60,6 +61,20 @@ def test_a_dogs_track_and_clips_are_kept(clinic):
     np.testing.assert_allclose(dog.track.points[:, NOSE, ::2], [[350, 0.9]] * 120)
     np.testing.assert_allclose(dog.track.arches, 0.03)
     assert [(clip.start, round(clip.end)) for clip in dog.pain.clips] == [(0, 4)]
+
+
+def test_a_gait_is_derived_from_the_track_whatever_was_stored(clinic):
+    ((content,),) = clinic.database.rows("SELECT result FROM predictions WHERE recording = 1")
+    stored = msgspec.msgpack.decode(content)
+    stored["dogs"][0]["gait"] = {"uneven_limb": "left_back", "hindrance": "one that no longer exists"}
+    clinic.database.rows(
+        "UPDATE predictions SET result = ? WHERE recording = 1", msgspec.msgpack.encode(stored)
+    )
+    result = document(clinic, "march.mp4").prediction
+    assert result.dogs[0].gait.uneven_limb == "right_front"
+    clinic.save_prediction(1, result, "test models")
+    ((content,),) = clinic.database.rows("SELECT result FROM predictions WHERE recording = 1")
+    assert "gait" not in msgspec.msgpack.decode(content)["dogs"][0]
 
 
 def test_every_kind_of_correction_to_a_dog_still_applies(clinic):

@@ -1,13 +1,18 @@
 """Results as MessagePack, and corrections as JSON."""
 
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import msgspec
 import numpy as np
 
 from painscope.core.corrections import Correction
+from painscope.core.dogs import Dog, Pain, Track
+from painscope.core.geometry import Array
 from painscope.core.results import Result
 from painscope.core.skeleton import DOG
+from painscope.dog.gait.assess import gait_of_track
+from painscope.dog.repair import repair
 
 Stored = TypeVar("Stored")
 _corrections = msgspec.json.Decoder(Correction)
@@ -34,7 +39,40 @@ def unpack(content: bytes, kind: type[Stored]) -> Stored:
     return msgspec.msgpack.decode(content, type=kind, dec_hook=_array)
 
 
-def checked(result: Result) -> Result:
+@dataclass(frozen=True)
+class _StoredDog:
+    """What was observed. Format 1 stored the gait and the repaired poses too; they are passed over."""
+
+    id: int
+    track: Track
+    doubtful: Array
+    pain: Pain
+
+
+@dataclass(frozen=True)
+class _StoredResult(Result):
+    dogs: list[_StoredDog] = field(default_factory=list)  # type: ignore[assignment]
+
+
+def pack_result(result: Result) -> bytes:
+    dogs = [_StoredDog(dog.id, dog.track, dog.doubtful, dog.pain) for dog in result.dogs]
+    return pack(vars(result) | {"path": "", "dogs": dogs})
+
+
+def unpack_result(content: bytes, path: str) -> Result:
+    """With its findings derived afresh, so that none is ever read by other rules than those that made it."""
+    stored = unpack(content, _StoredResult)
+    _check_arrays(stored)
+    dogs = [_with_findings(dog, stored.capture_rate) for dog in stored.dogs]
+    return Result(**vars(stored) | {"path": path, "dogs": dogs})
+
+
+def _with_findings(dog: _StoredDog, capture_rate: float | None) -> Dog:
+    gait = gait_of_track(dog.track, dog.doubtful, capture_rate=capture_rate)
+    return Dog(dog.id, dog.track, dog.doubtful, repair(dog.track), dog.pain, gait)
+
+
+def _check_arrays(result: _StoredResult) -> None:
     """Arrays are stored as bare bytes, so damage to them passes the decoder."""
     for dog in result.dogs:
         track = dog.track
@@ -44,7 +82,6 @@ def checked(result: Result) -> Result:
     tracks = [array for dog in result.dogs for array in (dog.track.times, dog.track.boxes, dog.track.points)]
     if not all((np.abs(array) < 1e9).all() for array in tracks + [face.landmarks for face in result.faces]):
         raise ValueError("a place is not a number")
-    return result
 
 
 def to_json(correction: Correction | None) -> str | None:

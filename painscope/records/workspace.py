@@ -18,7 +18,7 @@ from painscope.core.home import home
 from painscope.core.results import Result
 from painscope.core.sheep import Judgement
 from painscope.records.animals import Animals
-from painscope.records.codec import checked, from_json, pack, to_json, unpack
+from painscope.records.codec import from_json, pack, pack_result, to_json, unpack, unpack_result
 from painscope.records.database import Database
 from painscope.records.merge import merged
 from painscope.records.recordings import Recording, Recordings
@@ -87,7 +87,7 @@ class Workspace:
             with self._undamaged(
                 f"The stored result of {recording.path}", "Choose Analyse again; corrections are kept."
             ):
-                return replace(checked(unpack(content, Result)), path=recording.path)
+                return unpack_result(content, recording.path)
         return None
 
     def models_of(self, recording: int) -> str | None:
@@ -95,7 +95,7 @@ class Workspace:
         return rows[0][0] if rows else None
 
     def save_prediction(self, recording: int, result: Result, models: str) -> None:
-        content = pack(replace(result, path=""))
+        content = pack_result(result)
         with self.database.transaction():
             if self.models_of(recording) != models:
                 self.database.rows("DELETE FROM rescored WHERE recording = ?", recording)
