@@ -1,8 +1,8 @@
 """The sheep paper's two face detectors. Their boxes leave out the ears."""
 
+import threading
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -45,9 +45,10 @@ class FaceFinder:
     """A cascade (.safetensors), or dlib's MMOD of the HOG kind (.svm) or the CNN kind (.dat)."""
 
     models: ModelFolder
+    _own: threading.local = field(default_factory=threading.local)
+    """dlib's detectors keep the picture that they are scanning, so each thread needs one of its own."""
 
-    @cached_property
-    def _find(self) -> Callable[[Array], Boxes]:
+    def _load(self) -> Callable[[Array], Boxes]:
         suffix = self.models.model("paper-faces").path.suffix
         if suffix == ".safetensors":
             return Cascade.from_bytes(self.models.weights("paper-faces"))
@@ -65,6 +66,8 @@ class FaceFinder:
 
     def __call__(self, picture: Array, region: Array, share: float = 1.0) -> Detections:
         """Every scale of the whole picture is scanned, whatever the region."""
-        found = self._find(np.ascontiguousarray(picture))
+        if not hasattr(self._own, "find"):
+            self._own.find = self._load()
+        found = self._own.find(np.ascontiguousarray(picture))
         faces = Boxes(found.boxes, SURE_SCORE + (1 - SURE_SCORE) * np.tanh(found.scores))
         return dict.fromkeys(KINDS, Boxes.joined([])) | {"sheep_face": faces}
