@@ -2,6 +2,7 @@ import json
 import shutil
 import subprocess
 import sys
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +30,7 @@ from painscope.paper.mmpose import TopDownPose, top_down
 from painscope.paper.names import ANIMAL_POSE
 from painscope.paper.yolo import Yolo
 from painscope.sheep.hog import fhog
+from painscope.training.foreign_checkpoint import read_weights
 from painscope.training.hrnet import HRNet
 from painscope.training.imports import import_model
 from painscope.training.paper_cascade import corners_of
@@ -178,6 +180,7 @@ def checkpoint(tmp_path):
     torch.save(
         {"state_dict": weights, "meta": {"sigmas": np.ones(20), "trap": Trap(tmp_path / "sprung")}},
         tmp_path / "hrnet.pth",
+        _use_new_zipfile_serialization=False,
     )
     return tmp_path / "hrnet.pth"
 
@@ -201,6 +204,24 @@ def test_our_points_are_mmposes_within_half_a_pixel(case, checkpoint, tmp_path):
         theirs[0, [7, 6, 17], :2],
         atol=0.5,
     )
+
+
+@pytest.mark.parametrize("zipped", [False, True])
+def test_a_checkpoint_as_mmpose_publishes_it_is_read_and_runs_no_code(zipped, tmp_path):
+    """Its publish_model.py writes torch's older format, with the data set's arrays and the run's settings."""
+    meta = {
+        "dataset_meta": {"sigmas": np.ones(20, np.float32), "colours": np.zeros((20, 3), np.uint8)},
+        "score": np.float64(0.7),
+        "settings": defaultdict(list, seen={1, 2}),
+        "trap": Trap(tmp_path / "sprung"),
+    }
+    weights = {"module.head.weight": torch.arange(3.0)}
+    path = tmp_path / "hrnet-1aa7f075_20210426.pth"
+    torch.save({"meta": meta, "state_dict": weights}, path, _use_new_zipfile_serialization=zipped)
+    assert read_weights(path)["head.weight"].tolist() == [0, 1, 2] and not (tmp_path / "sprung").exists()
+    path.write_bytes(path.read_bytes()[:300])
+    with pytest.raises(PainscopeError, match="Download it again"):
+        import_model(path)
 
 
 def test_weights_of_another_kind_are_refused_with_the_cause(tmp_path):

@@ -1,7 +1,7 @@
 """HRNet (Sun et al. 2019), with the names that mmpose gives its weights, so that its checkpoints load."""
 
 import pickle
-import zipfile
+import struct
 from itertools import pairwise
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from painscope.core.errors import PainscopeError
 from painscope.paper.mmpose import INPUT_PIXELS
 from painscope.training.export import to_onnx
+from painscope.training.foreign_checkpoint import read_weights
 
 _MODULES = (1, 4, 3)
 """In stages 2, 3 and 4."""
@@ -125,28 +126,10 @@ class HRNet(nn.Module):
         return self.head["final_layer"](self.backbone(pictures))
 
 
-class _Inert:
-    """Stands in for whatever else a checkpoint holds, such as its training log, so that none of it runs."""
-
-    def __init__(self, *_: object) -> None:
-        pass
-
-    def __setstate__(self, _: object) -> None:
-        pass
-
-
 def hrnet_from_checkpoint(path: Path) -> bytes:
     """As ONNX, from a checkpoint of mmpose 0.x or 1.x."""
     try:
-        others = (
-            torch.serialization.get_unsafe_globals_in_checkpoint(path) if zipfile.is_zipfile(path) else []
-        )
-        with torch.serialization.safe_globals([(type("Inert", (_Inert,), {}), name) for name in others]):
-            checkpoint = torch.load(path, map_location="cpu", weights_only=True)
-        weights = {
-            name.replace("keypoint_head.", "head."): one
-            for name, one in checkpoint.get("state_dict", checkpoint).items()
-        }
+        weights = {name.replace("keypoint_head.", "head."): one for name, one in read_weights(path).items()}
         points, width = weights["head.final_layer.weight"].shape[:2]
         if width > 64 or points > 1000:
             raise ValueError("it is larger than HRNet-W64")
@@ -156,6 +139,7 @@ def hrnet_from_checkpoint(path: Path) -> bytes:
         )
     except (
         pickle.UnpicklingError,
+        struct.error,
         RuntimeError,
         KeyError,
         AttributeError,
