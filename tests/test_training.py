@@ -33,8 +33,9 @@ def test_a_run_that_is_killed_resumes_to_the_same_weights(tmp_path, monkeypatch)
         return network.weight.tolist(), len(calls)
 
     with pytest.raises(KeyboardInterrupt):
-        run("killed", die_after=12)
-    assert run("killed") == (run("whole")[0], 8)
+        run("killed", die_after=1 + 12)
+    # Each run draws one batch more than it learns from, to name its checkpoint.
+    assert run("killed") == (run("whole")[0], 1 + 8)
 
 
 def test_training_writes_a_model_that_analysis_can_run(data, sheep_photos, tmp_path):

@@ -130,7 +130,8 @@ def fit_detector(
     def losses(batch: Batch) -> Losses:
         return _losses(*head.logits(*backbone(batch["pictures"])), batch["targets"])
 
-    fit(head, head_optimisers(head), draw, losses, steps, job)
+    key = (scenes, kinds, _SHAPES, job.models.fingerprints("backbone"))
+    fit(head, head_optimisers(head), draw, losses, steps, job, key=key)
     rng = np.random.default_rng(job.seed)
     return export_head(
         head, job, [mosaic(scenes, kinds, *_SHAPES[0], rng)[0] for _ in range(min(48, 4 + steps))]

@@ -7,7 +7,6 @@ import sys
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import cv2
@@ -20,6 +19,7 @@ from torch.utils.data import DataLoader, Dataset
 from painscope.core.geometry import Array
 from painscope.core.output import whole_file
 from painscope.training.job import Job, log
+from painscope.training.keys import key_of
 
 Batch = dict[str, Tensor]
 Losses = dict[str, Tensor]
@@ -101,15 +101,6 @@ class _Batches(Dataset[dict[str, Array]]):
         )
 
 
-def _checkpoint(job: Job, stage: str, steps: int) -> Path:
-    return job.checkpoints / f"{job.name}{stage}-seed{job.seed}-{steps}.pt"
-
-
-def is_fitted(job: Job, stage: str, steps: int) -> bool:
-    path = _checkpoint(job, stage, steps)
-    return path.exists() and torch.load(path, map_location="cpu", weights_only=True)[0] == steps
-
-
 def fit(
     network: nn.Module,
     optimisers: list[torch.optim.Optimizer],
@@ -119,15 +110,19 @@ def fit(
     job: Job,
     stage: str = "",
     stopping: EarlyStopping | None = None,
-    key: str = "",
+    key: object = None,
 ) -> None:
     """Minimise `losses` over batches from `draw`, on a GPU if there is one. The network is left there.
 
     Each step has its own seed, so a run that resumes from its checkpoint sees the batches it would have seen.
-    The rate rises and falls over the steps, unless `stopping` is to end them. `key` tells apart the
-    checkpoints of runs on different data.
+    The rate rises and falls over the steps, unless `stopping` is to end them. A checkpoint serves only a run with
+    the same network, optimisers, first batch and `key`, which holds the data and whatever else the losses read.
     """
-    checkpoint = _checkpoint(job, f"{stage}-{key}" if key else stage, steps)
+    batches = _Batches(draw, job.seed)
+    shapes = {name: tuple(weight.shape) for name, weight in network.state_dict().items()}
+    settings = [optimiser.defaults for optimiser in optimisers]
+    made_from = key_of(key, shapes, settings, batches[1], stopping and (stopping.every, stopping.patience))
+    checkpoint = job.checkpoints / f"{job.name}{stage}-seed{job.seed}-{steps}-{made_from}.pt"
     network.to(DEVICE).train()
     results: list[nn.Module | EarlyStopping] = [network, stopping] if stopping else [network]
     parts, done = [*results, *optimisers], 0
@@ -139,7 +134,7 @@ def fit(
     groups = [group for optimiser in optimisers for group in optimiser.param_groups]
     saved, recent = time.monotonic(), []
     remaining = range(done + 1, steps + 1)
-    for step, arrays in zip(remaining, _Batches(draw, job.seed).at(remaining), strict=True):
+    for step, arrays in zip(remaining, batches.at(remaining), strict=True):
         share = 1 if stopping else min(step / min(50, steps / 10), 1, (steps + 1 - step) / (0.7 * steps))
         for group in groups:
             group["lr"] = group.setdefault("peak_lr", group["lr"]) * share

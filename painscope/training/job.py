@@ -17,12 +17,14 @@ from painscope.inference.cards import Card
 from painscope.inference.folder import ModelFolder, model_folder
 from painscope.inference.shelf import StoredModel
 from painscope.training.datasets import sources
+from painscope.training.keys import key_of
 
 log = logging.getLogger("painscope.training")
 _MAP_ABOVE_BYTES = 1 << 23
 
 
 def fingerprint(value: object) -> str:
+    """Cards hold these, so it never changes."""
     return hashlib.sha256(repr(value).encode(errors="replace")).hexdigest()[:12]
 
 
@@ -59,8 +61,11 @@ class Job:
         self.on_progress(Progress(stage, done, total, curves or {}))
 
     def cached(self, name: str, key: object, make: Callable[[], dict[str, Array]]) -> dict[str, Array]:
-        """Arrays that are made once for each key, and then read from disk as they are needed."""
-        folder = self.checkpoints / f"{name}-{fingerprint(key)}"
+        """Arrays that are made once for each key, and then read from disk as they are needed.
+
+        `key` holds all that `make` reads, as `key_of` takes it.
+        """
+        folder = self.checkpoints / f"{name}-{key_of(key)}"
         if not (folder / "complete").exists():
             for part, array in make().items():
                 with whole_file(folder / f"{part}.npy") as scratch:

@@ -50,6 +50,7 @@ def fit_keypoint_stream(tracks: list[Array], labels: Array, job: Job, stage: str
         job.steps or STEPS,
         job,
         stage,
+        key=(tracks, labels),
     )
 
     @torch.no_grad()

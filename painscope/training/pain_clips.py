@@ -1,5 +1,6 @@
 """The labelled clips that the pain models learn from, kept on disk so that hours of video fit."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -7,9 +8,13 @@ from functools import partial
 import cv2
 import numpy as np
 
+import painscope.dog
+import painscope.inference
+import painscope.media
 from painscope.analysis.dog_video import DogVideoRun
 from painscope.analysis.engine import default_engine
 from painscope.analysis.watch import Watch
+from painscope.core.dogs import PAIN_CROP_GROWTH
 from painscope.core.geometry import Array, Crop, digest, frame_box, grown
 from painscope.core.results import Result
 from painscope.dog.clips import CROP_PIXELS, ClipPlan, clip_inputs, plan_clips
@@ -18,6 +23,7 @@ from painscope.dog.pain import resized, tokens_of
 from painscope.media.crops import PADDING, cut
 from painscope.media.video import Video
 from painscope.training.job import Job, log
+from painscope.training.keys import key_of
 from painscope.training.pain_labels import LabelledVideo, labelled_videos, refuse, too_few
 from painscope.training.pain_protocol import Protocol
 
@@ -89,18 +95,18 @@ def examples(
 ) -> list[Example]:
     """Of each video's main dog or, in a workspace, of the labelled dog as it was corrected."""
     videos, found = list(filter(wanted, labelled_videos(job.data, least_dogs))), []
+    method = key_of(
+        [painscope.dog, painscope.inference, painscope.media, sys.modules[__name__]],
+        job.models.version("backbone", "detector", "dog-pose"),
+        [CROP_PIXELS, PAIN_CROP_GROWTH, protocol.pixels, protocol.every],
+    )
     for number, video in enumerate(videos):
         job.report("Following the dogs", number, len(videos))
         dog = video.corrected
         corrections = dog and digest(dog.track.boxes, dog.repaired.points, gait_features(dog.gait))
-        key = [
-            video.content,
-            corrections,
-            job.models.version("backbone", "detector", "dog-pose"),
-            protocol.pixels,
-            protocol.every,
-        ]
-        arrays = job.cached("clips", key, partial(_prepared, video, protocol, job))
+        arrays = job.cached(
+            "clips", [video.content, corrections, method], partial(_prepared, video, protocol, job)
+        )
         labels = [video.label_at(middle) for middle in arrays.pop("middle", [])]
         own = [
             Example(

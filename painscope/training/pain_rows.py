@@ -19,7 +19,7 @@ from painscope.training.backbone import WIDTH
 from painscope.training.export import to_onnx
 from painscope.training.fit import Batch, EarlyStopping, Losses, fit, on_device
 from painscope.training.i3d import Inflated
-from painscope.training.job import Job, fingerprint
+from painscope.training.job import Job
 from painscope.training.pain_clips import Example
 from painscope.training.pain_protocol import Protocol, Row
 from painscope.training.pain_splits import Split
@@ -110,8 +110,7 @@ def _fit_network(row: Row, split: Split, protocol: Protocol, job: Job, stage: st
     optimiser = torch.optim.SGD(network.parameters(), lr=rate, momentum=0.9, nesterov=True, weight_decay=1e-4)
     stopping = EarlyStopping(held_out_loss, epoch, _PATIENCE)
     sides = [
-        [(clip.video, clip.in_pain, clip.inputs["poses"].sum()) for clip in side]
-        for side in (split.training, split.stopping)
+        [(clip.dog, clip.in_pain, clip.inputs) for clip in side] for side in (split.training, split.stopping)
     ]
     fit(
         network,
@@ -122,7 +121,7 @@ def _fit_network(row: Row, split: Split, protocol: Protocol, job: Job, stage: st
         job,
         f"-{row}{stage}",
         stopping,
-        fingerprint([sides, protocol]),
+        key=(sides, protocol),
     )
     return Fitted(
         lambda clips: sigmoid(odds(clips)),

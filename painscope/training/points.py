@@ -12,7 +12,7 @@ from torch.nn import functional
 
 from painscope.inference.refit import CELLS_PER_TOKEN
 from painscope.training.backbone import Backbone, Neck, export_head, frozen_backbone
-from painscope.training.fit import DEVICE, Batch, Losses, fit, head_optimisers, is_fitted
+from painscope.training.fit import DEVICE, Batch, Losses, fit, head_optimisers
 from painscope.training.job import Job
 from painscope.training.point_examples import Recipe, batch, example
 
@@ -89,7 +89,7 @@ def fit_teacher(recipe: Recipe, steps: int, job: Job) -> Callable[[Tensor], tupl
         return _losses(head.logits(*trunk(truth["pictures"])), truth)
 
     draw = partial(batch, larger, _TAUGHT_BATCH)
-    fit(head, head_optimisers(head, block_rate=1.5e-4), draw, losses, steps, job, "-teacher")
+    fit(head, head_optimisers(head, block_rate=1.5e-4), draw, losses, steps, job, "-teacher", key=larger)
     return torch.no_grad()(lambda pictures: head(*trunk(pictures)))
 
 
@@ -104,9 +104,7 @@ def _lesson(heat: Tensor, taught: tuple[Tensor, ...], truth: Batch) -> Tensor:
 def fit_head(recipe: Recipe, steps: int, job: Job) -> PointHead:
     torch.manual_seed(job.seed)
     head, backbone = PointHead(len(recipe.task.skeleton), Neck(recipe.blocks)), frozen_backbone(job)
-    stage, teacher = "-taught" * job.taught, None
-    if job.taught and not is_fitted(job, stage, steps):
-        teacher = fit_teacher(recipe, math.ceil(steps * _TEACHER_SHARE), job)
+    teacher = fit_teacher(recipe, math.ceil(steps * _TEACHER_SHARE), job) if job.taught else None
 
     def losses(truth: Batch) -> Losses:
         outputs = head.logits(*backbone(truth["pictures"]))
@@ -117,7 +115,8 @@ def fit_head(recipe: Recipe, steps: int, job: Job) -> PointHead:
         draw = partial(batch, recipe, _TAUGHT_BATCH, clean_size=_TEACHER_PIXELS)
     else:
         draw = partial(batch, recipe, recipe.batch)
-    fit(head, head_optimisers(head), draw, losses, steps, job, stage)
+    key = (recipe, job.models.fingerprints("backbone"), job.taught and (_TEACHER, _TEACHER_SHARE))
+    fit(head, head_optimisers(head), draw, losses, steps, job, "-taught" * job.taught, key=key)
     return head
 
 

@@ -1,13 +1,15 @@
 """Fits a point model's `Refit` to corrections, with NumPy alone. Elsewhere it is held to the old answers."""
 
+import sys
 from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
 
+import painscope.inference
 from painscope.core.corrections import Mark
 from painscope.core.errors import PainscopeError
-from painscope.core.geometry import Array, box_around, centre, contains, digest
+from painscope.core.geometry import Array, box_around, centre, contains
 from painscope.inference.points import HeatmapModel
 from painscope.inference.refit import Refit, by_token
 from painscope.media.crops import cut
@@ -79,10 +81,13 @@ def views(model: HeatmapModel, samples: list[Sample], job: Job, share: float = 1
             made.append(_view(model, samples[owner], rng))
         return {name: np.stack([view[name] for view in made]) for name in made[0]}
 
-    key = [digest(one.box, one.points, one.marks, [one.picture.mean()]) for one in samples]
-    return job.cached(
-        "views", [key, model.models.fingerprints(model.task.name), model.pixels, job.seed], make
-    ) | {"owners": owners}
+    key = (
+        [(one.picture, one.box, one.points, one.marks) for one in samples],
+        model.models.fingerprints("backbone", model.task.name),
+        [model.task, model.pixels, owners, job.seed],
+        [painscope.inference, sys.modules[__name__]],
+    )
+    return job.cached("views", key, make) | {"owners": owners}
 
 
 def _gradients(refit: Refit, batch: Views) -> tuple[float, list[Array]]:

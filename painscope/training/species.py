@@ -17,7 +17,7 @@ from painscope.training.augment import degrade
 from painscope.training.datasets import Animal, Photo, pixels
 from painscope.training.detector import fit_detector
 from painscope.training.detector_targets import Marks, Scene
-from painscope.training.job import Job, fingerprint
+from painscope.training.job import Job
 from painscope.training.point_examples import Recipe, Subject, random_boxes
 from painscope.training.points import fit_points
 from painscope.training.species_labels import species_labels
@@ -112,10 +112,7 @@ def _units(kind: str, photos: list[Photo], skeleton: Skeleton, scale: Scale, job
 def train(job: Job, name: str) -> list[StoredModel]:
     species, steps = load_species(name), job.steps or STEPS
     kind, photos = species_labels(job.data, name, species)
-    data = fingerprint(
-        [species.names, [(photo.path.name, animal) for photo in photos for animal in photo.animals]]
-    )
-    job = replace(job, name=f"{name}-{data}")
+    job = replace(job, name=name)
     command = (
         f"painscope train species --species {name} --data LABELS --seed {job.seed} --steps {steps}"
         + " --taught" * job.taught
