@@ -5,8 +5,6 @@ import io
 import os
 import shutil
 import struct
-import subprocess
-import sys
 import zlib
 from fractions import Fraction
 from pathlib import Path
@@ -73,12 +71,11 @@ def photos(two_sheep, tmp_path_factory):
         (photo if turn is None else photo.transpose(turn)).save(
             folder / f"turned {orientation}.jpg", exif=exif, quality=93
         )
-    # As an iPhone stores an upright photo. The encoder's library clashes with our decoder's in one process.
-    heic = (
-        "import sys, pillow_heif, PIL.Image as I; pillow_heif.register_heif_opener(); p = I.open(sys.argv[1])"
-    )
-    heic += "; p.save(sys.argv[2], exif=p.info['exif'], quality=80, enc_params={'preset': 'ultrafast'})"
-    subprocess.run([sys.executable, "-c", heic, folder / "turned 6.jpg", folder / "IMG_1.HEIC"], check=True)
+    # As an iPhone stores an upright photo.
+    with Image.open(folder / "turned 6.jpg") as turned:
+        turned.save(
+            folder / "IMG_1.HEIC", exif=turned.info["exif"], quality=80, enc_params={"preset": "ultrafast"}
+        )
     for clutter in (".DS_Store", "._a.jpg", "Thumbs.db", "notes.txt"):
         (folder / clutter).write_text("clutter")
     return folder.parent

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
-import pi_heif
+import pillow_heif
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from painscope.core.errors import PainscopeError
@@ -16,7 +16,7 @@ MAX_MEGAPIXELS = 250
 _STRIP_PIXELS = 1 << 18
 _FORMATS = ["JPEG", "PNG", "WEBP", "TIFF", "BMP", "HEIF", "AVIF"]
 
-pi_heif.register_heif_opener()
+pillow_heif.register_heif_opener()
 # Pillow's own limit is below what phones make; ours is checked before any pixel is decoded.
 Image.MAX_IMAGE_PIXELS = None
 
