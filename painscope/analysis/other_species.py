@@ -170,7 +170,8 @@ def analyse_other(file: Path, blank: Result, models: SpeciesModels, watch: Watch
                     animals += models.find(frame.pixels(), frame.index, frame.time)
                 watch.report(frame.index / len(video))
         except Cancelled:
-            message = f"The analysis was stopped at {due:.1f} s. Choose Analyse again to finish."
+            message = f"The analysis was stopped at {due:.1f} s. Open the file again to finish."
+        stopped = bool(message)
         message = message or video.damage
         sized = replace(result(animals), width=video.width, height=video.height, frame_count=len(video))
-        return replace(sized, status="partial" if message else "ok", message=message)
+        return replace(sized, status="partial" if message else "ok", message=message, stopped=stopped)

@@ -126,7 +126,7 @@ def analyse(
                 write(output)
         except PainscopeError as error:
             fail(error)
-    raise Exit(0 if whole else 1)
+    raise Exit(0 if whole and not watch.cancel.is_set() else 1)
 
 
 def check_species(species: str | None) -> None:

@@ -51,12 +51,17 @@ def report(
         Path | None, Option(file_okay=False, metavar="DIR", help="Each video with its overlay.")
     ] = None,
     filmed_at: FilmedAt = None,
+    move: Annotated[bool, Option("--move", help="Take the videos out of any other visit.")] = False,
 ) -> None:
     """Make a dog's report for one visit."""
     if not (pdf or csv_file or overlay):
         raise BadParameter("give at least one of --pdf, --csv and --overlay.")
-    if not (patient if workspace else paths):
+    if not (patient.strip() if workspace else paths):
         raise BadParameter("give videos, or --workspace with --patient.")
+    if workspace and not paths and not workspace.exists():
+        raise BadParameter(
+            f"{workspace} is not there. Check its name and its drive.", param_hint="--workspace"
+        )
     if filmed_at and not paths:
         raise BadParameter("give the videos that it applies to.", param_hint="--filmed-at")
     from painscope.editing.visits import analysed_visit
@@ -71,10 +76,11 @@ def report(
         record, problems = analysed_visit(
             store,
             files,
-            patient or "Unnamed patient",
+            patient.strip() or "Unnamed patient",
             date.date().isoformat() if date else None,
             note,
             filmed_at,
+            move,
         )
     print(*problems, record.gait.in_words(), sep="\n", file=sys.stderr)
     if pdf:

@@ -13,7 +13,7 @@ from painscope.core.sheep import Obstacle
 from painscope.dog.clips import clip_key, plan_clips
 from painscope.dog.pain import score_clips
 from painscope.editing.dog_view import RESCORING, corrected_dogs
-from painscope.editing.sheep_view import corrected_sheep, face_key
+from painscope.editing.sheep_view import anchor_key, corrected_sheep, face_key, lacks_landmarks
 from painscope.media.files import is_video
 from painscope.media.pictures import read_picture
 from painscope.media.thumbnails import scene
@@ -96,6 +96,13 @@ class Document:
         path, answers = Path(self.recording.path), {}
         engine = engine_for(self.result.engine, "sheep")
         pending = [face for face in self.result.faces if face.judgement.obstacle is Obstacle.PENDING]
+        for face in pending:
+            if face.work and lacks_landmarks(face):
+                anchor = face.work.label.anchor
+                (seen,) = engine.exact_landmarks(read_picture(path, face.index), face.box[None])
+                answers[anchor_key(anchor)] = Rescored(landmarks=seen.points)
+        if answers.keys() - self.rescored.keys():
+            return answers | self.with_answers(answers).rescore(watch)
         for index in {face.index for face in pending}:
             picture = read_picture(path, index)
             for face in judged(picture, [face for face in pending if face.index == index], engine, watch):

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from painscope.core.corrections import Label
+from painscope.core.sheep import Face
 from painscope.editing.document import Document
 from painscope.editing.stored import finding_of
 from painscope.records.workspace import Change, Workspace
@@ -27,6 +28,12 @@ def forget_animal(workspace: Workspace, animal: int) -> set[int]:
     return filed | seen_in
 
 
+def _same(predicted: Face, corrected: Face) -> bool:
+    if predicted.moment and corrected.moment:
+        return predicted.moment.id == corrected.moment.id
+    return corrected.work is not None and predicted.box is corrected.work.anchor
+
+
 def _forget_faces(workspace: Workspace, document: Document, animal: int) -> None:
     number, prediction = document.recording.id, document.prediction
     its = {
@@ -36,12 +43,8 @@ def _forget_faces(workspace: Workspace, document: Document, animal: int) -> None
     }
     workspace.save([Change(number, key, label, None) for key, label in its.items()])
     if prediction:
-        anchors = [
-            face.work.anchor
-            for face in document.result.faces
-            if face.work and face.work.label.animal == animal
-        ]
-        others = [face for face in prediction.faces if not any(face.box is anchor for anchor in anchors)]
+        its_faces = [face for face in document.result.faces if face.work and face.work.label.animal == animal]
+        others = [face for face in prediction.faces if not any(_same(face, one) for one in its_faces)]
         models = workspace.models_of(number) or ""
         workspace.clear_prediction(number)
         workspace.save_prediction(number, replace(prediction, faces=others), models)

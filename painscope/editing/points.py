@@ -34,8 +34,8 @@ def first_points(label: Label, skeleton: Skeleton) -> Array:
 
 def joined(earlier: Label, later: Label) -> Label:
     """Two labels of one animal in one frame, as two windows can make. The later one leads."""
-    if later.confirmed:
-        return later
     label = merged(None, later, earlier)
     assert isinstance(label, Label)
+    if later.confirmed:
+        label = replace(label, points=later.points, disputed=later.disputed)
     return replace(label, deleted=later.deleted)

@@ -17,7 +17,7 @@ from painscope.editing.history import History
 from painscope.editing.track_edits import set_capture_rate
 from painscope.media.files import check_readable, is_video
 from painscope.records.recordings import Finding
-from painscope.records.workspace import Workspace
+from painscope.records.workspace import Rescored, Workspace
 
 _SAVE_EVERY_SECONDS = 10
 
@@ -49,9 +49,7 @@ def analyse_in(
         check_readable(Path(path))
         recording = workspace.recordings.register(Path(path), watching.check)
         afresh = again or species not in (None, recording.species)
-        if afresh:
-            workspace.recordings.set_species(recording.id, species)
-            recording = replace(recording, species=species)
+        recording = replace(recording, species=species) if afresh else recording
         stored = None if afresh else workspace.prediction(recording)
         stored = stored if stored and stored.engine == engine else None
         document = Document(
@@ -60,22 +58,29 @@ def analyse_in(
         if stored is None or stored.stopped:
             document = _predicted(workspace, document, engine, watching, tell)
             if document.prediction and document.prediction.status == "error":
-                if not workspace.models_of(recording.id) and not document.corrections:
-                    workspace.recordings.remove(recording.id)
+                workspace.recordings.remove_if_bare(recording.id)
                 return replace(document.prediction, path=path)
         if filmed_at and is_video(path):
             document = _with_capture_rate(workspace, document, filmed_at)
         if document.stale:
             with suppress(Cancelled):
-                answers = document.rescore(watching)
-                workspace.save_rescored(recording.id, answers)
-                document = document.with_answers(answers)
+                document = document.with_answers(rescore_in(workspace, document, watching))
         tell(document)
-        if (finding := finding_of(document.result)) != recording.finding:
+        if (finding := finding_of(document.result)) != document.recording.finding:
             workspace.recordings.set_finding(recording.id, finding)
         return replace(document.result, path=path)
 
     return explained(path, run)
+
+
+def rescore_in(workspace: Workspace, document: Document, watch: Watch) -> dict[str, Rescored]:
+    """The answers that a stale result lacks. One that cannot be stored can be worked out again."""
+    workspace.recordings.check_content(document.recording)
+    answers = document.rescore(watch)
+    workspace.recordings.check_content(document.recording)
+    with suppress(PainscopeError):
+        workspace.save_rescored(document.recording.id, answers)
+    return answers
 
 
 def _with_capture_rate(workspace: Workspace, document: Document, rate: float) -> Document:
@@ -93,16 +98,21 @@ def _predicted(
 ) -> Document:
     recording, last_saved = document.recording, time.monotonic()
     models, version = workspace.models_of(recording.id), version_of(engine)
-    # A run that is stopped must not take the place of a finished one.
-    earlier = None if document.prediction or not models else workspace.recordings.get(recording.id).finding
-    replaces_whole = bool(earlier and earlier.whole)
+
+    def save(result: Result) -> None:
+        """The species goes with the result, or a run that was given up would relabel the one before."""
+        with workspace.database.transaction():
+            if not (result.stopped and workspace.is_finished(recording.id)):
+                workspace.save_prediction(recording.id, result, version)
+                workspace.recordings.set_species(recording.id, recording.species)
 
     def on_partial(so_far: Result) -> None:
         nonlocal last_saved
         tell(replace(document, prediction=so_far, corrections=workspace.corrections(recording.id)))
-        if not replaces_whole and time.monotonic() - last_saved > _SAVE_EVERY_SECONDS:
+        if time.monotonic() - last_saved > _SAVE_EVERY_SECONDS:
             with suppress(PainscopeError):
-                workspace.save_prediction(recording.id, so_far, version)
+                if workspace.recordings.looks_unchanged(recording):
+                    save(so_far)
             last_saved = time.monotonic()
 
     resume = document.prediction if models == version else None
@@ -113,8 +123,16 @@ def _predicted(
         watch=replace(watch, on_partial=on_partial),
         resume=resume,
     )
+    # Only a result that may be stored is worth reading the whole file for again.
+    if (result.status != "error" or not workspace.recordings.looks_unchanged(recording)) and (
+        not workspace.recordings.has_content(recording)
+    ):
+        name = Path(recording.path).name
+        message = (
+            f"{name} changed while it was being analysed. Open it again once it has been saved or copied."
+        )
+        result = Result(recording.path, "error", message)
     if result.status == "error":
         return replace(document, prediction=result)
-    if not (result.stopped and replaces_whole):
-        workspace.save_prediction(recording.id, result, version)
-    return Document.load(workspace, recording)
+    save(result)
+    return Document.load(workspace, workspace.recordings.get(recording.id))

@@ -1,5 +1,6 @@
 """A patient's visit: its videos, and their gait pooled."""
 
+from collections import deque
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +12,8 @@ from painscope.dog.gait.assess import pooled
 from painscope.dog.gait.change import Comparison, compare
 from painscope.editing.document import Document
 from painscope.editing.stored import analyse_in
-from painscope.records.animals import KnownAnimal, Visit
+from painscope.media.files import check_readable
+from painscope.records.animals import KnownAnimal, Visit, same_name
 from painscope.records.workspace import Workspace
 
 
@@ -80,6 +82,26 @@ def file_under(workspace: Workspace, recording: int, patient: str, date: str) ->
         workspace.animals.remove_empty_visits()
 
 
+def _filed_date(workspace: Workspace, files: list[str], name: str, date: str | None) -> str | None:
+    """The date of the visit that these videos are filed under already, if any is. None may leave its visit."""
+    visits = {visit.id: visit for visit in workspace.animals.visits()}
+    animals = workspace.animals.all()
+    for file in files if visits else ():
+        try:
+            check_readable(Path(file))
+            recording = workspace.recordings.register(Path(file))
+        except PainscopeError:
+            continue
+        if visit := visits.get(recording.visit or 0):
+            date = date or visit.date
+            if date != visit.date or not same_name(animals[visit.animal].name, name):
+                raise PainscopeError(
+                    f"{Path(file).name} belongs to {animals[visit.animal].title}'s visit of {visit.date}, and "
+                    f"stays there. To take it out of that visit and file it under {name}, add --move."
+                )
+    return date
+
+
 def analysed_visit(
     workspace: Workspace,
     files: list[str],
@@ -87,14 +109,17 @@ def analysed_visit(
     date: str | None,
     note: str | None,
     filmed_at: float | None = None,
+    move: bool = False,
 ) -> tuple[VisitRecord, list[str]]:
     """Files these videos under one visit, or with none takes a stored visit. Also returns what went wrong."""
     problems = []
+    date = date if move else _filed_date(workspace, files, name, date)
     for file in files:
-        result = analyse_in(workspace, file, "dog", filmed_at=filmed_at)
+        documents: deque[Document] = deque(maxlen=1)
+        result = analyse_in(workspace, file, "dog", on_document=documents.append, filmed_at=filmed_at)
         problems += [result.message] if result.message else []
         if result.status != "error":
-            recording = workspace.recordings.register(Path(file))
+            recording = documents[0].recording
             date = date or recording.date
             file_under(workspace, recording.id, name, date)
     patient = workspace.animals.find(name, "dog")

@@ -54,6 +54,13 @@ class _StoredResult(Result):
     dogs: list[_StoredDog] = field(default_factory=list)  # type: ignore[assignment]
 
 
+@dataclass(frozen=True)
+class Progress:
+    """Of a stored result, read without the rest."""
+
+    stopped: bool = False
+
+
 def pack_result(result: Result) -> bytes:
     dogs = [_StoredDog(dog.id, dog.track, dog.doubtful, dog.pain) for dog in result.dogs]
     return pack(vars(result) | {"path": "", "dogs": dogs})

@@ -118,7 +118,7 @@ class Recordings:
             return known[0]
         digest = content_hash(path, check_cancelled)
         for known_one in self._select("hash = ?", digest):
-            if known_one.path != os.fsdecode(place[1]) and self._unchanged(known_one):
+            if known_one.path != os.fsdecode(place[1]) and self.looks_unchanged(known_one):
                 return known_one
         ((number,),) = self._database.rows(
             "INSERT INTO recordings (relative_path, absolute_path, size, modified, hash, date) "
@@ -131,7 +131,13 @@ class Recordings:
         )
         return self.get(number)
 
-    def _unchanged(self, recording: Recording) -> bool:
+    def has_content(self, recording: Recording) -> bool:
+        """Reads the whole file."""
+        path = Path(recording.path)
+        return path.is_file() and bool(self._select("id = ? AND hash = ?", recording.id, content_hash(path)))
+
+    def looks_unchanged(self, recording: Recording) -> bool:
+        """By its size and the time of its last change."""
         stamp = self._database.rows("SELECT size, modified FROM recordings WHERE id = ?", recording.id)
         return Path(recording.path).is_file() and stamp == [self._place(Path(recording.path))[2:]]
 
@@ -139,12 +145,12 @@ class Recordings:
         """Results belong to the content that they were made from, not to whatever has its name now."""
         path = Path(recording.path)
         if not path.is_file():
-            raise PainscopeError(f"{path} is not there. If it has moved, choose File, Find moved files.")
-        if not self._unchanged(recording):
-            if not self._select("id = ? AND hash = ?", recording.id, content_hash(path)):
+            raise PainscopeError(f"{path} is not there. If it has moved, choose Workspace, Find moved files.")
+        if not self.looks_unchanged(recording):
+            if not self.has_content(recording):
                 raise PainscopeError(
                     f"{path} has changed since it was analysed. Open it to analyse it as it is now, or choose "
-                    "File, Find moved files to point to the original."
+                    "Workspace, Find moved files to point to the original."
                 )
             self.register(path)
 
@@ -175,3 +181,12 @@ class Recordings:
     def remove(self, recording: int) -> None:
         """With its predictions and corrections. The file itself is not touched."""
         self._database.rows("DELETE FROM recordings WHERE id = ?", recording)
+
+    def remove_if_bare(self, recording: int) -> None:
+        """If it has no result, no correction and no visit."""
+        self._database.rows(
+            "DELETE FROM recordings WHERE id = ? AND visit IS NULL "
+            "AND NOT EXISTS (SELECT 1 FROM predictions WHERE recording = recordings.id) "
+            "AND NOT EXISTS (SELECT 1 FROM corrections WHERE recording = recordings.id)",
+            recording,
+        )

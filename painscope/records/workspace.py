@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -14,16 +14,18 @@ import msgspec
 from painscope.core.corrections import Correction, Corrections
 from painscope.core.dogs import Clip
 from painscope.core.errors import PainscopeError
+from painscope.core.geometry import Array
 from painscope.core.home import home
 from painscope.core.results import Result
 from painscope.core.sheep import Judgement
 from painscope.records.animals import Animals
-from painscope.records.codec import from_json, pack, pack_result, to_json, unpack, unpack_result
+from painscope.records.codec import Progress, from_json, pack, pack_result, to_json, unpack, unpack_result
 from painscope.records.database import Database
 from painscope.records.merge import merged
 from painscope.records.recordings import Recording, Recordings
 
 SUFFIX = ".painscope"
+_UNREADABLE = (msgspec.DecodeError, ValueError, TypeError)
 
 
 def default_workspace() -> Path:
@@ -52,6 +54,8 @@ class Rescored:
     judgement: Judgement | None = None
     portrait: bytes = b""
     scene: bytes = b""
+    landmarks: Array | None = None
+    """Of a corrected sheep of a video, in a frame that the prediction does not show it in."""
 
 
 class Workspace:
@@ -73,7 +77,7 @@ class Workspace:
     def _undamaged(self, what: str, remedy: str = "Open a backup of the workspace.") -> Iterator[None]:
         try:
             yield
-        except (msgspec.DecodeError, ValueError, TypeError) as error:
+        except _UNREADABLE as error:
             raise PainscopeError(f"{what} in {self.path.name} is damaged ({error}). {remedy}") from error
 
     def outside_version(self) -> int:
@@ -89,6 +93,13 @@ class Workspace:
             ):
                 return unpack_result(content, recording.path)
         return None
+
+    def is_finished(self, recording: int) -> bool:
+        """Whether the stored analysis reached the end of the file, or of what can be read of it."""
+        rows = self.database.rows("SELECT result FROM predictions WHERE recording = ?", recording)
+        with suppress(*_UNREADABLE):
+            return any(not unpack(content, Progress).stopped for (content,) in rows)
+        return False
 
     def models_of(self, recording: int) -> str | None:
         rows = self.database.rows("SELECT models FROM predictions WHERE recording = ?", recording)

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -10,8 +11,8 @@ from painscope.core.corrections import Anchor, Label
 from painscope.core.errors import PainscopeError
 from painscope.core.geometry import overlap
 from painscope.core.language import tr
-from painscope.editing.document import Document
 from painscope.editing.history import Edit
+from painscope.editing.stored import rescore_in
 from painscope.editing.subject import Subject
 from painscope.records.workspace import Rescored
 from painscope.ui.background import Background
@@ -120,12 +121,6 @@ class Corrector(QObject):
                 entry.recording = replace(recording, finding=finding)
 
     def _rescore(self, entry: Entry) -> None:
-        def work(document: Document) -> dict[str, Rescored]:
-            answers = document.rescore(self.background.watch)
-            with suppress(PainscopeError):
-                self._library.workspace.save_rescored(document.recording.id, answers)
-            return answers
-
         def done(answers: dict[str, Rescored]) -> None:
             self._rescoring.remove(entry)
             if entry.document and answers and self._library.by_path.get(entry.path) is entry:
@@ -141,4 +136,5 @@ class Corrector(QObject):
             and document.stale
         ):
             self._rescoring.add(entry)
-            self.background.run(lambda: work(document), done, otherwise=lambda: self._rescoring.remove(entry))
+            work = partial(rescore_in, self._library.workspace, document, self.background.watch)
+            self.background.run(work, done, otherwise=lambda: self._rescoring.remove(entry))

@@ -13,7 +13,7 @@ from painscope.editing import edits
 from painscope.editing.subject import Subject
 from painscope.editing.visits import file_under
 from painscope.ui.corrector import Corrector
-from painscope.ui.library import Library
+from painscope.ui.library import Entry, Library
 from painscope.ui.selection import Selection
 from painscope.ui.widgets import LineEdit, choice
 
@@ -27,6 +27,7 @@ class _Filing(QWidget):
         self.name, self._known = LineEdit(title), QStringListModel(self)
         completer = QCompleter(self._known, self)
         completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+        completer.activated.connect(self._take_suggestion)
         self.name.setCompleter(completer)
         self.form = QFormLayout(self)
         self.form.setContentsMargins(0, 0, 0, 0)
@@ -35,10 +36,16 @@ class _Filing(QWidget):
         selection.updated.connect(self._refresh)
         library.names_changed.connect(self._refresh)
 
+    def _take_suggestion(self, name: str) -> None:
+        self.name.setText(name)
+        self.name.commit()
+
     def _refresh(self) -> None:
-        self._known.setStringList(
-            [one.name for one in self._library.animals.values() if one.species == self._species and one.name]
-        )
+        animals = self._library.animals.values()
+        names = [one.name for one in animals if one.species == self._species and one.name]
+        # A new list closes the suggestions, and a running analysis refreshes twice a second.
+        if names != self._known.stringList():
+            self._known.setStringList(names)
 
 
 class PatientFiling(_Filing):
@@ -50,17 +57,26 @@ class PatientFiling(_Filing):
         self.date.setDisplayFormat("yyyy-MM-dd")
         self.form.addRow(tr("Visit"), self.date)
         self.name.committed.connect(self._file)
-        self.date.editingFinished.connect(self._file)
+        self._settled_date = self.date.date()
+        self._shown: tuple[Entry, QDate] | None = None
+        """The file and its stored date. Until one changes, what the user typed stays."""
+        self.date.editingFinished.connect(self._commit_date)
+        selection.about_to_change.connect(self._commit_date)
 
     def _refresh(self) -> None:
         super()._refresh()
         if (entry := self._selection.entry) and entry.recording:
             visit = self._library.visits.get(entry.recording.visit or 0)
             self.name.show_text(self._library.animals[visit.animal].name if visit else "")
-            if not self.date.hasFocus():
-                self.date.setDate(
-                    QDate.fromString(visit.date if visit else entry.recording.date, Qt.DateFormat.ISODate)
-                )
+            date = QDate.fromString(visit.date if visit else entry.recording.date, Qt.DateFormat.ISODate)
+            if self._shown != (entry, date):
+                self._shown, self._settled_date = (entry, date), date
+                self.date.setDate(date)
+
+    def _commit_date(self) -> None:
+        if self.date.date() != self._settled_date:
+            self._settled_date = self.date.date()
+            self._file()
 
     def _file(self) -> None:
         if (

@@ -89,17 +89,20 @@ class LineEdit(QLineEdit):
     def __init__(self, name: str) -> None:
         super().__init__(placeholderText=name)
         self.setAccessibleName(name)
+        # Qt's own `isModified` is cleared when a completer puts its suggestion in.
+        self._settled = ""
         self.editingFinished.connect(self.commit)
         self.returnPressed.connect(self.clearFocus)
 
     def show_text(self, text: str) -> None:
         """Unless the user is typing."""
-        if not self.isModified():
+        if self.text() == self._settled:
+            self._settled = text
             self.setText(text)
 
     def commit(self) -> None:
-        if self.isModified():
-            self.setModified(False)
+        if self.text() != self._settled:
+            self._settled = self.text()
             self.committed.emit()
 
     def event(self, event: QEvent) -> bool:
