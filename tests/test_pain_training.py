@@ -12,7 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from torch import Tensor, nn, rand
 
+import painscope
 from painscope.core.errors import PainscopeError
+from painscope.core.geometry import grown
 from painscope.editing import edits, track_edits
 from painscope.editing.stored import analyse_in
 from painscope.editing.visits import file_under
@@ -171,14 +173,16 @@ def test_the_controls_are_at_chance_unless_the_background_tells(job):
 
 
 def test_a_clinics_model_earns_tested_and_with_it_levels_and_a_place_in_reports(walk, workspace, tmp_path):
-    """Each "dog" is a stretch of one clip, and "pain" is a red cast, which the background shows too."""
-    rows = ["file,dog,label"]
+    """Each "dog" is a stretch of one clip, and "pain" is a red patch on its flank."""
+    rows, small = ["file,dog,label"], [picture[::2, ::2][:170, :304] for picture in walk]
+    track = painscope.analyse(encode(tmp_path / "whole.mp4", small)).dogs[0].track
+    patched = [picture.copy() for picture in small]
+    for index, box in zip(track.indices, track.boxes, strict=True):
+        x, y, width, height = grown(box, 0.3).astype(int)
+        patched[index][y : y + height, x : x + width, 0] = 230
     for dog in range(42):
-        cast = np.array([1, 0.55, 0.55] if dog % 2 else [1, 1, 1])
         encode(
-            tmp_path / f"{dog}.mp4",
-            [(picture[::2, ::2][:170, :304] * cast).astype(np.uint8) for picture in walk[dog : dog + 60 : 6]],
-            np.arange(10) / 4,
+            tmp_path / f"{dog}.mp4", (patched if dog % 2 else small)[dog : dog + 60 : 6], np.arange(10) / 4
         )
         rows += [f"{dog}.mp4,dog {dog},{dog % 2}"] if dog < 40 else []
     (tmp_path / "list.csv").write_text("\n".join(rows))
@@ -192,11 +196,8 @@ def test_a_clinics_model_earns_tested_and_with_it_levels_and_a_place_in_reports(
     analyse_in(workspace, str(tmp_path / "41.mp4"))
 
     said = run("evaluate", "dog-pain", *common).stdout
-    assert (
-        "(tested)" in said
-        and "THE BACKGROUND PREDICTS THE LABEL" in said
-        and library.find(model_id).card.warnings
-    )
+    assert "(tested)" in said and not library.find(model_id).card.warnings
+    assert analyse_in(workspace, str(tmp_path / "41.mp4")).dogs[0].pain.evidence == "tested"
     calm, sore = (entry["dogs"][0]["pain"] for entry in results(tmp_path / "40.mp4", tmp_path / "41.mp4"))
     assert (calm["evidence"], calm["level"]) == ("tested", "none") and sore["level"] in ("moderate", "severe")
     run("report", tmp_path / "41.mp4", "--pdf", tmp_path / "visit.pdf")

@@ -95,8 +95,16 @@ def test_a_video_plays_steps_seeks_and_shows_each_dog(qtbot, window, two_dogs):
     dots = [shape for shape in canvas.shapes if isinstance(shape, Dot)][: np.count_nonzero(origins)]
     assert [dot.hollow for dot in dots] == (origins[origins > 0] != Origin.MEASURED).tolist()
 
+    score = window.panel.dog.pain.score
+    assert "pain" not in plot.lines and not score.isVisible()
+    press(qtbot, window, Qt.Key_R)
+    assert score.isVisible() and score.text().startswith(f"{first.pain.score:.2f} of 1")
     assert (1, "Pain: research") in plot.chart.y_ticks and plot.lines["pain"].opts["symbolBrush"] == GREY
     assert plot.lines["pain"].getData()[1].tolist() == [2 * first.pain.clips[0].score]
+    assert {shape.layer for shape in canvas.shapes} == set(Layer)
+    press(qtbot, window, Qt.Key_R)
+    assert "pain" not in plot.lines and not score.isVisible()
+    assert Layer.HEAT not in {shape.layer for shape in canvas.shapes}
     for key, layers in (
         (Qt.Key_H, set(Layer)),
         (Qt.Key_B, {Layer.POINTS, Layer.HEAT}),

@@ -71,6 +71,7 @@ class Clip:
     times: Array
     """Of its 8 frames."""
     score: float
+    """Calibrated: the probability of pain, starting from even odds."""
     heat: Array
     """Grad-CAM, one map for each of its frames, scaled so that the clip's highest value is 1."""
     key: str
@@ -79,6 +80,21 @@ class Clip:
     evidence: Evidence = "research"
     gait_key: str = ""
     """A digest of the dog's gait, if the model read that too."""
+    raw: float | None = None
+    """The model's own answer. None in a clip that was stored with that answer as its `score`."""
+
+
+def by_frame(heat: Array) -> Array:
+    """A clip's Grad-CAM (frames, rows, columns) for showing: in each frame 0 is its median and 1 its peak.
+
+    The network gives its last frames a hundred times the weight of its first, spread almost evenly over the
+    crop. On one scale most frames would be blank, and the rest a wash. A frame in which nothing speaks for pain
+    shows the sum over the clip.
+    """
+    maps = heat.astype(np.float32)
+    maps[np.ptp(maps, axis=(1, 2)) == 0] = maps.sum(axis=0)
+    above = np.maximum(maps - np.median(maps, axis=(1, 2), keepdims=True), 0)
+    return above / np.maximum(above.max(axis=(1, 2), keepdims=True), 1e-12)
 
 
 @dataclass(frozen=True)

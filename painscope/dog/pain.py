@@ -11,6 +11,7 @@ import safetensors.numpy
 
 from painscope.core.dogs import Clip, Dog
 from painscope.core.geometry import Array, digest, sigmoid
+from painscope.dog.calibration import graded
 from painscope.dog.clips import (
     CROP_PIXELS,
     SHORTEST_SECONDS,
@@ -31,7 +32,7 @@ class ClipModel(Protocol):
     def card(self) -> Card: ...
 
     def __call__(self, crops: Array, poses: Array, gait: Array) -> tuple[float, Array]:
-        """A clip's score from 0 to 1, and a heatmap for each of its frames."""
+        """A clip's raw score from 0 to 1, and a heatmap for each of its frames."""
 
 
 def resized(crops: Array, pixels: int) -> Array:
@@ -92,7 +93,7 @@ def score_clips(
     gait, reads_gait = gait_features(dog.gait), isinstance(model, LinearClipModel)
     for plan, inputs in zip(plans, clip_inputs(video, dog.track, dog.repaired, plans, kept), strict=True):
         score, heat = model(*inputs, gait)
-        yield Clip(
+        clip = Clip(
             plan.start,
             plan.end,
             plan.short,
@@ -101,9 +102,9 @@ def score_clips(
             (heat / max(heat.max(), 1e-12)).astype(np.float16),
             clip_key(dog.track, dog.repaired, plan),
             model.card.id,
-            model.card.evidence or "research",
-            gait_key(dog) if reads_gait else "",
+            gait_key=gait_key(dog) if reads_gait else "",
         )
+        yield graded(clip, model.card)
 
 
 def why_unscored(dog: Dog) -> str:

@@ -20,6 +20,7 @@ from painscope.core.corrections import (
 from painscope.core.dogs import Clip, Dog, DogWork, Evidence, Pain, Track
 from painscope.core.geometry import Array, overlap
 from painscope.core.skeleton import DOG, LEGS
+from painscope.dog.calibration import regraded
 from painscope.dog.clips import clip_key, plan_clips
 from painscope.dog.gait.assess import gait_of_track
 from painscope.dog.pain import gait_key, why_unscored
@@ -195,4 +196,4 @@ def _finished(
     }
     scored = [valid[key] for key in keys if key in valid]
     reason = RESCORING if len(scored) < len(keys) else None if keys else why_unscored(dog)
-    return replace(dog, pain=Pain(scored[0].evidence if scored else evidence, scored, reason))
+    return replace(dog, pain=regraded(Pain(evidence, scored, reason)))

@@ -10,12 +10,13 @@ from painscope.core.errors import PainscopeError
 from painscope.dog.clips import CROP_PIXELS
 from painscope.dog.pain import clip_model
 from painscope.evaluation.figures import Measured, share
+from painscope.evaluation.pain_calibration import cross_calibrated, score_curve
 from painscope.evaluation.pain_table import Scored, background_warning, run_row
-from painscope.inference.cards import Card, grade
+from painscope.inference.cards import BACKGROUND_CONTROL, Card, at_chance, grade
 from painscope.training.backbone import WIDTH
 from painscope.training.job import Job, fingerprint
 from painscope.training.pain_clips import Example, examples
-from painscope.training.pain_labels import PUBLIC, LabelledVideo, is_public, labelled_videos
+from painscope.training.pain_labels import PUBLIC, LabelledVideo, labelled_videos, origins
 from painscope.training.pain_protocol import LEAST_DOGS, Protocol, Row
 
 
@@ -69,22 +70,33 @@ def evaluate(job: Job) -> dict[str, Measured]:
             for one in clips
         ]
         scored, how = Scored(clips, np.array(said)), "dogs that it had not seen"
-    public, by_video = is_public(job.data), scored.by_video()
+    return {"dog-pain": measured(scored, how, job)}
+
+
+def measured(scored: Scored, how: str, job: Job) -> Measured:
+    """The figures, grade and calibration that these raw scores of held-out clips earn."""
+    public = "own" not in origins(clip.video for clip in scored.clips)
     source = f"{PUBLIC if public else 'own videos'}, {how}"
+    by_video = scored.by_video()
     figure = by_video.auc("AUC for a caption of abnormal gait" if public else "Pain AUC by video", source)
-    control = run_row("background", scored.clips, _rotating(Protocol(), scored.clips), job)
-    labels, scores, dogs = by_video.labels, by_video.scores, np.array(by_video.dogs)
-    figures = [figure, control.pooled.by_video().auc("AUC of the background alone", source)]
-    if not public:
-        figures.append(
+    background = run_row("background", scored.clips, _rotating(Protocol(), scored.clips), job)
+    control = background.pooled.by_video().auc(BACKGROUND_CONTROL, source)
+    labels, dogs = by_video.labels, np.array(by_video.dogs)
+    evidence = (
+        "research" if public else grade(figure, len(set(dogs[labels])), len(set(dogs[~labels])), [control])
+    )
+    figures = [figure, control]
+    if evidence == "tested":
+        scores = cross_calibrated(scored).by_video().scores
+        figures += [
             share(
                 "Videos in pain shown green", source, scores[labels] < NO_SIGNS_BELOW, dogs[labels].tolist()
-            )
-        )
-        figures.append(
-            share("Pain-free videos flagged", source, scores[~labels] >= SIGNS_FROM, dogs[~labels].tolist())
-        )
-    evidence = "research" if public else grade(figure, len(set(dogs[labels])), len(set(dogs[~labels])))
-    return {
-        "dog-pain": Measured(figures, evidence, warnings=list(filter(None, [background_warning([control])])))
-    }
+            ),
+            share("Pain-free videos flagged", source, scores[~labels] >= SIGNS_FROM, dogs[~labels].tolist()),
+        ]
+    return Measured(
+        figures,
+        evidence,
+        warnings=list(filter(None, [background_warning([background])])),
+        score_curve=score_curve(scored) if figure.low > 0.5 and at_chance(control) else [],
+    )

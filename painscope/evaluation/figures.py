@@ -10,7 +10,7 @@ from scipy.stats import binomtest, rankdata
 
 from painscope.core.dogs import Evidence
 from painscope.core.geometry import Array
-from painscope.inference.cards import CalibrationPoint, Card, Figure
+from painscope.inference.cards import CalibrationPoint, Card, Figure, ScoreCurve
 
 _RESAMPLES = 1000
 
@@ -23,6 +23,7 @@ class Measured:
     evidence: Evidence | None = None
     calibration: list[CalibrationPoint] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    score_curve: ScoreCurve = field(default_factory=list)
 
     def in_words(self) -> str:
         lines = [f"WARNING: {warning}" for warning in self.warnings] + [
@@ -41,6 +42,7 @@ class Measured:
             evidence=self.evidence or card.evidence,
             calibration=self.calibration or card.calibration,
             warnings=self.warnings,
+            score_curve=self.score_curve,
         )
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from painscope.core.dogs import by_frame
 from painscope.core.geometry import Array, Crop, frame_box
 from painscope.core.overlay import Heat, Layer, heat_colours
 from painscope.core.results import Json
@@ -50,7 +51,7 @@ def table_rows(outcomes: list[Outcome], kind: str, by: str) -> Iterator[Json]:
 
 
 def strip_picture(strip: Strip) -> Array:
-    heats = strip.heat / max(strip.heat.max(), 1e-12)
+    heats = by_frame(strip.heat)
     crops = [
         cv2.resize(crop, (168, 168), interpolation=cv2.INTER_CUBIC) for crop in strip.clip.inputs["crops"]
     ]

@@ -8,7 +8,7 @@ from sklearn.metrics import f1_score
 
 from painscope.core.geometry import Array
 from painscope.evaluation.figures import area_under_curve, auc
-from painscope.inference.cards import Figure
+from painscope.inference.cards import Figure, at_chance
 from painscope.training.job import Job
 from painscope.training.pain_clips import Example
 from painscope.training.pain_protocol import Protocol, Row
@@ -45,10 +45,14 @@ class Scored:
             np.array([self.scores[own].mean() for own in rows.values()]),
         )
 
+    def only(self, rows: Array) -> "Scored":
+        return Scored([self.clips[row] for row in rows], self.scores[rows])
+
     def of_kind(self, kind: str) -> "Scored":
         """One kind of pain against the pain-free; with no kind, all."""
-        rows = [n for n, clip in enumerate(self.clips) if not kind or not clip.in_pain or clip.kind == kind]
-        return Scored([self.clips[row] for row in rows], self.scores[rows])
+        return self.only(
+            np.flatnonzero([not kind or not clip.in_pain or clip.kind == kind for clip in self.clips])
+        )
 
     def metrics(self) -> list[float]:
         """F1 is the mean of both classes', so calling every dog in pain earns little. NaN with one class only."""
@@ -114,7 +118,7 @@ def run_row(row: Row, clips: list[Example], protocol: Protocol, job: Job, strips
 
 def background_warning(outcomes: Iterable[Outcome]) -> str | None:
     for outcome in outcomes:
-        if outcome.row == "background" and (found := outcome.pooled.by_video().auc("", "")).value >= 0.7:
+        if outcome.row == "background" and not at_chance(found := outcome.pooled.by_video().auc("", "")):
             verdict = (
                 "THE BACKGROUND PREDICTS THE LABEL"
                 if found.low > 0.5

@@ -9,7 +9,7 @@ import msgspec
 
 from painscope.core.errors import PainscopeError
 from painscope.core.output import whole_file
-from painscope.inference.cards import Card
+from painscope.inference.cards import Card, could_be_tested, held_to_its_control
 from painscope.inference.shelf import StoredModel
 
 SUFFIX = ".painscope-model"
@@ -41,7 +41,7 @@ def read_archive(path: Path) -> tuple[Card, bytes]:
             raise ValueError("its weights do not match its card")
         if not card.file.endswith(_KINDS):
             raise ValueError(f"{card.file} is not a kind of model that Painscope runs")
-        if card.evidence == "tested" and not any("AUC" in one.name and one.low > 0.6 for one in card.figures):
+        if card.evidence == "tested" and not could_be_tested(card):
             raise ValueError('its card says "tested" without the figures for it')
     except (
         zipfile.BadZipFile,
@@ -56,4 +56,4 @@ def read_archive(path: Path) -> tuple[Card, bytes]:
         raise PainscopeError(
             f"{path.name} is damaged, or is not a Painscope model: {error}. Export it again."
         ) from error
-    return card, weights
+    return held_to_its_control(card), weights

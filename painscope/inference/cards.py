@@ -1,8 +1,9 @@
 """What a model was trained on, and how well it does on data that it has not seen."""
 
+from collections.abc import Iterable
 from typing import Annotated, TypeVar
 
-from msgspec import Meta, Struct, ValidationError, convert
+from msgspec import Meta, Struct, ValidationError, convert, structs
 
 from painscope.core.dogs import Evidence
 from painscope.core.errors import PainscopeError
@@ -13,6 +14,14 @@ Name = Annotated[str, Meta(pattern=r"^\w[\w.-]{0,99}\Z")]
 FLAGGED_IN_PAIN = "Sheep in pain flagged, among those judged"
 FLAGGED_PAIN_FREE = "Pain-free sheep flagged, among those judged"
 """The names of the figures that the catch list quotes."""
+BACKGROUND_CONTROL = "AUC of the background alone"
+_Share = Annotated[float, Meta(ge=0, le=1)]
+ScoreCurve = list[tuple[_Share, _Share]]
+"""Raw scores in rising order, each with the probability that it stands for."""
+_LEAST_AUC, _LEAST_ANIMALS = 0.6, 20
+"""For `tested`: the lower end of the held-out AUC, and the animals of each class."""
+_TELLING_AUC = 0.7
+"""A control from here up is not at chance, however wide its interval."""
 
 
 class Figure(Struct, frozen=True):
@@ -65,6 +74,8 @@ class Card(Struct, frozen=True, omit_defaults=True):
     figures: list[Figure] = []
     calibration: list[CalibrationPoint] = []
     warnings: list[str] = []
+    score_curve: ScoreCurve = []
+    """Dog pain: empty unless the model was clear of chance on held-out dogs."""
 
     @property
     def id(self) -> str:
@@ -86,5 +97,29 @@ class Card(Struct, frozen=True, omit_defaults=True):
         return "\n".join(lines + [f"Data: {source.credit}. {source.terms}." for source in self.trained_on])
 
 
-def grade(auc: Figure, animals_in_pain: int, animals_pain_free: int) -> Evidence:
-    return "tested" if auc.low > 0.6 and min(animals_in_pain, animals_pain_free) >= 20 else "research"
+def at_chance(control: Figure) -> bool:
+    return control.low <= 0.5 and control.value < _TELLING_AUC
+
+
+def grade(
+    auc: Figure, animals_in_pain: int, animals_pain_free: int, controls: Iterable[Figure] = ()
+) -> Evidence:
+    enough = min(animals_in_pain, animals_pain_free) >= _LEAST_ANIMALS
+    return "tested" if auc.low > _LEAST_AUC and enough and all(map(at_chance, controls)) else "research"
+
+
+def could_be_tested(card: Card) -> bool:
+    """Whether one of its AUCs meets the bar, were its animals of both classes in equal numbers."""
+    aucs = (one for one in card.figures if "AUC" in one.name and one.name != BACKGROUND_CONTROL)
+    return any(grade(auc, auc.count // 2, auc.count // 2) == "tested" for auc in aucs)
+
+
+def held_to_its_control(card: Card) -> Card:
+    """A card that says `tested` beside a control that is not at chance is read as `research`.
+
+    The last control is that of the evaluation that gave the grade.
+    """
+    controls = [one for one in card.figures if one.name == BACKGROUND_CONTROL]
+    if card.evidence == "tested" and controls and not at_chance(controls[-1]):
+        return structs.replace(card, evidence="research", score_curve=[])
+    return card

@@ -10,7 +10,7 @@ import msgspec
 from painscope.core.errors import PainscopeError
 from painscope.core.output import whole_file, write_text
 from painscope.core.tables import read_json
-from painscope.inference.cards import Card
+from painscope.inference.cards import Card, held_to_its_control
 
 SHIPPED = Path(__file__).parent.parent / "models"
 REMEDY = "Choose another with `painscope models`, import it again, or install Painscope again."
@@ -23,7 +23,7 @@ class StoredModel:
 
     @classmethod
     def at(cls, card_path: Path) -> Self:
-        return cls(card_path, read_json(card_path, Card, "a model card", REMEDY))
+        return cls(card_path, held_to_its_control(read_json(card_path, Card, "a model card", REMEDY)))
 
     @classmethod
     def write(cls, folder: Path, card: Card, weights: bytes) -> Self:

@@ -11,6 +11,7 @@ from painscope.core.dogs import Dog, Pain, Track
 from painscope.core.geometry import Array
 from painscope.core.results import Result
 from painscope.core.skeleton import DOG
+from painscope.dog.calibration import regraded
 from painscope.dog.gait.assess import gait_of_track
 from painscope.dog.repair import repair
 
@@ -76,7 +77,7 @@ def unpack_result(content: bytes, path: str) -> Result:
 
 def _with_findings(dog: _StoredDog, capture_rate: float | None) -> Dog:
     gait = gait_of_track(dog.track, dog.doubtful, capture_rate=capture_rate)
-    return Dog(dog.id, dog.track, dog.doubtful, repair(dog.track), dog.pain, gait)
+    return Dog(dog.id, dog.track, dog.doubtful, repair(dog.track), regraded(dog.pain), gait)
 
 
 def _check_arrays(result: _StoredResult) -> None:

@@ -21,7 +21,7 @@ _PAUSE_SECONDS = 1.5
 def export_overlay(
     result: Result,
     folder: Path,
-    layers: Collection[Layer] = tuple(Layer),
+    layers: Collection[Layer] = (Layer.BOXES, Layer.POINTS),
     check_cancelled: Callable[[], None] = lambda: None,
 ) -> Path:
     """Write NAME-overlay.jpg or .mp4 in the folder, numbered if that name is taken."""

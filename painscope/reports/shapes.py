@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from painscope.core.dogs import MIN_CONFIDENCE, PAIN_CROP_GROWTH, Dog, Origin
+from painscope.core.dogs import MIN_CONFIDENCE, PAIN_CROP_GROWTH, Dog, Origin, by_frame
 from painscope.core.geometry import Crop, grown
 from painscope.core.others import OtherAnimal, Others
 from painscope.core.overlay import (
@@ -78,7 +78,7 @@ def dog_shapes(dog: Dog, index: int, selected: bool) -> list[Shape]:
         if origin:
             shapes.append(Dot(Layer.POINTS, point, colour, hollow=origin != Origin.MEASURED))
     if clip := dog.pain.clip_at(time := dog.track.times[row]):
-        heat = clip.heat[np.abs(clip.times - time).argmin()]
+        heat = by_frame(clip.heat)[np.abs(clip.times - time).argmin()]
         crop = Crop(grown(box, PAIN_CROP_GROWTH), heat.shape[1], heat.shape[0])
         shapes.append(Heat(Layer.HEAT, crop, heat_colours(heat, dog.pain.evidence == "tested")))
         if dog.pain.evidence == "research":

@@ -37,7 +37,7 @@ def result_rows(result: Result) -> Iterator[Json]:
         }
         row |= {
             "pain_evidence": pain["evidence"],
-            "pain_score": pain["score"],
+            "pain_score": pain["score"] if pain["evidence"] == "tested" else None,
             "level": pain["level"],
             "reason": dog["gait"].get("reason"),
         }

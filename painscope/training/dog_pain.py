@@ -9,14 +9,16 @@ from dataclasses import asdict
 from painscope.inference.shelf import StoredModel
 from painscope.training.job import Job, fingerprint
 from painscope.training.pain_clips import examples
-from painscope.training.pain_labels import PUBLIC, is_public
+from painscope.training.pain_labels import origins
 from painscope.training.pain_protocol import LEAST_DOGS, Protocol, Usable
 from painscope.training.pain_rows import fit_row
 from painscope.training.pain_splits import untested_split
 
 
 def train(job: Job, row: Usable, protocol: Protocol) -> StoredModel:
-    clips, public = examples(job, protocol, LEAST_DOGS), is_public(job.data)
+    clips = examples(job, protocol, LEAST_DOGS)
+    sources = origins(clip.video for clip in clips)
+    public = "own" not in sources
     dogs = {clip.dog for clip in clips}
     model = (
         "A logistic regression on gait measures and frozen features."
@@ -40,7 +42,7 @@ def train(job: Job, row: Usable, protocol: Protocol) -> StoredModel:
     return job.publish(
         fit_row(row, untested_split(clips, protocol, job.seed), protocol, job).export(),
         f"{model} {learned}",
-        [*["dinov2-small"] * (row == "ours"), PUBLIC if public else "own"],
+        [*["dinov2-small"] * (row == "ours"), *sources],
         file=".safetensors" if row == "ours" else ".onnx",
         needs=("backbone",) * (row == "ours"),
         command=f"painscope train dog-pain --data DATA --out MODELS{options}",

@@ -1,5 +1,6 @@
 """Reads which videos show a dog in pain, from a table or a workspace, and checks them before any work starts."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from painscope.core.language import counted
 from painscope.core.tables import read_records
 from painscope.editing.document import Document
 from painscope.exchange.labels import picture_path, plain_name
+from painscope.inference.folder import ModelFolder
 from painscope.media.files import check_readable, is_video
 from painscope.media.video import open_container
 from painscope.records.recordings import content_hash
@@ -148,9 +150,9 @@ def _from_workspace(workspace: Workspace, problems: list[str]) -> list[LabelledV
 
 
 def _table_in(folder: Path) -> Path:
-    if (folder / PUBLIC).is_dir():
-        return folder / PUBLIC / "clips.csv"
     tables = [path for path in folder.iterdir() if path.suffix.lower() == ".csv" and path.name[0] != "."]
+    if not tables and (folder / PUBLIC).is_dir():
+        return _table_in(folder / PUBLIC)
     if len(tables) != 1:
         raise PainscopeError(
             f"{folder} holds {len(tables)} CSV files. Name the one with file, dog and label."
@@ -158,8 +160,14 @@ def _table_in(folder: Path) -> Path:
     return tables[0]
 
 
-def is_public(source: Path) -> bool:
-    return (source / PUBLIC).is_dir() or PUBLIC in (source.name, source.parent.name)
+def origins(contents: Iterable[str]) -> list[str]:
+    """Of the videos with these content hashes: `PUBLIC`, "own" or both. What a folder is called says nothing.
+
+    The shipped model's card lists the public clips that it could use, which are most of them.
+    """
+    known = ModelFolder().card("dog-pain").setting("videos", [""])
+    public = [content[:12] in known for content in set(contents)]
+    return [PUBLIC] * any(public) + ["own"] * (2 * sum(public) <= len(public))
 
 
 def too_few(dogs: list[tuple[str, bool]], least: int) -> list[str]:

@@ -47,7 +47,7 @@ class Fitted:
     heat: Callable[[Example], Array] | None = None
 
 
-def _weights(clips: list[Example]) -> Array:
+def balanced_weights(clips: list[Example]) -> Array:
     """They add up to 1. The two classes count the same, and within one so does each dog."""
     own = Counter((clip.dog, clip.in_pain) for clip in clips)
     dogs = Counter(in_pain for _, in_pain in own)
@@ -76,7 +76,7 @@ def _mirrored(inputs: dict[str, Array]) -> dict[str, Array]:
 def _fit_network(row: Row, split: Split, protocol: Protocol, job: Job, stage: str) -> Fitted:
     torch.manual_seed(job.seed)
     network = Inflated() if row == "i3d" else Streams(*_STREAMS[row], pixels=protocol.pixels)
-    weights, labels = _weights(split.training), _labels(split.training)
+    weights, labels = balanced_weights(split.training), _labels(split.training)
 
     def draw(rng: Generator) -> dict[str, Array]:
         rows = rng.choice(len(labels), protocol.batch, p=weights)
@@ -96,7 +96,7 @@ def _fit_network(row: Row, split: Split, protocol: Protocol, job: Job, stage: st
 
     def held_out_loss() -> float:
         signs = 1 - 2 * _labels(split.stopping)
-        return float(_weights(split.stopping) @ np.logaddexp(0, signs * odds(split.stopping)))
+        return float(balanced_weights(split.stopping) @ np.logaddexp(0, signs * odds(split.stopping)))
 
     def as_exported(clip: Example) -> Batch:
         return {name: torch.tensor(clip.inputs[name][None]) for name in ("crops", "poses")}
@@ -138,7 +138,7 @@ def _fit_line(name: str, clips: list[Example]) -> Fitted:
     def table(clips: list[Example]) -> Array:
         return np.array([clip.inputs[name] for clip in clips], float)
 
-    values, weights = np.ma.masked_invalid(table(clips)), _weights(clips)
+    values, weights = np.ma.masked_invalid(table(clips)), balanced_weights(clips)
     mean, spread = values.mean(axis=0).filled(0), values.std(axis=0).filled(0)
     block = np.where(np.arange(len(mean)) < WIDTH, WIDTH, len(mean) - WIDTH)
     scale = np.where(spread > 1e-4, 1 / np.maximum(spread * np.sqrt(block), 1e-4), 0)

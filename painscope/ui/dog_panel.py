@@ -17,10 +17,10 @@ from painscope.editing.document import Document
 from painscope.reports.charts import stride_overlay
 from painscope.reports.drawings import paint_dog
 from painscope.ui.guides import show_guide
+from painscope.ui.pain_section import PainSection
 from painscope.ui.timeline import ChartView
 from painscope.ui.widgets import STRETCH, choice, column, label, push_button, row, swatch
 
-_RESEARCH = tr("Not tested against vets' judgements: it says nothing about this dog's health.")
 _MAX_PASSES = 6
 
 
@@ -76,7 +76,7 @@ class DogPanel(QWidget):
         )
         self.rate.setToolTip(tr("For slow motion: the frames a second that it was filmed at"))
         self.rate.activated.connect(lambda: self.capture_rate_chosen.emit(self.rate.currentData()))
-        self.heading, self.score = label(bold=True), label()
+        self.pain = PainSection()
         self.setLayout(
             column(
                 label(tr("Gait"), bold=True),
@@ -93,8 +93,7 @@ class DogPanel(QWidget):
                 ),
                 row(label(tr("Filmed at"), wrap=False), self.rate),
                 filing,
-                self.heading,
-                self.score,
+                self.pain,
                 STRETCH,
             )
         )
@@ -103,7 +102,7 @@ class DogPanel(QWidget):
         self.loop_wanted.emit(*self._passes[number][:2])
 
     def show_dog(self, dog: Dog, document: Document) -> None:
-        gait, pain, corrections = dog.gait, dog.pain, document.corrections.values()
+        gait, corrections = dog.gait, document.corrections.values()
         self.finding.setText(
             tr("Not assessable. {finding} {not_ruled_out}").format(
                 finding=gait.in_words(), not_ruled_out=NOT_RULED_OUT
@@ -129,29 +128,4 @@ class DogPanel(QWidget):
         self.use_all.setVisible(any(isinstance(one, LeftOut) for one in corrections))
         rate = next((one.rate for one in corrections if isinstance(one, CaptureRate)), None)
         self.rate.setCurrentIndex(max(0, self.rate.findData(rate)))
-        research = pain.evidence == "research"
-        verdict = tr("research") if research else pain.level.words.lower() if pain.level else tr("none yet")
-        self.heading.setText(tr("Pain score: {verdict}").format(verdict=verdict))
-        lines = [pain.reason or tr("Scored when the whole video has been read.")]
-        if pain.score is not None and not pain.reason:
-            clips = tr("1 short clip") if pain.clips[0].short else counted(len(pain.clips), "clip", "clips")
-            lines = [
-                tr("{score:.2f} of 1, over {clips}. {research}").format(
-                    score=pain.score, clips=clips, research=_RESEARCH * research
-                )
-            ]
-        for one in dog.work.pain_labels.values() if dog.work else ():
-            when = (
-                tr(", {start:.1f} to {end:.1f} s").format(start=one.span[0], end=one.span[1])
-                if one.span
-                else ""
-            )
-            lines.append(
-                tr("Labelled {label}{when} by {author}. {note}").format(
-                    label=tr("in pain") if one.in_pain else tr("not in pain"),
-                    when=when,
-                    author=one.author,
-                    note=one.note,
-                )
-            )
-        self.score.setText("\n".join(lines))
+        self.pain.show_dog(dog)

@@ -59,7 +59,7 @@ class Menus:
                 [action(window, tr("Quit"), "Ctrl+Q", window.close)],
             ],
             tr("&Edit"): [[editor.undo, editor.redo], [editor.toggle], [*viewer.marks, files.leave_out]],
-            tr("&View"): [list(viewer.layers.values()), viewer.zooms, self._themes()],
+            tr("&View"): [list(viewer.layers.values()), [viewer.research], viewer.zooms, self._themes()],
             tr("&Go"): [
                 [viewer.player.play_action, *viewer.steps],
                 [panel.previous, panel.following],

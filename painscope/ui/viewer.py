@@ -66,6 +66,14 @@ class Viewer(QWidget):
             action(self, tr("Clear the span"), "U", self.clear_span),
         ]
         self.layers = {layer: self._layer_action(layer, key) for layer, key in _LAYER_KEYS.items()}
+        self.research = action(
+            self,
+            tr("Research view"),
+            "R",
+            self._switch_research_view,
+            tr("The score, clip curve and heatmap of a dog pain model that is not tested."),
+        )
+        self.research.setCheckable(True)
         self.zooms = [
             action(self, tr("Zoom out"), "-", lambda: self.canvas.zoom(1 / 1.5)),
             action(self, tr("Zoom in"), "+", lambda: self.canvas.zoom(1.5)),
@@ -108,6 +116,12 @@ class Viewer(QWidget):
         toggler.setChecked(layer is not Layer.HEAT)
         toggle()
         return toggler
+
+    def _switch_research_view(self) -> None:
+        if self.layers[Layer.HEAT].isChecked() != self.research.isChecked():
+            self.layers[Layer.HEAT].trigger()
+        self._charted = ()
+        self._show_timeline()
 
     def _open(self) -> None:
         path = self._selection.entry.path if self._selection.entry else ""
@@ -172,9 +186,8 @@ class Viewer(QWidget):
                 for one in entry.document.corrections.values()
                 if isinstance(one, LeftOut)
             ]
-            self.timeline.show_chart(
-                timeline(dog, (page * length, (page + 1) * length), left_out, with_pain=True)
-            )
+            with_pain = dog.pain.evidence == "tested" or self.research.isChecked()
+            self.timeline.show_chart(timeline(dog, (page * length, (page + 1) * length), left_out, with_pain))
 
     def _draw(self, picture: Picture) -> None:
         entry, result = self._selection.entry, self._selection.result

@@ -99,6 +99,7 @@ class Window(QMainWindow):
         library.names_changed.connect(self._offer_tabs)
         self.selection.updated.connect(self._show_close_ups)
         self.viewer.redrawn.connect(self._show_close_ups)
+        self.viewer.research.toggled.connect(self.panel.dog.pain.set_research_view)
         self.viewer.layer_toggled.connect(self.panel.sheep.close_up.show_layer)
         self.panel.sheep.close_up.show_layer(Layer.HEAT, False)
         self.tabs.currentChanged.connect(self._show_close_ups)
