@@ -1,6 +1,8 @@
 """What users stored with earlier versions opens whole. Findings are derived, so they are not pinned here."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import msgspec
@@ -11,6 +13,7 @@ from commands import run
 
 from painscope.analysis.engine import default_engine
 from painscope.core.corrections import CaptureRate, LeftOut, Mark
+from painscope.core.errors import PainscopeError
 from painscope.core.skeleton import DOG, SHEEP_FACE
 from painscope.core.species import load_species
 from painscope.dog.gait.summary import gait_features
@@ -18,6 +21,7 @@ from painscope.editing.document import Document
 from painscope.editing.stored import analyse_in
 from painscope.inference import library
 from painscope.records.workspace import Workspace
+from painscope.ui.window import Window
 
 FIXTURES = Path(__file__).parent / "fixtures/format-1"
 NOSE = DOG["nose"]
@@ -141,6 +145,36 @@ def test_an_added_species_keeps_its_result_and_its_file_still_loads(clinic, home
     shutil.copy(FIXTURES / "rabbit.json", home / "species")
     assert load_species("rabbit") == others.species
     assert others.species.names == ("left_eye", "right_eye", "nose")
+
+
+def test_a_list_never_shows_an_older_versions_summary(qtbot, clinic):
+    clinic.database.rows("UPDATE findings SET summary = 'No limb stands out', worst = 'WORTH_A_LOOK'")
+    qtbot.addWidget(window := Window(clinic))
+    entries = window.library.entries
+    assert not any("stands out" in entry.state or entry.finding.standing for entry in entries)
+    qtbot.waitUntil(lambda: all(entry.finding.current for entry in entries), timeout=60_000)
+    assert "right foreleg" in entries[0].state and entries[3].finding.standing.flagged
+    assert [one.finding for one in clinic.recordings.all()] == [entry.finding for entry in entries]
+
+
+def test_the_file_is_backed_up_as_it_was_before_its_format_changes(clinic):
+    (backup,) = clinic.database.backups.all()
+    with closing(sqlite3.connect(backup)) as before:
+        assert before.execute("PRAGMA user_version").fetchall() == [(1,)]
+
+
+def test_an_old_workspace_that_is_read_only_opens_all_the_same(tmp_path, monkeypatch):
+    path, connect = shutil.copytree(FIXTURES, tmp_path / "clinic") / "clinic.painscope", sqlite3.connect
+
+    def read_only(name, **options):
+        return connect(f"{name.as_uri()}?mode=ro" if name == path else name, uri=True, **options)
+
+    monkeypatch.setattr(sqlite3, "connect", read_only)
+    with Workspace(path) as workspace:
+        assert len(document(workspace, "flock.png").result.faces) == 3
+        with pytest.raises(PainscopeError, match="is read-only"):
+            workspace.animals.add("Bo", "dog")
+    assert path.read_bytes() == (FIXTURES / path.name).read_bytes()
 
 
 def put_to_use(archive):

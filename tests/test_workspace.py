@@ -68,7 +68,7 @@ def test_a_format_1_workspace_opens_whole(tmp_path):
 
 @pytest.mark.parametrize(
     ("statement", "cause"),
-    [("PRAGMA user_version = 2", "newer Painscope"), ("PRAGMA application_id = 7", "not a Painscope")],
+    [("PRAGMA user_version = 99", "newer Painscope"), ("PRAGMA application_id = 7", "not a Painscope")],
 )
 def test_a_newer_or_foreign_file_is_refused_and_left_alone(tmp_path, statement, cause):
     Workspace(path := tmp_path / "a.painscope").close()
@@ -192,15 +192,16 @@ def test_deleting_an_animal_leaves_no_trace_of_it_and_all_of_the_others(workspac
     for animal, tag in enumerate(("UK0042", "UK0043")):
         photo.do(edits.identify([photo.subject(animal=animal)], workspace.animals.tagged(tag, None)))
     photo.do(edits.set_note(photo.subject(), "a private note"))
+    workspace.database.back_up()
     for name, species in (("Rexford", "dog"), ("UK0042", "sheep")):
         forget_animal(workspace, workspace.animals.find(name, species).id)
     assert [one.name for one in workspace.animals.all().values()] == [
         "UK0043"
     ] and not workspace.animals.visits()
     assert [face.box[0] for face in photo.document.result.faces] == [130]
-    assert not any(
-        trace in workspace.path.read_bytes() for trace in (b"Rexford", b"UK0042", b"private", b"walk.mp4")
-    )
+    stored = b"".join(path.read_bytes() for path in workspace.path.parent.rglob("*") if path.is_file())
+    assert not any(trace in stored for trace in (b"Rexford", b"UK0042", b"private", b"walk.mp4"))
+    assert len(workspace.database.backups.all()) == 1
     assert (tmp_path / "walk.mp4").exists()
 
 

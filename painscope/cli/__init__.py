@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import typer
 
-from painscope.cli import analyse, convert, gait, models, training, window
+from painscope.cli import analyse, convert, gait, models, training, window, workspace
 from painscope.cli.jobs import conclude
 from painscope.core.log import explain, start_log
 
@@ -22,6 +22,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "gait": gait.gait,
     "report": gait.report,
     "convert": convert.convert,
+    "restore": workspace.restore,
     "train": training.train,
     "retrain": training.retrain,
     "evaluate": training.evaluate,

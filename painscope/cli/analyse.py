@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, BadParameter, Exit, Option
 
+from painscope.cli.workspace import open_workspace
 from painscope.core.errors import PainscopeError
 
 if TYPE_CHECKING:
@@ -67,7 +68,6 @@ def analyse(
     from painscope.core.summary import summary
     from painscope.editing.stored import analyse_in
     from painscope.media.files import expand
-    from painscope.records.workspace import Workspace
     from painscope.reports.overlays import export_overlay
     from painscope.reports.tables import COLUMNS, result_rows, write_csv
 
@@ -85,7 +85,7 @@ def analyse(
 
     with (
         Progress(console=console, transient=True, disable=not console.is_terminal) as progress,
-        Workspace(workspace) if workspace else nullcontext() as store,
+        open_workspace(workspace) if workspace else nullcontext() as store,
     ):
         bar = progress.add_task("Analysing", total=len(files))
         watch = Watch(on_progress=lambda share: progress.update(bar, completed=done + share))

@@ -11,6 +11,7 @@ from typer import Argument, BadParameter, Exit, Option
 
 from painscope.cli.analyse import FilmedAt, frame_rate, refuse_to_overwrite, write_json
 from painscope.cli.convert import NameMap
+from painscope.cli.workspace import open_workspace
 
 
 def gait(
@@ -66,13 +67,15 @@ def report(
         raise BadParameter("give the videos that it applies to.", param_hint="--filmed-at")
     from painscope.editing.visits import analysed_visit
     from painscope.media.files import expand
-    from painscope.records.workspace import Workspace
     from painscope.reports.overlays import export_overlay
     from painscope.reports.visit_report import write_measures, write_report
 
     files = list(expand(paths or []))
     refuse_to_overwrite(files, [pdf, csv_file], workspace)
-    with TemporaryDirectory() as scratch, Workspace(workspace or Path(scratch, "visit.painscope")) as store:
+    with (
+        TemporaryDirectory() as scratch,
+        open_workspace(workspace or Path(scratch, "visit.painscope")) as store,
+    ):
         record, problems = analysed_visit(
             store,
             files,

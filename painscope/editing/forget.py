@@ -25,6 +25,7 @@ def forget_animal(workspace: Workspace, animal: int) -> set[int]:
         for recording in filed:
             workspace.recordings.remove(recording)
         workspace.animals.remove(animal)
+    workspace.database.renew_backups()
     return filed | seen_in
 
 

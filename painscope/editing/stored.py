@@ -16,7 +16,7 @@ from painscope.editing.document import Document
 from painscope.editing.history import History
 from painscope.editing.track_edits import set_capture_rate
 from painscope.media.files import check_readable, is_video
-from painscope.records.recordings import Finding
+from painscope.records.recordings import Finding, Recording
 from painscope.records.workspace import Rescored, Workspace
 
 _SAVE_EVERY_SECONDS = 10
@@ -26,6 +26,24 @@ def finding_of(result: Result) -> Finding:
     flagged = [face.judgement for face in result.faces if face.judgement.standing.flagged]
     worst = min(flagged, key=lambda judgement: judgement.urgency).standing.name if flagged else None
     return Finding(summary(result), worst, result.sheep_seen, result.status == "ok")
+
+
+def derived_findings(workspace: Workspace, recordings: list[Recording]) -> dict[int, Finding]:
+    findings = {}
+    for recording in recordings:
+        try:
+            findings[recording.id] = finding_of(Document.load(workspace, recording).result)
+        except PainscopeError as error:
+            findings[recording.id] = Finding(str(error), None, 0, False)
+    return findings
+
+
+def renew_findings(workspace: Workspace, findings: dict[int, Finding]) -> None:
+    """Where they are still outdated. They are only a cache, so a failure is no matter."""
+    with suppress(PainscopeError), workspace.database.transaction():
+        for number, finding in findings.items():
+            if workspace.recordings.get(number).outdated:
+                workspace.recordings.set_finding(number, finding)
 
 
 def analyse_in(
@@ -67,7 +85,8 @@ def analyse_in(
                 document = document.with_answers(rescore_in(workspace, document, watching))
         tell(document)
         if (finding := finding_of(document.result)) != document.recording.finding:
-            workspace.recordings.set_finding(recording.id, finding)
+            with suppress(PainscopeError):
+                workspace.recordings.set_finding(recording.id, finding)
         return replace(document.result, path=path)
 
     return explained(path, run)

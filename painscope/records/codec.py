@@ -15,6 +15,8 @@ from painscope.dog.calibration import regraded
 from painscope.dog.gait.assess import gait_of_track
 from painscope.dog.repair import repair
 
+UNREADABLE = (msgspec.DecodeError, ValueError, TypeError)
+"""What decoding damaged content raises."""
 Stored = TypeVar("Stored")
 _corrections = msgspec.json.Decoder(Correction)
 

@@ -1,5 +1,6 @@
 """Joins an edit with what another window has saved to the same correction."""
 
+import re
 from typing import Any
 
 from msgspec.structs import asdict, replace
@@ -37,3 +38,11 @@ def _merged_entries(old: dict[str, Any], new: dict[str, Any], stored: dict[str, 
         name: value for name, value in stored.items() if name in new or name not in old or old[name] != value
     }
     return kept | {name: value for name, value in new.items() if name not in old or old[name] != value}
+
+
+def both_texts(first: str, second: str) -> str:
+    """One alone if the other is a part of it, in whole words."""
+    for whole, part in ((first, second), (second, first)):
+        if not part or re.search(rf"(?<![\w.,]){re.escape(part)}(?![.,]?\w)", whole):
+            return whole
+    return f"{first} / {second}"

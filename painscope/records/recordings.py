@@ -2,21 +2,26 @@
 
 import hashlib
 import os
+import sys
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from painscope.core.errors import PainscopeError
+from painscope.core.language import tr
 from painscope.core.scale import Standing
 from painscope.media.dates import date_taken
 from painscope.media.files import expand
 from painscope.records.database import Database
+from painscope.records.faults import ReadOnly
 
 _CHUNK_BYTES = 1 << 24
 _TABLES = "recordings LEFT JOIN findings ON recording = id"
 _PATHS = ", ".join(f"CAST(coalesce({kind}_path, '?') AS BLOB)" for kind in ("relative", "absolute"))
 """A damaged path reads as a file that has moved, which can be found again."""
-_COLUMNS = f"id, {_PATHS}, date, species, visit, summary, worst, sheep, whole"
+_COLUMNS = f"id, {_PATHS}, date, species, visit, summary, worst, sheep, whole, made_by"
 
 
 @dataclass(frozen=True)
@@ -28,13 +33,25 @@ class Finding:
     """The name of its worst flagged standing."""
     sheep: int
     whole: bool
+    current: bool = True
+    """If not, other code or an earlier result made it: its words and its standing are withheld."""
 
     @property
     def standing(self) -> Standing | None:
-        """Older workspaces name a level, or "WORTH_A_LOOK"."""
-        if not self.worst:
-            return None
-        return Standing.CATCH if self.worst in ("CATCH", "SEVERE") else Standing.WATCH
+        return Standing[self.worst] if self.worst else None
+
+
+@cache
+def _this_code() -> str:
+    """Changes with any rule or word, so that nobody has to remember to raise a number. An app has no sources."""
+    sources = sorted(Path(__file__).parent.parent.rglob("*.py")) or [Path(sys.executable)]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]
+
+
+def _finding(summary: str, worst: str | None, sheep: int, whole: bool, made_by: str) -> Finding:
+    if made_by == _this_code():
+        return Finding(summary, worst, sheep, whole)
+    return Finding(tr("Working out its findings…"), None, sheep, whole, current=False)
 
 
 @dataclass(frozen=True)
@@ -46,6 +63,10 @@ class Recording:
     """Set by a person; None leaves it to be recognised."""
     visit: int | None
     finding: Finding | None
+
+    @property
+    def outdated(self) -> bool:
+        return self.finding is not None and not self.finding.current
 
 
 def content_hash(path: Path, check_cancelled: Callable[[], None] = lambda: None) -> str:
@@ -91,7 +112,7 @@ class Recordings:
                 date,
                 species,
                 visit,
-                None if found[0] is None else Finding(*found),
+                None if found[0] is None else _finding(*found),
             )
             for number, relative, absolute, date, species, visit, *found in self._database.rows(
                 query, *values
@@ -152,7 +173,8 @@ class Recordings:
                     f"{path} has changed since it was analysed. Open it to analyse it as it is now, or choose "
                     "Workspace, Find moved files to point to the original."
                 )
-            self.register(path)
+            with suppress(ReadOnly):
+                self.register(path)
 
     def relink(self, folder: Path, check_cancelled: Callable[[], None] = lambda: None) -> int:
         """Find, by content, the recordings that are in this folder. Returns how many had moved."""
@@ -175,8 +197,11 @@ class Recordings:
         self._database.rows("UPDATE recordings SET visit = ? WHERE id = ?", visit, recording)
 
     def set_finding(self, recording: int, finding: Finding) -> None:
-        values = (recording, finding.summary, finding.worst, finding.sheep, finding.whole)
-        self._database.rows("INSERT OR REPLACE INTO findings VALUES (?, ?, ?, ?, ?)", *values)
+        values = (recording, finding.summary, finding.worst, finding.sheep, finding.whole, _this_code())
+        self._database.rows("INSERT OR REPLACE INTO findings VALUES (?, ?, ?, ?, ?, ?)", *values)
+
+    def outdate_finding(self, recording: int) -> None:
+        self._database.rows("UPDATE findings SET made_by = '' WHERE recording = ?", recording)
 
     def remove(self, recording: int) -> None:
         """With its predictions and corrections. The file itself is not touched."""

@@ -9,8 +9,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self
 
-import msgspec
-
 from painscope.core.corrections import Correction, Corrections
 from painscope.core.dogs import Clip
 from painscope.core.errors import PainscopeError
@@ -19,13 +17,22 @@ from painscope.core.home import home
 from painscope.core.results import Result
 from painscope.core.sheep import Judgement
 from painscope.records.animals import Animals
-from painscope.records.codec import Progress, from_json, pack, pack_result, to_json, unpack, unpack_result
+from painscope.records.codec import (
+    UNREADABLE,
+    Progress,
+    from_json,
+    pack,
+    pack_result,
+    to_json,
+    unpack,
+    unpack_result,
+)
+from painscope.records.copies import merge_conflicted_copies
 from painscope.records.database import Database
 from painscope.records.merge import merged
 from painscope.records.recordings import Recording, Recordings
 
 SUFFIX = ".painscope"
-_UNREADABLE = (msgspec.DecodeError, ValueError, TypeError)
 
 
 def default_workspace() -> Path:
@@ -60,9 +67,13 @@ class Rescored:
 
 class Workspace:
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.path = Path(path)
-        self.database = Database(self.path)
+        self.database = Database(Path(path))
+        merge_conflicted_copies(self.database)
         self.recordings, self.animals = Recordings(self.database), Animals(self.database)
+
+    @property
+    def path(self) -> Path:
+        return self.database.path
 
     def __enter__(self) -> Self:
         return self
@@ -74,10 +85,10 @@ class Workspace:
         self.database.close()
 
     @contextmanager
-    def _undamaged(self, what: str, remedy: str = "Open a backup of the workspace.") -> Iterator[None]:
+    def _undamaged(self, what: str, remedy: str) -> Iterator[None]:
         try:
             yield
-        except _UNREADABLE as error:
+        except UNREADABLE as error:
             raise PainscopeError(f"{what} in {self.path.name} is damaged ({error}). {remedy}") from error
 
     def outside_version(self) -> int:
@@ -97,7 +108,7 @@ class Workspace:
     def is_finished(self, recording: int) -> bool:
         """Whether the stored analysis reached the end of the file, or of what can be read of it."""
         rows = self.database.rows("SELECT result FROM predictions WHERE recording = ?", recording)
-        with suppress(*_UNREADABLE):
+        with suppress(*UNREADABLE):
             return any(not unpack(content, Progress).stopped for (content,) in rows)
         return False
 
@@ -113,6 +124,7 @@ class Workspace:
             self.database.rows(
                 "INSERT OR REPLACE INTO predictions VALUES (?, ?, ?)", recording, models, content
             )
+            self.recordings.outdate_finding(recording)
 
     def clear_prediction(self, recording: int) -> None:
         with self.database.transaction():
@@ -137,7 +149,7 @@ class Workspace:
         rows = self.database.rows(
             "SELECT key, value FROM corrections WHERE recording = ? ORDER BY key", recording
         )
-        with self._undamaged("A correction"):
+        with self._undamaged("A correction", "Close the workspace and open it again, to rebuild it."):
             return {key: from_json(value) for key, value in rows}
 
     def corrected_recordings(self) -> set[int]:

@@ -1,10 +1,13 @@
 """Starts the window."""
 
+import shutil
 import signal
 import sys
 import threading
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
@@ -13,6 +16,8 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 from painscope.core.errors import PainscopeError
 from painscope.core.language import tr
 from painscope.core.log import explain
+from painscope.records.faults import Damaged, explained
+from painscope.records.restore import repair, restore
 from painscope.records.workspace import SUFFIX, Workspace, default_workspace
 from painscope.ui.dialogs import confirm
 from painscope.ui.settings import Settings
@@ -20,19 +25,82 @@ from painscope.ui.themes import use_theme
 from painscope.ui.window import Window
 
 
-def _first_workspace(path: Path) -> Workspace | None:
-    """Someone who started from an icon sees no terminal, so the cause is shown, with a way on."""
-    while True:
-        try:
-            return Workspace(path)
-        except PainscopeError as error:
-            if not confirm(None, tr("{error}\n\nOpen or make another workspace?").format(error=error)):
+def _opened(path: Path) -> Workspace | None:
+    """A damaged one is rebuilt, if the user agrees."""
+    try:
+        return Workspace(path)
+    except Damaged as error:
+        question = tr("Rebuild it now? The damaged file is kept too.")
+        if not confirm(None, f"{error.cause}\n\n{error.offer} {question}"):
+            return None
+    done = repair(path)
+    workspace = Workspace(path)
+    workspace.database.notify(done)
+    return workspace
+
+
+class Windows:
+    """The windows that were opened, each with its workspace."""
+
+    def __init__(self) -> None:
+        self.all: list[Window] = []
+
+    def open(self, path: Path) -> Window | None:
+        if not (workspace := _opened(path)):
+            return None
+        window = Window(workspace)
+        window.workspace_menu.workspace_chosen.connect(self.open)
+        window.workspace_menu.backup_chosen.connect(partial(self._restore, path))
+        window.show()
+        self.all.append(window)
+        return window
+
+    def open_first(self, path: Path) -> Window | None:
+        """Someone who started from an icon sees no terminal, so the cause is shown, with a way on."""
+        while True:
+            question = tr("Open or make another workspace?")
+            try:
+                if window := self.open(path):
+                    return window
+            except PainscopeError as error:
+                question = f"{error}\n\n{question}"
+            if not confirm(None, question):
                 return None
-        options = QFileDialog.Option.DontConfirmOverwrite
-        if chosen := QFileDialog.getSaveFileName(None, tr("Workspace"), filter=f"*{SUFFIX}", options=options)[
-            0
-        ]:
-            path = Path(chosen.removesuffix(SUFFIX) + SUFFIX)
+            options = QFileDialog.Option.DontConfirmOverwrite
+            chosen, _ = QFileDialog.getSaveFileName(
+                None, tr("Workspace"), filter=f"*{SUFFIX}", options=options
+            )
+            path = Path(chosen.removesuffix(SUFFIX) + SUFFIX) if chosen else path
+
+    def close(self, path: Path | None = None) -> bool:
+        """Those of one workspace, or all. False if the user keeps one open."""
+        for window in list(self.all):
+            workspace = window.library.workspace
+            if path is None or workspace.database.backups.workspace.resolve() == path.resolve():
+                if window.isVisible() and not window.close():
+                    return False
+                workspace.close()
+                self.all.remove(window)
+        return True
+
+    def _restore(self, path: Path, backup: Path) -> None:
+        QApplication.setQuitOnLastWindowClosed(False)
+        try:
+            # Closing makes a backup, which may roll the chosen one out.
+            with explained(backup), TemporaryDirectory() as scratch:
+                chosen = Path(shutil.copy(backup, scratch))
+                if not self.close(path):
+                    return
+                try:
+                    outcome = restore(path, chosen)
+                except PainscopeError as error:
+                    outcome = str(error)
+            if window := self.open_first(path):
+                window.library.workspace.database.notify(outcome)
+            elif not any(one.isVisible() for one in self.all):
+                QApplication.quit()
+        finally:
+            QApplication.setQuitOnLastWindowClosed(True)
 
 
 def run(paths: list[str]) -> int:
@@ -41,22 +109,15 @@ def run(paths: list[str]) -> int:
     app.setApplicationName("Painscope")
     app.setWindowIcon(QIcon(str(files("painscope") / "resources/icon.png")))
     use_theme(Settings().text("theme"))
-    windows: list[Window] = []
-
-    def show(workspace: Workspace) -> None:
-        windows.append(Window(workspace))
-        windows[-1].workspace_menu.workspace_chosen.connect(lambda path: show(Workspace(path)))
-        windows[-1].show()
-
+    windows = Windows()
     workspaces = [path for path in paths if path.lower().endswith(SUFFIX)]
-    if not (first := _first_workspace(Path(workspaces[0]) if workspaces else default_workspace())):
+    if not (first := windows.open_first(Path(workspaces[0]) if workspaces else default_workspace())):
         return 1
-    show(first)
-    windows[0].open_paths(path for path in paths if path not in workspaces)
+    first.open_paths(path for path in paths if path not in workspaces)
 
     def report(error: BaseException | None) -> None:
-        if error:
-            windows[-1].problem.emit(explain(error, "That"))
+        if error and windows.all:
+            windows.all[-1].problem.emit(explain(error, "That"))
 
     sys.excepthook, threading.excepthook = (
         lambda _, error, __: report(error),
@@ -67,4 +128,6 @@ def run(paths: list[str]) -> int:
     heartbeat = QTimer(interval=250)
     heartbeat.timeout.connect(lambda: None)
     heartbeat.start()
-    return app.exec()
+    status = app.exec()
+    windows.close()
+    return status

@@ -1,6 +1,8 @@
 """The workspace's files, and those that are being added to it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -13,14 +15,16 @@ from painscope.core.language import tr
 from painscope.core.results import Result
 from painscope.editing.document import Document
 from painscope.editing.history import History
-from painscope.editing.stored import finding_of
+from painscope.editing.stored import derived_findings, finding_of, renew_findings
 from painscope.records.recordings import Finding, Recording
 from painscope.records.workspace import Workspace
 from painscope.ui.analyser import Analyser, Task
-from painscope.ui.background import Background
+from painscope.ui.background import Background, Latest
 from painscope.ui.widgets import ModelIndex, plain_tooltip, standing_icon
 
 SEARCH_ROLE = Qt.ItemDataRole.UserRole
+_FINDINGS_AT_ONCE = 10
+"""Between such batches, a file that the user picks is read."""
 
 
 @dataclass(eq=False)
@@ -86,6 +90,9 @@ class Library(QAbstractListModel):
         """By recording: its patient, or its sheep's tags."""
         self._index()
         self.read_names()
+        self._renewed: set[int] = set()
+        self._findings = Latest(self.background, self._plan_findings, self._show_findings)
+        self._findings.request()
         analyser.listed.connect(self._add)
         analyser.found.connect(self._store)
         analyser.finished_task.connect(self._finish)
@@ -158,6 +165,30 @@ class Library(QAbstractListModel):
             ]
         )
         self.read_names()
+        self._findings.request()
+
+    def _plan_findings(self) -> Callable[[], dict[int, Finding]]:
+        outdated = (entry.recording for entry in self.entries if entry.recording and entry.recording.outdated)
+        batch = list(islice(outdated, _FINDINGS_AT_ONCE))
+        # Each is stored once, or two versions with one workspace open would rewrite each other's for ever.
+        unstored = {recording.id for recording in batch} - self._renewed
+        self._renewed |= unstored
+
+        def work() -> dict[int, Finding]:
+            findings = derived_findings(self.workspace, batch)
+            if unstored:
+                renew_findings(self.workspace, {number: findings[number] for number in unstored})
+            return findings
+
+        return work
+
+    def _show_findings(self, findings: dict[int, Finding]) -> None:
+        for entry in self.entries if findings else ():
+            if (recording := entry.recording) and recording.outdated and recording.id in findings:
+                entry.recording = replace(recording, finding=findings[recording.id])
+                self.dataChanged.emit(self.index_of(entry), self.index_of(entry))
+        if findings:
+            self._findings.request()
 
     def load(self, entry: Entry) -> None:
         """Reads a stored result, and goes on with an analysis that was interrupted."""

@@ -2,23 +2,27 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
 from painscope.core.language import counted, tr
+from painscope.records import backups
+from painscope.records.copies import merge_workspace
 from painscope.records.workspace import SUFFIX
 from painscope.ui import dialogs
 from painscope.ui.analyser import Analyser
 from painscope.ui.exports import Exports
 from painscope.ui.library import Library
 from painscope.ui.selection import Selection
-from painscope.ui.widgets import action
+from painscope.ui.widgets import action, choice
 
 _KIND = tr("Painscope workspace (*{suffix})").format(suffix=SUFFIX)
+_NOTICE_MILLISECONDS = 500
 
 
 class WorkspaceMenu(QObject):
     workspace_chosen = Signal(object)
+    backup_chosen = Signal(object)
 
     def __init__(
         self, window: QWidget, library: Library, selection: Selection, analyser: Analyser, exports: Exports
@@ -30,6 +34,8 @@ class WorkspaceMenu(QObject):
             action(window, tr("New workspace…"), "", self._new),
             action(window, tr("Open a workspace…"), "", self._open),
             action(window, tr("Find moved files…"), "", self._relink),
+            action(window, tr("Merge another workspace into this one…"), "", self._merge),
+            action(window, tr("Restore a backup…"), "", self._restore),
             action(window, tr("Your name on corrections…"), "", self._set_author),
         ]
         self.file_actions = [
@@ -44,6 +50,37 @@ class WorkspaceMenu(QObject):
             action(window, tr("Clear this file's predictions"), "", self._clear),
             action(window, tr("Remove this file from the workspace…"), "", self._remove),
         ]
+        database = self._workspace.database
+        backing_up = QTimer(self, interval=1000 * backups.EVERY.seconds)
+        backing_up.timeout.connect(lambda: library.background.run(database.back_up, lambda _: None))
+        backing_up.start()
+        listening = QTimer(self, interval=_NOTICE_MILLISECONDS)
+        listening.timeout.connect(self._show_notice)
+        listening.start()
+
+    def _show_notice(self) -> None:
+        if (notices := self._workspace.database.notices) and self._window.isVisible():
+            dialogs.show_problem(self._window, notices.pop(0))
+
+    def _merge(self) -> None:
+        def merged(_: None) -> None:
+            self._library.read_again()
+            self._exports.status.emit(tr("Merged {name}.").format(name=Path(chosen).name))
+
+        if chosen := QFileDialog.getOpenFileName(self._window, tr("Merge a workspace"), filter=_KIND)[0]:
+            database = self._workspace.database
+            self._exports.background.run(lambda: merge_workspace(database, Path(chosen)), merged)
+
+    def _restore(self) -> None:
+        kept = self._workspace.database.backups.all()
+        if not kept:
+            dialogs.show_problem(self._window, tr("This workspace has no backup yet."))
+            return
+        times = choice(
+            {f"{n}. {backups.time_of(one):%Y-%m-%d %H:%M:%S}": str(one) for n, one in enumerate(kept, 1)}
+        )
+        if answer := dialogs.ask(self._window, tr("Restore a backup"), [(tr("Go back to"), times)]):
+            self.backup_chosen.emit(Path(str(answer[0])))
 
     def _new(self) -> None:
         # A workspace of that name is opened, never replaced.
