@@ -15,7 +15,7 @@ def encode(
     path, pictures, times=None, codec="libx264", pix_fmt="yuv420p", options=None, muxer=None, prepare=None
 ):
     times = np.arange(len(pictures)) / 30 if times is None else times
-    tick = Fraction(1, 30) if path.suffix in (".avi", ".mpg") else TICK
+    tick = Fraction(1, 30) if path.suffix == ".avi" or codec == "mpeg2video" else TICK
     with av.open(str(path), "w", options=muxer or {}) as file:
         # Lossless where it can be: x264's lossy output is not the same on every run.
         default = {"qp": "12" if options else "0", "preset": "veryfast"} if codec == "libx264" else {}

@@ -3,7 +3,7 @@ import zlib
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, PngImagePlugin
 
 from painscope.core.errors import PainscopeError
 from painscope.core.output import unused_path, whole_file
@@ -50,6 +50,68 @@ def test_every_exif_orientation_is_upright(tmp_path, orientation, suffix):
 def test_other_pixel_formats_read_as_rgb(tmp_path, name, kind, image, expected):
     image.save(tmp_path / name, kind)
     np.testing.assert_allclose(read_photo(tmp_path / name), expected, atol=2)
+
+
+def hdr_options(kind, transfer):
+    if kind == "png":
+        (chunks := PngImagePlugin.PngInfo()).add(b"cICP", bytes([9, transfer, 0, 1]))
+        return {"pnginfo": chunks}
+    if kind == "heic":
+        return {"color_primaries": 9, "transfer_characteristics": transfer, "matrix_coefficients": 9}
+    # ICC.1:2022: a header, a table of one tag, and the tag.
+    table = struct.pack(">I4sII", 1, b"cicp", 144, 12)
+    return (
+        {"icc_profile": bytes(128) + table + b"cicp" + bytes([0, 0, 0, 0, 9, transfer, 0, 1])}
+        if kind == "jpg"
+        else {}
+    )
+
+
+@pytest.mark.parametrize("kind", ["heic", "avif", "png", "jpg"])
+@pytest.mark.parametrize(("transfer", "white"), [(16, 0.58), (18, 0.75)], ids=["PQ", "HLG"])
+def test_hdr_grey_and_white_cards_come_out_as_in_an_ordinary_photo(tmp_path, kind, transfer, white):
+    """The cards' signal levels are those of ITU-R BT.2408: 26 and 203 nits."""
+    cards = np.full((64, 128, 3), round(255 * 0.38), np.uint8)
+    cards[:, 64:] = round(255 * white)
+    Image.fromarray(cards).save(path := tmp_path / f"a.{kind}", quality=95, **hdr_options(kind, transfer))
+    if kind == "avif":
+        # Pillow writes only sRGB.
+        path.write_bytes(path.read_bytes().replace(b"nclx\0\x01\0\x0d", b"nclx" + bytes([0, 9, 0, transfer])))
+    np.testing.assert_allclose(read_photo(path)[30, [20, 100], 1], [108, 250], atol=6)
+    Image.fromarray(cards).save(path, quality=95)
+    np.testing.assert_allclose(read_photo(path)[30, [20, 100]], cards[30, [20, 100]], atol=2)
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("b.DNG", "b.DNG is a raw photo.*Export it as JPEG"),
+        ("b.cr3", "b.cr3 is a raw photo"),
+        ("b.jxl", "b.jxl is a kind of picture.*Save it as JPEG"),
+        ("b.mxf", "b.mxf is a kind of video.*Save it as MP4"),
+        (".b.HEIC.icloud", "^b.HEIC is in iCloud.*Download Now"),
+        (".b.mov.icloud", "^b.mov is in iCloud"),
+        ("b.mp4.crdownload", "b.mp4 has not finished downloading"),
+    ],
+)
+def test_a_photo_or_video_that_cannot_be_read_is_named_and_not_passed_over(tmp_path, name, message):
+    for one in (name, "a.jpg", "a.NEF", ".a.jpg.icloud", ".notes.txt.icloud", "._b.DNG", "a.xmp"):
+        (tmp_path / one).write_text("content")
+    assert expand([tmp_path]) == sorted([str(tmp_path / "a.jpg"), str(tmp_path / name)])
+    with pytest.raises(PainscopeError, match=message):
+        check_readable(tmp_path / name)
+
+
+def test_a_photo_that_has_left_for_icloud_is_not_called_missing(tmp_path):
+    (tmp_path / ".a.jpg.icloud").write_text("stub")
+    with pytest.raises(PainscopeError, match="is in iCloud"):
+        check_readable(tmp_path / "a.jpg")
+
+
+def test_a_raw_photo_under_another_name_does_not_give_its_preview(tmp_path):
+    Image.fromarray(UPRIGHT).save(tmp_path / "a.tif", tiffinfo={50706: bytes([1, 4, 0, 0])})
+    with pytest.raises(PainscopeError, match="is a raw photo"):
+        read_photo(tmp_path / "a.tif")
 
 
 def test_a_photo_that_is_cut_short_is_an_error_and_not_half_a_flock(tmp_path):

@@ -1,3 +1,4 @@
+from datetime import date
 from fractions import Fraction
 
 import av
@@ -6,6 +7,7 @@ import pytest
 from clips import encode, number_in, numbered
 
 from painscope.core.errors import PainscopeError
+from painscope.media.dates import date_taken
 from painscope.media.output import write_video
 from painscope.media.shots import CameraShift, CutFinder
 from painscope.media.video import Video
@@ -50,6 +52,110 @@ def test_seeking_gives_the_frame_that_reading_in_order_gives(tmp_path, name, cod
             frame = video.frame(index)
             assert (number_in(frame.pixels()), frame.time) == (index, pytest.approx(index / 30, abs=2e-3))
         assert video.damage is None
+
+
+@pytest.mark.parametrize(
+    "starts", [(0, 0, 0), (500, 100, 0), (0, 30_000, 2), (0, 1, 2)], ids=["restart", "back", "jump", "run on"]
+)
+@pytest.mark.parametrize(
+    ("suffix", "codec", "options"),
+    [
+        (".mts", "libx264", {"g": "6", "bf": "2"}),
+        (".ts", "mpeg2video", {"g": "6"}),
+        (".m2ts", "libx264", {"x264-params": "keyint=8:open-gop=1:bframes=3:b-adapt=0:scenecut=0"}),
+        (".mpg", "mpeg2video", {"bf": "2"}),
+    ],
+)
+def test_joined_parts_are_read_whole_on_one_clock(tmp_path, starts, suffix, codec, options):
+    parts = [
+        encode(
+            tmp_path / f"a{suffix}",
+            numbered(90)[30 * number :][:30],
+            1 + start + np.arange(30) / 30,
+            codec,
+            options=options,
+        ).read_bytes()
+        for number, start in enumerate(starts)
+    ]
+    (path := tmp_path / f"joined{suffix}").write_bytes(b"".join(parts))
+    with Video(path) as video:
+        assert [number_in(frame.pixels()) for frame in video.frames()] == list(range(90))
+        np.testing.assert_allclose(video.times, np.arange(90) / 30, atol=2e-3)
+        for index in (57, 3, 89, 30, 29, 60, 75, 31):
+            assert number_in(video.frame(index).pixels()) == index
+        assert video.damage is None
+
+
+def test_joined_matroska_files_are_read_whole(tmp_path):
+    parts = [encode(tmp_path / "a.mkv", numbered(60)[start:][:30]).read_bytes() for start in (0, 30)]
+    (path := tmp_path / "joined.mkv").write_bytes(b"".join(parts))
+    with Video(path) as video:
+        assert [number_in(frame.pixels()) for frame in video.frames()] == list(range(60))
+        assert number_in(video.frame(40).pixels()) == 40
+
+
+def test_a_hole_in_a_transport_stream_is_reported(tmp_path):
+    content = encode(tmp_path / "a.ts", noisy(30), codec="mpeg2video").read_bytes()
+    middle = len(content) // 188 // 2 * 188
+    (tmp_path / "a.ts").write_bytes(content[:middle] + content[middle + 3 * 188 :])
+    with Video(tmp_path / "a.ts") as video:
+        assert sum(1 for _ in video.frames()) >= 29 and "damaged after 0." in video.damage
+
+
+@pytest.mark.parametrize(
+    ("size", "matrix", "tag"),
+    [
+        ((1280, 720), "itu709", 2),
+        ((720, 1280), "itu709", 2),
+        ((1280, 720), "itu601", 6),
+        ((720, 576), "itu601", 2),
+        ((64, 64), "itu709", 1),
+    ],
+)
+def test_colours_follow_the_tag_or_else_the_size(tmp_path, size, matrix, tag):
+    picture = np.full((*size[::-1], 3), (200, 60, 30), np.uint8)
+    frame = av.VideoFrame.from_ndarray(picture, "rgb24").reformat(
+        format="yuv420p", dst_colorspace=matrix, dst_color_range="MPEG"
+    )
+    with av.open(str(tmp_path / "a.mp4"), "w") as file:
+        stream = file.add_stream("libx264", 30, options={"qp": "0", "preset": "ultrafast"})
+        stream.width, stream.height = size
+        frame.colorspace = stream.codec_context.colorspace = tag
+        file.mux(stream.encode(frame) + stream.encode())
+    with Video(tmp_path / "a.mp4") as video:
+        assert video.frame(0).raw.colorspace == tag
+        np.testing.assert_allclose(video.frame(0).pixels()[30, 30], (200, 60, 30), atol=4)
+
+
+def with_tags(path, **tags):
+    muxer = {"movflags": "use_metadata_tags"} if path.suffix != ".mkv" else {}
+    return encode(
+        path, numbered(3), muxer=muxer, prepare=lambda stream: stream.container.metadata.update(tags)
+    )
+
+
+@pytest.mark.parametrize("name", ["a.mov", "a.mkv"])
+@pytest.mark.parametrize(
+    "tags",
+    [
+        {
+            "com.apple.quicktime.creationdate": "2026-05-04T23:50:00-1100",
+            "creation_time": "2026-08-01T12:00:00Z",
+        },
+        {"com.apple.quicktime.creationdate": "2026-05-04T00:10:00+1300"},
+        {"com.apple.quicktime.creationdate": "lost", "date": "2026-05-04"},
+        {"com.samsung.android.utc_offset": "+1300", "creation_time": "2026-05-03T11:10:00Z"},
+    ],
+)
+def test_the_day_is_that_of_the_place_where_it_was_filmed(tmp_path, name, tags):
+    assert date_taken(with_tags(tmp_path / name, **tags)) == date(2026, 5, 4)
+
+
+def test_a_tag_that_is_not_utf8_does_no_harm(tmp_path):
+    path = with_tags(tmp_path / "a.mov", title="Zoe Zoe", date="2026-05-04")
+    path.write_bytes(path.read_bytes().replace(b"Zoe Zoe", "Zoë Zoë".encode("latin-1")))
+    with Video(path) as video:
+        assert (len(video), date_taken(path)) == (3, date(2026, 5, 4))
 
 
 @pytest.mark.parametrize("degrees", [0, 90, 180, 270])

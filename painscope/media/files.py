@@ -2,17 +2,23 @@
 
 import os
 import stat
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from painscope.core.errors import PainscopeError
 
 PHOTO_SUFFIXES = {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".tif", ".tiff", ".bmp"}
-PHOTO_SUFFIXES |= {".heic", ".heif", ".hif", ".avif"}
+PHOTO_SUFFIXES |= {".heic", ".heif", ".hif", ".avif", ".mpo"}
 VIDEO_SUFFIXES = {".mp4", ".m4v", ".mov", ".3gp", ".avi", ".mkv", ".webm", ".mts", ".m2ts", ".ts"}
-VIDEO_SUFFIXES |= {".mpg", ".mpeg", ".wmv"}
+VIDEO_SUFFIXES |= {".mpg", ".mpeg", ".wmv", ".asf", ".3g2", ".m2t", ".mod", ".tod", ".vob", ".qt"}
 MAX_FILES = 100_000
-_SUFFIXES = PHOTO_SUFFIXES | VIDEO_SUFFIXES
+_RAW_SUFFIXES = {".dng", ".arw", ".cr2", ".cr3", ".crw", ".nef", ".nrw", ".orf", ".pef", ".raf", ".rw2"}
+_RAW_SUFFIXES |= {".3fr", ".erf", ".gpr", ".iiq", ".mrw", ".raw", ".rwl", ".sr2", ".srw", ".x3f"}
+_OTHER_PHOTO_SUFFIXES = {".gif", ".jxl", ".jp2", ".jxr", ".psd", ".exr", ".insp"}
+_OTHER_VIDEO_SUFFIXES = {".flv", ".f4v", ".mxf", ".ogv", ".dv", ".dav", ".h264", ".264", ".h265", ".hevc"}
+_OTHER_VIDEO_SUFFIXES |= {".mjpg", ".mjpeg", ".rm", ".rmvb", ".insv", ".braw", ".r3d"}
+_SUFFIXES = PHOTO_SUFFIXES | VIDEO_SUFFIXES | _RAW_SUFFIXES | _OTHER_PHOTO_SUFFIXES | _OTHER_VIDEO_SUFFIXES
+_UNFINISHED_SUFFIXES = {".crdownload", ".part", ".partial"}
 
 
 def is_video(path: str | Path) -> bool:
@@ -22,8 +28,8 @@ def is_video(path: str | Path) -> bool:
 def expand(paths: Iterable[str | os.PathLike[str]]) -> list[str]:
     """Each file as given, and each folder's photos and videos, at any depth, in sorted order.
 
-    A folder that gives nothing, or cannot be listed, stands for itself, so that it is reported like any
-    other path that cannot be analysed.
+    Photos and videos that we cannot read are among them. A folder that gives nothing, or cannot be listed,
+    stands for itself. So each is reported like any other path that cannot be analysed.
     """
     found: list[str] = []
     for path in (os.fspath(path) for path in paths):
@@ -50,11 +56,53 @@ def _walk(top: str) -> list[str]:
             continue
         visited.add(place)
         subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
-        wanted = [name for name in names if name[0] != "." and Path(name).suffix.lower() in _SUFFIXES]
         # pathlib would tidy the folder's spelling, and results keep each path as it was given.
-        found += [os.path.join(folder, name) for name in wanted]  # noqa: PTH118
+        found += [os.path.join(folder, name) for name in _media_among(names)]  # noqa: PTH118
         _check_count(found, top)
     return sorted(found)
+
+
+def _meant_name(name: str) -> str:
+    """Of the file that an iCloud stub or an unfinished download stands for."""
+    if name.startswith(".") and name.endswith(".icloud"):
+        return name[1:].removesuffix(".icloud")
+    return Path(name).stem if Path(name).suffix.lower() in _UNFINISHED_SUFFIXES else name
+
+
+def _media_among(names: list[str]) -> Iterator[str]:
+    """Without second forms of a file that is there: a stub, or the raw twin of a JPEG."""
+    present = set(names)
+    photos = {Path(name).stem for name in names if Path(name).suffix.lower() in PHOTO_SUFFIXES}
+    for name in names:
+        meant = Path(_meant_name(name))
+        is_stub_of_present = meant.name != name and meant.name in present
+        is_twin = meant.suffix.lower() in _RAW_SUFFIXES and meant.stem in photos
+        if meant.suffix.lower() in _SUFFIXES and not (meant.name[0] == "." or is_stub_of_present or is_twin):
+            yield name
+
+
+def raw_photo_error(path: Path) -> PainscopeError:
+    return PainscopeError(
+        f"{path.name} is a raw photo, which Painscope cannot read. Export it as JPEG or HEIC."
+    )
+
+
+def _in_icloud_error(name: str) -> PainscopeError:
+    return PainscopeError(f"{name} is in iCloud, and not on this computer. In Finder, choose Download Now.")
+
+
+def _check_kind(path: Path) -> None:
+    suffix, meant = path.suffix.lower(), _meant_name(path.name)
+    if suffix in _UNFINISHED_SUFFIXES:
+        raise PainscopeError(f"{meant} has not finished downloading. Download it again.")
+    if meant != path.name:
+        raise _in_icloud_error(meant)
+    if suffix in _RAW_SUFFIXES:
+        raise raw_photo_error(path)
+    if suffix in _OTHER_PHOTO_SUFFIXES:
+        raise PainscopeError(f"{path.name} is a kind of picture that Painscope cannot read. Save it as JPEG.")
+    if suffix in _OTHER_VIDEO_SUFFIXES:
+        raise PainscopeError(f"{path.name} is a kind of video that Painscope cannot read. Save it as MP4.")
 
 
 def check_readable(path: Path) -> None:
@@ -69,10 +117,13 @@ def check_readable(path: Path) -> None:
             )
         if not stat.S_ISREG(details.st_mode):
             raise PainscopeError(f"{path.name} is not an ordinary file. Save the recording as a file first.")
+        _check_kind(path)
         if not details.st_size:
             raise PainscopeError(f"{path.name} is empty. Copy it from the camera again.")
         path.open("rb").close()
     except FileNotFoundError:
+        if os.path.lexists(path.parent / f".{path.name}.icloud"):
+            raise _in_icloud_error(path.name) from None
         raise PainscopeError(f"{path} does not exist. Check its name, and that its drive is there.") from None
     except OSError as error:
         raise PainscopeError(

@@ -1,5 +1,6 @@
 """Reads photos as upright 8-bit RGB."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,10 +12,16 @@ from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 from painscope.core.errors import PainscopeError
 from painscope.core.geometry import Array
 from painscope.media.crops import PADDING
+from painscope.media.files import raw_photo_error
+from painscope.media.hdr import to_sdr
 
 MAX_MEGAPIXELS = 250
 _STRIP_PIXELS = 1 << 18
 _FORMATS = ["JPEG", "PNG", "WEBP", "TIFF", "BMP", "HEIF", "AVIF"]
+_HEADER_BYTES = 1 << 18
+_COLOUR_TAGS = {"PNG": rb"(?s)\x00{3}\x04cICP(.)(.)", "AVIF": rb"(?s)colrnclx\x00(.)\x00(.)"}
+_COLOUR_TAG_IN_PROFILE = rb"(?s)cicp\x00{4}(.)(.)"
+_SRGB = (1, 13)
 
 pillow_heif.register_heif_opener()
 # Pillow's own limit is below what phones make; ours is checked before any pixel is decoded.
@@ -23,8 +30,9 @@ Image.MAX_IMAGE_PIXELS = None
 
 def read_photo(path: Path) -> Array:
     with open_photo(path) as photo:
+        colours = _colour_codes(photo, path)
         ImageOps.exif_transpose(photo, in_place=True)
-        return _rgb(photo)
+        return _rgb(photo, colours)
 
 
 def photo_size(path: Path) -> tuple[int, int]:
@@ -38,6 +46,9 @@ def photo_size(path: Path) -> tuple[int, int]:
 def open_photo(path: Path) -> Iterator[Image.Image]:
     try:
         with Image.open(path, formats=_FORMATS) as photo:
+            if photo.format == "TIFF" and ExifTags.Base.DNGVersion in photo.getexif():
+                # Pillow would read its small preview.
+                raise raw_photo_error(path)
             if photo.width * photo.height > MAX_MEGAPIXELS * 1e6:
                 raise PainscopeError(
                     f"{path.name} is {photo.width} x {photo.height} pixels, over the limit of "
@@ -54,7 +65,20 @@ def open_photo(path: Path) -> Iterator[Image.Image]:
         ) from error
 
 
-def _rgb(photo: Image.Image) -> Array:
+def _colour_codes(photo: Image.Image, path: Path) -> tuple[int, int]:
+    """The primaries and the transfer function, by ITU-T H.273. Pillow reads neither from a PNG or an AVIF."""
+    if nclx := photo.info.get("nclx_profile"):
+        return nclx["color_primaries"], nclx["transfer_characteristics"]
+    profile = photo.info.get("icc_profile")
+    found = re.search(_COLOUR_TAG_IN_PROFILE, profile) if isinstance(profile, bytes) else None
+    # A PNG's own tag outranks its profile. An AVIF's does not.
+    if photo.format == "PNG" or (photo.format == "AVIF" and not profile):
+        with path.open("rb") as file:
+            found = re.search(_COLOUR_TAGS[photo.format], file.read(_HEADER_BYTES)) or found
+    return (found[1][0], found[2][0]) if found else _SRGB
+
+
+def _rgb(photo: Image.Image, colours: tuple[int, int]) -> Array:
     if photo.mode == "F":
         photo = Image.fromarray(np.nan_to_num(np.asarray(photo) * 255).clip(0, 255).astype(np.uint8))
     elif photo.mode.startswith("I"):
@@ -66,5 +90,7 @@ def _rgb(photo: Image.Image) -> Array:
     pixels, rows = np.empty((photo.height, photo.width, 3), np.uint8), max(1, _STRIP_PIXELS // photo.width)
     for top in range(0, photo.height, rows):
         strip = photo.crop((0, top, photo.width, min(top + rows, photo.height)))
-        pixels[top : top + rows] = np.asarray(strip if strip.mode == "RGB" else strip.convert("RGB"))
+        pixels[top : top + rows] = to_sdr(
+            np.asarray(strip if strip.mode == "RGB" else strip.convert("RGB")), *colours
+        )
     return pixels

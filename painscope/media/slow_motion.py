@@ -33,9 +33,9 @@ def capture_rate(times: Array, tags: Mapping[str, str], has_sound: bool) -> floa
 
 
 def _tagged_rate(playing_rate: float, tags: Mapping[str, str], has_sound: bool) -> float | None:
-    """Android's tag. Matroska writes its name in capitals."""
+    """Android's tag."""
     try:
-        rate = float({name.lower(): value for name, value in tags.items()}["com.android.capture.fps"])
+        rate = float(tags["com.android.capture.fps"])
     except (KeyError, ValueError):
         return None
     if not (0 < rate < math.inf and _PLAYING_RATES[0] < playing_rate < _PLAYING_RATES[1]):

@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 from av.container import InputContainer
 from av.sidedata.sidedata import Type as SideData
-from av.video.reformatter import VideoReformatter
+from av.video.reformatter import Colorspace, VideoReformatter
 
 from painscope.core.ahead import ahead
 from painscope.core.errors import PainscopeError
@@ -22,6 +22,7 @@ from painscope.core.memory import release
 from painscope.media.files import check_readable
 from painscope.media.hdr import to_sdr
 from painscope.media.slow_motion import capture_rate
+from painscope.media.timeline import STREAM_FORMATS, Timeline
 
 MAX_PIXELS = 8192 * 4352
 MAX_HOURS = 6
@@ -33,6 +34,7 @@ _DECODER_OPTIONS = {"max_pixels": str(MAX_PIXELS * 21 // 20)}
 _OPTIONS |= {"fflags": "+genpts", **_DECODER_OPTIONS}
 # Tags need not be UTF-8. PyAV 18, the last for Python 3.11, must be told so; later ones have no such argument.
 _ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__.startswith("18.") else {}
+_UNSPECIFIED_MATRIX = 2
 _COPY_AGAIN = "Copy it from the camera again."
 
 
@@ -61,6 +63,17 @@ def open_container(path: Path) -> InputContainer:
             else:
                 cause = f"{name} is not a video that Painscope can read. Save it as MP4 or MOV."
         raise PainscopeError(cause) from error
+
+
+def tags_of(container: InputContainer) -> dict[str, str]:
+    """With their names in lower case: Matroska writes them in capitals."""
+    return {name.lower(): value for name, value in container.metadata.items()}
+
+
+def _assumed_matrix(raw: av.VideoFrame) -> Colorspace | None:
+    """Like players, takes HD video that names no colour matrix for BT.709. FFmpeg would take BT.601."""
+    is_hd = max(raw.width, raw.height) >= 1280 or min(raw.width, raw.height) > 576
+    return Colorspace.ITU709 if is_hd and raw.colorspace == _UNSPECIFIED_MATRIX else None
 
 
 class Video:
@@ -116,7 +129,9 @@ class Video:
             key = int(self._key_frames[np.searchsorted(self._key_frames[1:], index, "right")])
             if self._last is None or not key - 1 <= self._last.index < index:
                 self._rewind(key)
-            self._wanted = None if self._counted else self._stamps[min(index, len(self) - 1)]
+            self._wanted = (
+                None if self._timeline.counted else self._timeline.stamps[min(index, len(self) - 1)]
+            )
             next((frame for frame in self._reading if frame.index >= index), None)
             self._wanted = None
         if self._last is None:
@@ -134,8 +149,8 @@ class Video:
         width, height = self._stored_size
         # A frame's own converter would be set up anew for each, and stay in memory as long as the frame.
         with self._converting:
-            rgb = self._converter.reformat(raw, width, height, "rgb24", threads=1)
-        pixels = to_sdr(rgb.to_ndarray(), raw.color_trc)
+            rgb = self._converter.reformat(raw, width, height, "rgb24", _assumed_matrix(raw), threads=1)
+        pixels = to_sdr(rgb.to_ndarray(), raw.color_primaries, raw.color_trc)
         if raw.interlaced_frame and height > 2:
             # The two fields are two moments, and a moving leg would be combed. The upper one is kept.
             pixels[1:-1:2] = cv2.addWeighted(pixels[:-2:2], 0.5, pixels[2::2], 0.5, 0)
@@ -156,20 +171,19 @@ class Video:
     def _index(self) -> None:
         stream, name = self._stream, self.path.name
         self._check_size(stream.width, stream.height)
-        self._check_length((self._container.duration or 0) / av.time_base, stream.frames)
-        # AVI stores no presentation times: its frames are counted, and timed in order of decoding.
-        self._counted = self._container.format.name == "avi"
-        stamps, keys, last_length, cut_short = self._scan()
-        self._stamps = np.unique(stamps)
-        if self._container.format.name in ("avi", "mpeg") and stream.codec_context.has_b_frames:
+        kind = self._container.format.name
+        if kind not in STREAM_FORMATS:
+            self._check_length((self._container.duration or 0) / av.time_base, stream.frames)
+        self._timeline = timeline = Timeline(self._container, stream, self._check_cancelled)
+        keys = list(timeline.keys)
+        if kind in ("avi", "mpeg") and stream.codec_context.has_b_frames:
             # These do not stamp every frame, and reordered frames cannot be counted from the middle.
             keys = []
-        self._key_frames = np.unique(np.searchsorted(self._stamps, keys or [0]))
-        tick = float(stream.time_base or 0)
-        self.times = (self._stamps - self._stamps[:1]) * tick
+        self._key_frames = np.unique(np.searchsorted(timeline.stamps, keys)) if keys else np.zeros(1, int)
+        self.times = (timeline.stamps - timeline.stamps[:1]) * timeline.tick
         self._check_length(self.times.max(initial=0), len(self))
         self.capture_rate = capture_rate(
-            self.times, self._container.metadata | stream.metadata, bool(self._container.streams.audio)
+            self.times, tags_of(self._container), bool(self._container.streams.audio)
         )
         sized = bool(stream.width)
         first = next(self.frames(), None) if len(self) else None
@@ -177,9 +191,13 @@ class Video:
             # The decoder refuses a picture over the limit, and then knows no size.
             cause = "has no frame that can be read" + ("" if sized else ", or is over 8K")
             raise PainscopeError(f"{name} {cause}. {_COPY_AGAIN}")
-        usual = float(np.median(np.diff(self.times[-9:]))) if len(self) > 1 else last_length * tick
+        usual = (
+            float(np.median(np.diff(self.times[-9:])))
+            if len(self) > 1
+            else timeline.last_length * timeline.tick
+        )
         self.duration = float(self.times[-1]) + usual
-        if cut_short:
+        if timeline.cut_short:
             self.damage = f"{name} is cut short, and was read up to {self.duration:.1f} s. {_COPY_AGAIN}"
         self._orient(first.raw)
 
@@ -191,37 +209,6 @@ class Video:
         if seconds > MAX_HOURS * 3600 or frames > MAX_FRAMES:
             limit = f"{MAX_FRAMES:,} frames" if frames > MAX_FRAMES else f"{MAX_HOURS} hours"
             raise PainscopeError(f"{self.path.name} is over {limit} long. Cut it into shorter videos.")
-
-    def _scan(self) -> tuple[list[int], list[int], int, bool]:
-        """Every frame's stamp, the key frames' stamps, the last frame's length, and whether data is lacking."""
-        stamps, keys, length, broken, end = [], [], 0, False, 0.0
-        try:
-            for packet in self._container.demux():
-                self._check_cancelled()
-                stamp = packet.dts if self._counted or packet.pts is None else packet.pts
-                if stamp is None or not packet.size or not packet.time_base:
-                    continue
-                if packet.stream_index == self._stream.index:
-                    broken = packet.is_corrupt
-                    if broken:
-                        continue
-                    if packet.is_keyframe:
-                        keys.append(stamp)
-                    if not packet.is_discard:
-                        stamps.append(stamp)
-                        length = packet.duration or 0
-                elif self._stream.duration:
-                    continue
-                end = max(end, (stamp + (packet.duration or 0)) * float(packet.time_base))
-        except av.FFmpegError:
-            broken = True
-        if self._stream.duration:
-            declared = ((self._stream.start_time or 0) + self._stream.duration) * float(
-                self._stream.time_base or 0
-            )
-        else:
-            declared = (self._container.duration or 0) / av.time_base
-        return stamps, keys, length, broken or declared - end > 0.25
 
     def _orient(self, first: av.VideoFrame) -> None:
         stretch = self._stream.sample_aspect_ratio or Fraction(1)
@@ -241,16 +228,25 @@ class Video:
 
     def _seek(self, key: int) -> bool:
         """False if the way to this key frame is from the start."""
-        if self._container.format.name in ("mpegts", "mpeg"):
+        kind, timeline = self._container.format.name, self._timeline
+        if kind in STREAM_FORMATS:
             # Transport streams have no index, and a seek lands after the key frame that was asked for.
             earlier = self._key_frames[self._key_frames < key]
             key = earlier[-1] if len(earlier) > 1 else 0
+        if not 0 < key < len(self):
+            return False
+        stamp = int(timeline.stamps[key])
         try:
-            if key:
-                self._container.seek(int(self._stamps[key]), stream=self._stream)
+            if not timeline.joined:
+                self._container.seek(stamp, stream=self._stream)
+            elif kind == "mpegts" and (position := timeline.keys.get(stamp)):
+                # The file's own stamps occur more than once.
+                self._container.seek(position, unsupported_byte_offset=True)
+            else:
+                return False
         except av.FFmpegError:
             return False
-        return bool(key)
+        return True
 
     def _decode(self, key: int) -> Iterator[Frame]:
         if not self._seek(key):
@@ -258,24 +254,28 @@ class Video:
             self._container = self._open()
         index = key - 1
         for raw in self._decoded():
-            if self._counted or raw.pts is None:
+            if self._timeline.counted or raw.pts is None:
                 index += 1
             else:
-                index = int(np.searchsorted(self._stamps, raw.pts))
+                index = int(np.searchsorted(self._timeline.stamps, raw.pts))
             if index < len(self) and (self._last is None or index > self._last.index):
                 self._last = Frame(index, float(self.times[index]), raw, self)
                 yield self._last
 
     def _decoded(self) -> Iterator[av.VideoFrame]:
         """Frames that cannot be decoded are passed over, and noted in `damage`."""
+        suspect = False
         try:
-            for packet in self._container.demux(self._stream):
+            for packet in self._timeline.retimed(self._container.demux(self._stream)):
+                suspect |= packet.is_corrupt
                 # On the way to a later frame, one that no other frame refers to need not be decoded.
                 needless = self._wanted is not None and packet.pts is not None and packet.pts < self._wanted
                 self._stream.codec_context.skip_frame = "NONREF" if needless else "DEFAULT"
                 try:
-                    if not packet.is_corrupt:
-                        yield from self._stream.decode(packet)
+                    for raw in () if self._timeline.is_broken(packet) else self._stream.decode(packet):
+                        if suspect and raw.is_corrupt:
+                            self._note_damage()
+                        yield raw
                 except av.FFmpegError:
                     self._note_damage()
         except av.FFmpegError:
