@@ -1,6 +1,6 @@
 """Results as MessagePack, and corrections as JSON."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 import msgspec
@@ -74,7 +74,7 @@ def unpack_result(content: bytes, path: str) -> Result:
     stored = unpack(content, _StoredResult)
     _check_arrays(stored)
     dogs = [_with_findings(dog, stored.capture_rate) for dog in stored.dogs]
-    return Result(**vars(stored) | {"path": path, "dogs": dogs})
+    return replace(Result(**vars(stored)), path=path, dogs=dogs)
 
 
 def _with_findings(dog: _StoredDog, capture_rate: float | None) -> Dog:

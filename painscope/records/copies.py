@@ -28,7 +28,7 @@ _CONFLICT = r"( \(.*conflict.*\)|\.sync-conflict-.*|_conflict-.*)"
 _MOST_LOST_ROWS = 10_000
 """In a row, before the rest of a table is given up."""
 _FAULTS = (sqlite3.DatabaseError, UnicodeDecodeError)
-_RESULT_TABLES = {
+_RESULT_TABLES: dict[str, dict[str, type]] = {
     "predictions": {"models": str, "result": bytes},
     "rescored": {"key": str, "value": bytes},
     "findings": {"summary": str, "sheep": int, "whole": int},
