@@ -17,6 +17,7 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from painscope.records.workspace import Workspace
+from painscope.reports.fonts import shipped_font
 from painscope.ui.themes import use_theme
 from painscope.ui.window import Window
 
@@ -109,6 +110,7 @@ def annotator(window):
 
 def main():
     app = QApplication([])
+    app.setFont(shipped_font())
     use_theme(sys.argv[2] if sys.argv[2:] else "light")
     for user in (farmer, vet, annotator):
         with TemporaryDirectory() as scratch, Workspace(Path(scratch, "Example.painscope")) as workspace:

@@ -11,12 +11,18 @@ from painscope.core.geometry import Crop, box_around, centre
 from painscope.media.crops import PADDING, cut
 from painscope.media.photos import read_photo
 from painscope.records.workspace import Workspace
+from painscope.reports.fonts import shipped_font
 from painscope.training.datasets import read_labels
 from painscope.ui.window import Window
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def font(qapp):
+    qapp.setFont(shipped_font())
 
 
 @pytest.fixture(autouse=True)

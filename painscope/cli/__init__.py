@@ -2,11 +2,14 @@
 
 import sys
 from collections.abc import Callable
+from typing import Any
 
 import typer
+from typer.core import TyperOption
 
 from painscope.cli import analyse, convert, gait, models, training, window, workspace
 from painscope.cli.jobs import conclude
+from painscope.cli.wildcards import expand_wildcards
 from painscope.core.log import explain, start_log
 
 app = typer.Typer(
@@ -33,8 +36,15 @@ for _name, _command in COMMANDS.items():
 app.add_typer(models.app, name="models")
 
 
+def _options_with_a_value(command: Any) -> set[str]:
+    """Its own, and those of the commands under it."""
+    options = (one for one in command.params if isinstance(one, TyperOption) and not one.is_flag)
+    own = {name for option in options for name in option.opts}
+    return own.union(*map(_options_with_a_value, getattr(command, "commands", {}).values()))
+
+
 def main() -> None:
-    arguments = sys.argv[1:]
+    arguments = expand_wildcards(sys.argv[1:], _options_with_a_value(typer.main.get_command(app)))
     if not arguments or arguments[0] not in {*COMMANDS, "models", "--help"}:
         arguments.insert(0, "window")
     start_log()

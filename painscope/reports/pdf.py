@@ -1,19 +1,25 @@
 """A4 pages that are filled from the top down. All text is plain text."""
 
 import math
+import re
+import sys
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRectF, Qt
-from PySide6.QtGui import QFontDatabase, QGuiApplication, QPageLayout, QPageSize, QPainter, QPdfWriter
+from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QPointF, QRectF, Qt
+from PySide6.QtGui import QGuiApplication, QPageLayout, QPageSize, QPainter, QPdfWriter
 
 from painscope.core.language import tr
 from painscope.core.output import whole_file
+from painscope.reports.fonts import shipped_font
 
 _BODY_PIXELS = 13
 _SMALLEST_PIXELS = 9
 _FOOTER_HEIGHT = 24
+_DIGIT_WIDTH = 0.64
+"""As a share of the font's size."""
 
 
 def set_font(painter: QPainter, pixels: int, bold: bool = False) -> None:
@@ -21,6 +27,13 @@ def set_font(painter: QPainter, pixels: int, bold: bool = False) -> None:
     font.setPixelSize(pixels)
     font.setBold(bold)
     painter.setFont(font)
+
+
+def _with_dates_in_order(text: str) -> str:
+    """After an Arabic name, Unicode's rules would print 2026-03-01 as 01-03-2026."""
+    if "AL" not in map(unicodedata.bidirectional, text):
+        return text
+    return re.sub(r"\d{4}-\d\d-\d\d", "\N{LEFT-TO-RIGHT MARK}\\g<0>", text)
 
 
 class Pages:
@@ -65,14 +78,17 @@ class Pages:
         self.fit_text(self.take(height + size / 2).adjusted(0, 0, 0, -size / 2), text, size, bold)
 
     def columns(self, text: str) -> None:
-        """Text whose columns are lined up with spaces, as small as it must be to fit across."""
-        lines, font = text.splitlines(), QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
-        font.setPixelSize(min(11, int(self._writer.width() / max(map(len, lines)) / 0.62)))
-        strip = self.take(1.25 * font.pixelSize() * (len(lines) + 1))
-        self.painter.save()
-        self.painter.setFont(font)
-        self.painter.drawText(strip, text)
-        self.painter.restore()
+        """Text whose columns are lined up with spaces, all but the first to the right. It shrinks to fit across."""
+        lines = text.splitlines()
+        size = min(11, int(self._writer.width() / max(map(len, lines)) / _DIGIT_WIDTH))
+        top = self.take(1.3 * size * (len(lines) + 1)).top()
+        set_font(self.painter, size)
+        for row, line in enumerate(lines, start=1):
+            for cell in re.finditer(r"\S+( \S+)*", line):
+                right = cell.end() * _DIGIT_WIDTH * size
+                left = right - self.painter.fontMetrics().horizontalAdvance(cell[0]) if cell.start() else 0
+                self.painter.drawText(QPointF(left, top + 1.3 * size * row), cell[0])
+        set_font(self.painter, _BODY_PIXELS)
 
     def fit_text(self, area: QRectF, text: str, size: int, bold: bool = False) -> None:
         """Smaller if need be; if it still does not fit, it ends by saying so."""
@@ -80,7 +96,7 @@ class Pages:
             set_font(self.painter, smaller, bold)
             if self._height(text, area.width()) <= area.height() + 0.5:
                 break
-        kept = shown = text
+        kept = shown = _with_dates_in_order(text)
         while kept and self._height(shown, area.width()) > area.height() + 0.5:
             kept = kept[: len(kept) * 9 // 10]
             shown = tr("{kept}… (shortened to fit)").format(kept=kept)
@@ -94,8 +110,8 @@ class Pages:
 @contextmanager
 def pdf_pages(path: Path, title: str, footer: str) -> Iterator[Pages]:
     if QGuiApplication.instance() is None:
-        # Fonts need one. PySide keeps it alive.
-        QGuiApplication(["painscope", "-platform", "offscreen"])
+        # Fonts need one. PySide keeps it alive. On Windows, the offscreen platform sees no system fonts.
+        QGuiApplication(["painscope", "-platform", "windows" if sys.platform == "win32" else "offscreen"])
     # Qt does not report a failed write, so the file is made in memory.
     buffer = QBuffer()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)
@@ -105,6 +121,7 @@ def pdf_pages(path: Path, title: str, footer: str) -> Iterator[Pages]:
     writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
     writer.setPageMargins(QMarginsF(16, 14, 16, 12), QPageLayout.Unit.Millimeter)
     with QPainter(writer) as painter:
+        painter.setFont(shipped_font())
         yield Pages(writer, painter, footer)
     with whole_file(path) as scratch:
         scratch.write_bytes(buffer.data().data())

@@ -19,6 +19,7 @@ from painscope.core.log import explain
 from painscope.records.faults import Damaged, explained
 from painscope.records.restore import repair, restore
 from painscope.records.workspace import SUFFIX, Workspace, default_workspace
+from painscope.reports.fonts import shipped_font
 from painscope.ui.dialogs import confirm
 from painscope.ui.settings import Settings
 from painscope.ui.themes import use_theme
@@ -107,6 +108,7 @@ def run(paths: list[str]) -> int:
     """A workspace among the paths is opened in place of the default one."""
     app = QApplication(["painscope"])
     app.setApplicationName("Painscope")
+    app.setFont(shipped_font())
     app.setWindowIcon(QIcon(str(files("painscope") / "resources/icon.png")))
     use_theme(Settings().text("theme"))
     windows = Windows()

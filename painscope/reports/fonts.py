@@ -1,0 +1,25 @@
+"""The font that Painscope ships, so that a PDF does not depend on which fonts Qt can find."""
+
+from functools import cache
+from importlib.resources import files
+
+from PySide6.QtGui import QFont, QFontDatabase, QGuiApplication
+
+_FAMILY = "Inter"
+
+
+@cache
+def _load() -> None:
+    for style in ("Regular", "Bold"):
+        content = (files("painscope") / f"resources/fonts/{_FAMILY}-{style}.ttf").read_bytes()
+        QFontDatabase.addApplicationFontFromData(content)
+
+
+def shipped_font() -> QFont:
+    """At the desktop's size. Qt takes the letters that it lacks from the system's fonts."""
+    _load()
+    font = QGuiApplication.font()
+    font.setFamilies([_FAMILY])
+    # Inter would draw the x of 3x4 as a cross, and -> as an arrow. Text stays as it was typed.
+    font.setFeature(QFont.Tag("calt"), 0)
+    return font

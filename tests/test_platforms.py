@@ -1,0 +1,78 @@
+"""What Windows does differently, brought about here."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+from commands import as_at_home, spawn
+from PIL import Image
+from pypdf import PdfReader
+
+from painscope.cli.wildcards import expand_wildcards
+from painscope.reports.pdf import pdf_pages
+
+NAME = "Zoë Łąka Пёс 3x4 (12:30) ->"
+_PDF = """
+import sys
+from pathlib import Path
+from painscope.reports.pdf import pdf_pages
+with pdf_pages(Path(sys.argv[1]), "Title", "Footer") as pages:
+    pages.text(sys.argv[2])
+    pages.text("Heading", bold=True)
+    pages.columns("a    0.5\\nwww  0.7")
+"""
+
+
+def fonts_of(path):
+    fonts = PdfReader(path).pages[0]["/Resources"]["/Font"].values()
+    return {font["/BaseFont"].split("+")[-1].lstrip("/") for font in fonts}
+
+
+def test_a_pdf_can_be_read_where_qt_finds_no_fonts(tmp_path):
+    (tmp_path / "fonts.conf").write_text("<fontconfig/>")
+    environment = as_at_home(FONTCONFIG_FILE=str(tmp_path / "fonts.conf"))
+    subprocess.run([sys.executable, "-c", _PDF, tmp_path / "a.pdf", NAME], env=environment, check=True)
+    assert fonts_of(tmp_path / "a.pdf") == {"Inter-Regular", "Inter-Bold"}
+    text = " ".join(PdfReader(tmp_path / "a.pdf").pages[0].extract_text().split())
+    assert NAME in text and "www 0.7" in text
+
+
+def test_letters_that_our_font_lacks_come_from_the_systems(tmp_path):
+    with pdf_pages(tmp_path / "a.pdf", "Title", "Footer") as pages:
+        pages.text("Rex ძაღლი")
+    assert "ძაღლი" in PdfReader(tmp_path / "a.pdf").pages[0].extract_text()
+    assert fonts_of(tmp_path / "a.pdf") > {"Inter-Regular"}
+
+
+def test_a_date_after_an_arabic_name_keeps_its_order(tmp_path):
+    with pdf_pages(tmp_path / "a.pdf", "Title", "Footer") as pages:
+        pages.text("Rex كلب, 2026-03-01")
+    assert "2026-03-01" in PdfReader(tmp_path / "a.pdf").pages[0].extract_text()
+
+
+@pytest.fixture
+def flock(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "pen [1]").mkdir()
+    for name in ("b.jpg", "a.jpg", "a1.jpg", "pen [1]/c.jpg"):
+        Image.new("RGB", (8, 8)).save(name)
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        (["?.jpg"], ["a.jpg", "b.jpg"]),
+        (["pen [1]/*.jpg"], ["pen [1]/c.jpg"]),
+        (["**/c.*"], ["pen [1]/c.jpg"]),
+        (["--again", "b*"], ["--again", "b.jpg"]),
+        *((same, same) for same in (["a[1].jpg"], ["*.png"], ["--note", "*"], ["--note=*"], ["$HOME"])),
+    ],
+)
+def test_wildcards_are_expanded_in_paths_alone(flock, given, expected):
+    assert expand_wildcards(given, {"--note"}) == expected
+
+
+def test_the_program_expands_what_the_shell_has_not(flock, tmp_path):
+    spawn("analyse", "?.jpg", "--species", "sheep", "--json", "a*")
+    assert [one["path"] for one in json.loads((tmp_path / "a*").read_text())["results"]] == ["a.jpg", "b.jpg"]
