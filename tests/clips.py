@@ -20,8 +20,8 @@ def encode(
         # Lossless where it can be: x264's lossy output is not the same on every run.
         default = {"qp": "12" if options else "0", "preset": "veryfast"} if codec == "libx264" else {}
         stream = file.add_stream(codec, 30, options=default | (options or {}))
-        stream.height, stream.width = pictures[0].shape[:2]
-        stream.pix_fmt = pix_fmt
+        stream.codec_context.height, stream.codec_context.width = pictures[0].shape[:2]
+        stream.codec_context.pix_fmt = pix_fmt
         stream.time_base = stream.codec_context.time_base = tick
         if prepare:
             prepare(stream)

@@ -119,7 +119,7 @@ def test_colours_follow_the_tag_or_else_the_size(tmp_path, size, matrix, tag):
     )
     with av.open(str(tmp_path / "a.mp4"), "w") as file:
         stream = file.add_stream("libx264", 30, options={"qp": "0", "preset": "ultrafast"})
-        stream.width, stream.height = size
+        stream.codec_context.width, stream.codec_context.height = size
         frame.colorspace = stream.codec_context.colorspace = tag
         file.mux(stream.encode(frame) + stream.encode())
     with Video(tmp_path / "a.mp4") as video:

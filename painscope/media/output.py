@@ -26,8 +26,8 @@ def write_video(
         options = {"crf": "20", "preset": "veryfast"}
         stream = file.add_stream("libx264", Fraction(rate).limit_denominator(1001), options=options)
         assert isinstance(stream, av.VideoStream)
-        stream.width, stream.height, stream.pix_fmt = width + width % 2, height + height % 2, "yuv420p"
         codec = stream.codec_context
+        codec.width, codec.height, codec.pix_fmt = width + width % 2, height + height % 2, "yuv420p"
         stream.time_base = codec.time_base = _TICK
         codec.colorspace, codec.color_range = Colorspace.ITU709, ColorRange.MPEG
         codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.BT709

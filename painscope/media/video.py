@@ -66,8 +66,8 @@ def open_container(path: Path) -> InputContainer:
 
 
 def tags_of(container: InputContainer) -> dict[str, str]:
-    """With their names in lower case: Matroska writes them in capitals."""
-    return {name.lower(): value for name, value in container.metadata.items()}
+    """Names in lower case, as Matroska writes capitals. Of a tag stated twice, which FFmpeg joins, the first."""
+    return {name.lower(): value.split(";")[0] for name, value in container.metadata.items()}
 
 
 def _assumed_matrix(raw: av.VideoFrame) -> Colorspace | None:
@@ -165,12 +165,13 @@ class Video:
             container.close()
             raise PainscopeError(f"{name} holds no picture that can be read. Save it as an H.264 MP4.")
         self._stream = stream
-        stream.thread_type, stream.codec_context.options = "AUTO", dict(_DECODER_OPTIONS)
+        stream.codec_context.thread_type = "AUTO"
+        stream.codec_context.options = dict(_DECODER_OPTIONS)
         return container
 
     def _index(self) -> None:
         stream, name = self._stream, self.path.name
-        self._check_size(stream.width, stream.height)
+        self._check_size(stream.codec_context.width, stream.codec_context.height)
         kind = self._container.format.name
         if kind not in STREAM_FORMATS:
             self._check_length((self._container.duration or 0) / av.time_base, stream.frames)
@@ -185,7 +186,7 @@ class Video:
         self.capture_rate = capture_rate(
             self.times, tags_of(self._container), bool(self._container.streams.audio)
         )
-        sized = bool(stream.width)
+        sized = bool(stream.codec_context.width)
         first = next(self.frames(), None) if len(self) else None
         if first is None:
             # The decoder refuses a picture over the limit, and then knows no size.
