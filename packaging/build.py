@@ -20,14 +20,15 @@ def environment():
     """A fresh one, so that nothing of a developer's, such as torch, gets in."""
     venv.create(BUILD / "venv", clear=True, with_pip=True)
     python = BUILD / "venv" / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
-    subprocess.run(
-        [python, "-m", "pip", "install", "--quiet", "--no-compile", f"{ROOT}[paper]", "pyinstaller"],
-        check=True,
-    )
+    options = ["--quiet", "--no-compile", "--constraint", ROOT / "constraints.txt"]
+    subprocess.run([python, "-m", "pip", "install", *options, f"{ROOT}[paper]", "pyinstaller"], check=True)
     return python
 
 
 def copy_licences(target):
+    # The wheels of Qt and FFmpeg do not carry the texts of their licences.
+    shutil.copytree(HERE / "licences", target)
+    shutil.copy(ROOT / "painscope/resources/fonts/OFL.txt", target / "Inter-OFL.txt")
     for package in BUILD.glob("venv/**/site-packages/*.dist-info"):
         patterns = ("*LICEN[SC]E*", "*COPYING*", "*NOTICE*", "licenses/**/*")
         texts = {file for pattern in patterns for file in package.glob(pattern) if file.is_file()}
@@ -37,9 +38,17 @@ def copy_licences(target):
             )
             shutil.copy(file, copy)
     shutil.copy(ROOT / "painscope/resources/guides/licences.md", target / "README.md")
-    # The wheels of Qt and FFmpeg do not carry the texts of their licences. Debian keeps them here.
-    for text in Path("/usr/share/common-licenses").glob("*GPL-[23]*"):
-        shutil.copy(text, target)
+
+
+def finish(app, system):
+    """Adds what PyInstaller does not. That breaks its signature of a Mac app, so signing comes last."""
+    copy_licences(app / ("Contents/Resources/licences" if system == "darwin" else "licences"))
+    if system == "linux":
+        for file in (HERE / "add-to-menu", HERE / "painscope.desktop", ROOT / "painscope/resources/icon.png"):
+            shutil.copy(file, app)
+    if system == "darwin":
+        subprocess.run(["codesign", "--force", "--deep", "--sign", "-", app], check=True)
+        subprocess.run(["codesign", "--verify", "--deep", "--strict", app], check=True)
 
 
 def pack(app, name):
@@ -63,10 +72,7 @@ def main():
     ]
     subprocess.run([environment(), *command, HERE / "painscope.spec"], check=True, cwd=BUILD)
     app = DIST / ("Painscope.app" if sys.platform == "darwin" else "Painscope")
-    copy_licences(app / ("Contents/Resources/licences" if sys.platform == "darwin" else "licences"))
-    if sys.platform == "linux":
-        for file in (HERE / "add-to-menu", HERE / "painscope.desktop", ROOT / "painscope/resources/icon.png"):
-            shutil.copy(file, app)
+    finish(app, sys.platform)
     archive = pack(app, f"Painscope-{platform.system().lower()}-{platform.machine()}")
     megabytes = archive.stat().st_size / 1e6
     print(f"{archive}: {megabytes:.0f} MB")

@@ -1,8 +1,10 @@
-"""What Windows does differently, brought about here."""
+"""What Windows and macOS do differently, brought about here."""
 
 import json
+import runpy
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from commands import as_at_home, spawn
@@ -76,3 +78,15 @@ def test_wildcards_are_expanded_in_paths_alone(flock, given, expected):
 def test_the_program_expands_what_the_shell_has_not(flock, tmp_path):
     spawn("analyse", "?.jpg", "--species", "sheep", "--json", "a*")
     assert [one["path"] for one in json.loads((tmp_path / "a*").read_text())["results"]] == ["a.jpg", "b.jpg"]
+
+
+def test_the_mac_app_is_signed_with_its_licences_in_it(tmp_path, monkeypatch):
+    def contents():
+        return {path.name for path in tmp_path.rglob("*")}
+
+    signed = []
+    monkeypatch.setattr(
+        subprocess, "run", lambda command, **_: "--sign" in command and signed.append(contents())
+    )
+    runpy.run_path(Path(__file__).parent.parent / "packaging/build.py")["finish"](tmp_path, "darwin")
+    assert signed == [contents()] and contents() >= {"GPL-3.txt", "LGPL-3.txt", "Inter-OFL.txt"}
