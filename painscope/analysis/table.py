@@ -8,11 +8,12 @@ from painscope.core.gait import Gait
 from painscope.core.skeleton import DOG, LEGS
 from painscope.dog.gait.assess import measure_gait
 from painscope.dog.gait.paths import EXTRA_POINTS
+from painscope.exchange.tally import Tally
 from painscope.exchange.tracks import read_track
 
 
-def gait_of_table(path: Path, rate: float, name_map: Mapping[str, str]) -> Gait:
-    frames, points = read_track(path, (*DOG.names, *EXTRA_POINTS), name_map)
+def gait_of_table(path: Path, rate: float, name_map: Mapping[str, str], tally: Tally | None = None) -> Gait:
+    frames, points = read_track(path, (*DOG.names, *EXTRA_POINTS), name_map, rate, tally)
     paws = [f"{limb}_paw" for limb in LEGS]
     if not {"withers", "tail_base"} <= set(points) or len(set(paws) & set(points)) < 2:
         lacking = ", ".join(name for name in ("withers", "tail_base", *paws) if name not in points)

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Argument, BadParameter, Option
+from typer import Argument, BadParameter, Exit, Option
 
 NameMap = Annotated[
     Path | None, Option("--map", dir_okay=False, help="JSON from the file's point names to ours.")
@@ -22,9 +22,9 @@ def convert(
     ] = False,
 ) -> None:
     """Convert keypoint labels between formats."""
-    from painscope.core.species import other_side
+    from painscope.core.language import counted
     from painscope.exchange.formats import label_file, load_labels, read_name_map, save_labels, target_file
-    from painscope.exchange.labels import SKELETONS, matched_names
+    from painscope.exchange.labels import SKELETONS, mapped_names, matched_names
     from painscope.records.workspace import SUFFIX, Workspace
 
     if source.suffix.lower() == SUFFIX and source.is_file():
@@ -35,15 +35,24 @@ def convert(
             labels = exported(
                 (Document.load(workspace, one) for one in workspace.recordings.all()), not predictions
             )
+        labels.count(source)
     elif target_file(target, to).resolve() == label_file(source).resolve():
         raise BadParameter("it would overwrite the source. Choose another name.", param_hint="TARGET")
     else:
         labels = load_labels(source)
-    labels = labels.renamed(read_name_map(name_map) if name_map else {})
+    if name_map:
+        labels = labels.renamed(mapped_names(labels.point_names, read_name_map(name_map), labels.tally))
+    print(*labels.tally.lines(), sep="\n", file=sys.stderr)
     for skeleton in SKELETONS.values():
         labels = labels.renamed(matched_names(labels.point_names, skeleton))
     if exchange_sides:
-        labels = labels.renamed({name: other_side(name) for name in labels.point_names})
+        if (exchanged := labels.with_sides_exchanged()).kinds == labels.kinds:
+            print(
+                "No point's name states a side, so none is exchanged. Name them with --map.", file=sys.stderr
+            )
+        labels = exchanged
     for note in save_labels(labels, target, to):
         print(note, file=sys.stderr)
-    print(f"Wrote {target_file(target, to)}: {len(labels.pictures):,} pictures.", file=sys.stderr)
+    pictures = counted(len(labels.pictures), "picture", "pictures")
+    print(f"Wrote {target_file(target, to)}: {pictures}.", file=sys.stderr)
+    raise Exit(1 if labels.tally.problems else 0)

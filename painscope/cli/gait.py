@@ -26,10 +26,12 @@ def gait(
     from painscope.analysis.table import gait_of_table
     from painscope.core.results import gait_json
     from painscope.exchange.formats import read_name_map
+    from painscope.exchange.tally import Tally
 
     refuse_to_overwrite([str(path) for path in (tracks, name_map) if path], [json_file])
-    found = gait_of_table(tracks, fps, read_name_map(name_map) if name_map else {})
-    print(found.in_words(), file=sys.stderr)
+    tally = Tally()
+    found = gait_of_table(tracks, fps, read_name_map(name_map) if name_map else {}, tally)
+    print(*tally.lines(), found.in_words(), sep="\n", file=sys.stderr)
     write_json(json_file, json.dumps(gait_json(found), allow_nan=False))
 
 

@@ -17,6 +17,11 @@ from painscope.core.tables import read_json
 _SHIPPED = Path(__file__).parent.parent / "resources/species"
 BUILT_IN = ("dog", "sheep")
 """These two have pipelines of their own."""
+_OPPOSITES = {"left": "right", "right": "left", "l": "r", "r": "l"}
+# Not the left of "cleft", nor the right of "upright".
+_SIDE_WORD = re.compile(r"(?<![a-z])(?:left|right)|Left|Right|(?<![A-Z])(?:LEFT|RIGHT)")
+_SIDE_LETTER = re.compile(r"(?<![^\W\d_])[lrLR](?![^\W\d_])")
+_POSSIBLE_SIDE = re.compile(r"(?i:left|right)|[LR]|(?<![a-z])[lr]|[lr](?![a-z])")
 
 
 class SpeciesFile(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True):
@@ -32,7 +37,11 @@ class SpeciesFile(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=
         features = self.scale.features.values() if self.scale else ()
         used = {name for chain in self.chains for name in chain}
         used |= {name for feature in features for name in (*feature.at, *feature.along)}
-        if unknown := (used | set(map(other_side, self.points))) - set(self.points):
+        for name in self.points:
+            side, _, rest = name.partition("_")
+            if side in ("left", "right"):
+                used.add(f"{_OPPOSITES[side]}_{rest}")
+        if unknown := used - set(self.points):
             raise ValueError(f"{min(unknown)!r} is not among its points")
 
     @cached_property
@@ -40,17 +49,36 @@ class SpeciesFile(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=
         return tuple(self.points)
 
 
+def _opposite(side: re.Match[str]) -> str:
+    word = _OPPOSITES[side[0].lower()]
+    return word.upper() if side[0].isupper() else word.title() if side[0].istitle() else word
+
+
 def other_side(name: str) -> str:
-    first, _, rest = name.partition("_")
-    return {"left": f"right_{rest}", "right": f"left_{rest}"}.get(first, name)
+    """For a name that plainly states its side: `left_eye`, `front_left_paw`, `earLeft`, `L_F_Paw`."""
+    if _SIDE_WORD.search(name):
+        return _SIDE_WORD.sub(_opposite, name)
+    return _SIDE_LETTER.sub(_opposite, name) if len(_SIDE_LETTER.findall(name)) == 1 else name
+
+
+def twins(names: Sequence[str]) -> dict[str, str]:
+    """Each name's twin, where that is among the names. That it is there shows the L of `LFHoof` to be a side."""
+    known = {name.lower(): name for name in names}
+    pairs: dict[str, str] = {}
+    for name in names:
+        sides = _POSSIBLE_SIDE.finditer(name)
+        guesses = (name[: side.start()] + _opposite(side) + name[side.end() :] for side in sides)
+        for guess in (other_side(name), *guesses):
+            twin = known.get(guess.lower(), name)
+            if twin != name and name not in pairs and twin not in pairs:
+                pairs |= {name: twin, twin: name}
+    return pairs
 
 
 def mirror_order(names: Sequence[str]) -> list[int]:
     """The order that exchanges left and right. A point with no twin stays."""
-    return [
-        names.index(twin) if (twin := other_side(name)) != name and twin in names else n
-        for n, name in enumerate(names)
-    ]
+    pairs = twins(names)
+    return [names.index(pairs[name]) if name in pairs else n for n, name in enumerate(names)]
 
 
 def species_files() -> dict[str, Path]:

@@ -1,11 +1,12 @@
 """Reads text files: JSON, and CSV as people and spreadsheets really save it."""
 
 import csv
-import io
 import math
 import stat
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,32 +16,38 @@ from painscope.core.errors import PainscopeError
 
 Content = TypeVar("Content")
 MAX_TEXT_BYTES = 1 << 30
-_BLANKS = {"", "nan", "na", "n/a", "#n/a", "null", "none"}
+_BLANKS = {"", "nan", "na", "n/a", "#n/a", "null", "none", "<na>", "-"}
 _LARGEST = 1e15
 _HEADER_WITHIN = 50
 """Lines."""
 
 
-def read_bytes(path: Path) -> bytes:
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
     try:
         if not stat.S_ISREG(path.stat().st_mode):
             raise PainscopeError(f"{path} is not an ordinary file. Choose the file itself.")
         if path.stat().st_size > MAX_TEXT_BYTES:
             raise PainscopeError(f"{path.name} is over 1 GB. Split it into smaller files.")
-        return path.read_bytes()
+        yield
     except OSError as error:
         raise PainscopeError(
             f"{path} cannot be read: {error.strerror}. Check its name and folder."
         ) from error
-
-
-def read_text(path: Path) -> str:
-    try:
-        return io.TextIOWrapper(io.BytesIO(read_bytes(path)), encoding="utf-8-sig").read()
     except UnicodeDecodeError as error:
         raise PainscopeError(
             f"{path.name} is not UTF-8 text. Save it again with the UTF-8 encoding."
         ) from error
+
+
+def read_bytes(path: Path, most: int = -1) -> bytes:
+    with _reading(path), path.open("rb") as file:
+        return file.read(most)
+
+
+def read_text(path: Path) -> str:
+    with _reading(path):
+        return path.read_text("utf-8-sig")
 
 
 def read_json(path: Path, kind: type[Content], what: str, remedy: str) -> Content:
@@ -68,39 +75,59 @@ class Row:
         if text.lower() in _BLANKS:
             return math.nan
         try:
-            if abs(value := float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))) < _LARGEST:
-                return value
+            value = float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-").removesuffix("%"))
+            if abs(value) < _LARGEST:
+                return value / 100 if text.endswith("%") else value
         except ValueError:
             pass
         raise self.problem(
             f"{text[:40]!r} in column {column + 1} is not a number. Correct it, or leave it blank."
         )
 
-
-def read_rows(path: Path, is_header: Callable[[list[str]], bool], wanted: str) -> list[Row]:
-    """From the header on, without empty rows. `is_header` gets cells in lower case; `wanted` describes it."""
-    text = read_text(path)
-    try:
-        for delimiter in ",;\t|":
-            rows: list[Row] = []
-            reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-            for raw in reader:
-                cells = [cell.strip() for cell in raw]
-                if any(cells) and (rows or is_header([cell.lower() for cell in cells])):
-                    rows.append(Row(path, reader.line_num, cells))
-                elif not rows and reader.line_num > _HEADER_WITHIN:
-                    break
-            if rows:
-                return _without_margin(rows)
-    except csv.Error as error:
-        raise PainscopeError(f"{path.name} is not a CSV table ({error}). Export it again.") from error
-    raise PainscopeError(f"{path.name} has no header with {wanted}. Export it again, or add the header.")
+    def numbers(self, columns: list[int]) -> list[float]:
+        """As `number`, but several times as fast on a row of plain numbers."""
+        try:
+            values = [float(self.cells[column] or "nan") for column in columns]
+            if not any(abs(value) >= _LARGEST for value in values):
+                return values
+        except (ValueError, IndexError):
+            pass
+        return [self.number(column) for column in columns]
 
 
-def _without_margin(rows: list[Row]) -> list[Row]:
-    """A table need not start in a sheet's first column."""
-    margin = min(next(column for column, cell in enumerate(row.cells) if cell) for row in rows)
-    return [Row(row.path, row.line, row.cells[margin:]) for row in rows] if margin else rows
+def read_rows(
+    path: Path, is_header: Callable[[list[str]], bool], wanted: str, blank_rows: bool = False
+) -> Iterator[Row]:
+    """From the header on, one at a time. `is_header` gets cells in lower case; `wanted` describes it.
+
+    With `blank_rows`, a line of nothing but delimiters is a row too. An empty line never is.
+    """
+    for delimiter in ",;\t|":
+        start = islice(_split(path, delimiter), _HEADER_WITHIN)
+        header = next((row for row in start if is_header([cell.lower() for cell in row.cells])), None)
+        if header:
+            break
+    else:
+        raise PainscopeError(f"{path.name} has no header with {wanted}. Export it again, or add the header.")
+    rows = (
+        row
+        for row in _split(path, delimiter)
+        if row.line >= header.line and (any(row.cells) or (blank_rows and len(row.cells) > 1))
+    )
+    # A table need not start in a sheet's first column.
+    first = list(islice(rows, _HEADER_WITHIN))
+    margin = min(next(n for n, cell in enumerate(row.cells) if cell) for row in first if any(row.cells))
+    return (Row(path, row.line, row.cells[margin:]) if margin else row for row in chain(first, rows))
+
+
+def _split(path: Path, delimiter: str) -> Iterator[Row]:
+    with _reading(path), path.open(encoding="utf-8-sig") as file:
+        reader = csv.reader(file, delimiter=delimiter, skipinitialspace=True)
+        try:
+            for cells in reader:
+                yield Row(path, reader.line_num, list(map(str.strip, cells)))
+        except csv.Error as error:
+            raise PainscopeError(f"{path.name} is not a CSV table ({error}). Export it again.") from error
 
 
 def read_records(path: Path, *needed: str | tuple[str, ...]) -> list[tuple[Row, dict[str, str]]]:

@@ -11,11 +11,14 @@ from painscope.core.corrections import Anchor, Label, Mark, Point
 from painscope.core.dogs import MIN_CONFIDENCE, Dog
 from painscope.core.errors import PainscopeError
 from painscope.core.geometry import overlap, share_inside
+from painscope.core.language import tr
 from painscope.core.results import Species
+from painscope.core.species import FEATURES, SHEEP_SCALE
 from painscope.editing.document import Document
 from painscope.editing.history import Edit
 from painscope.editing.subject import Subject, added, as_box, frames_of, subjects_in
-from painscope.exchange.labels import SKELETONS, Instance, Keypoint, LabelledPicture, LabelSet
+from painscope.exchange.labels import NO_SCORE, SKELETONS, Instance, Keypoint, LabelledPicture, LabelSet
+from painscope.exchange.tally import Tally
 from painscope.media.files import check_readable, is_video
 from painscope.media.video import Video
 from painscope.records.workspace import Change, Workspace
@@ -67,7 +70,10 @@ def _instance(subject: Subject) -> Instance:
         if point.at and point.mark is not Mark.SUGGESTED:
             points[name] = Keypoint(*point.at, point.mark is Mark.HIDDEN)
     individual = f"dog{subject.animal.id}" if isinstance(subject.animal, Dog) else ""
-    return Instance(KINDS[subject.label.species], points, as_box(subject.box), individual)
+    scores: dict[str, int | str | None] = {
+        feature: NO_SCORE if score is None else score for feature, score in subject.label.units.items()
+    }
+    return Instance(KINDS[subject.label.species], points, as_box(subject.box), individual, scores)
 
 
 @dataclass
@@ -77,6 +83,7 @@ class Imported:
     animals: int = 0
     disputed: int = 0
     problems: list[str] = field(default_factory=list)
+    """One for each file that could not be taken in."""
 
 
 def imported(
@@ -89,13 +96,18 @@ def imported(
 ) -> Imported:
     """The edit that takes in the animals of one kind, whose points must already have our names.
 
-    A person's labels arrive confirmed, and a model's as suggestions. Neither replaces a correction.
+    A person's labels arrive confirmed, and a model's as suggestions. Neither replaces a correction. What is
+    not taken in is added to the labels' tally.
     """
     outcome = Imported(Edit("Import labels", []))
     by_file: dict[Path, list[LabelledPicture]] = {}
     for picture in labels.pictures:
         if any(instance.kind == kind for instance in picture.instances):
             by_file.setdefault(picture.path, []).append(picture)
+        else:
+            labels.tally.add(tr("Left out {pictures} with no {example}."), example=kind)
+    for other in (instance.kind for instance in labels.instances if instance.kind != kind):
+        labels.tally.add(tr("Left out {animals} of other kinds, such as {example}."), example=other)
     for path, pictures in by_file.items():
         check()
         try:
@@ -120,7 +132,7 @@ def imported(
                     joins=last_seen.get(instance.individual),
                 )
                 label = structs.replace(
-                    _taken_in(subject.label if subject else blank, instance),
+                    _taken_in(subject.label if subject else blank, instance, labels.tally),
                     author=(subject and subject.label.author) or author,
                 )
                 last_seen[instance.individual] = label.anchor
@@ -154,13 +166,35 @@ def _match(instance: Instance, subjects: list[Subject]) -> Subject | None:
     return subjects[int(np.argmax(fits))] if max(fits, default=0) > 0.45 else None
 
 
-def _taken_in(label: Label, instance: Instance) -> Label:
+def _units(label: Label, instance: Instance, tally: Tally) -> dict[str, int | None]:
+    """The label's own scores, and a person's from the file where it has none."""
+    units = dict(label.units)
+    for feature, given in instance.scores.items():
+        scores: dict[str, int | None] = {}
+        if label.species == "sheep" and feature in FEATURES:
+            scores = {str(score): score for score in range(len(SHEEP_SCALE.units[FEATURES[feature]]))}
+            scores[NO_SCORE] = None
+        if (said := instance.units[feature][0]) not in scores:
+            tally.add(
+                tr("Left out {scores} that our scale lacks, such as {example}."), 1, f"{feature} {given}"
+            )
+        elif units.setdefault(feature, scores[said]) != scores[said]:
+            tally.add(tr("Left out {scores} where yours is another."))
+    tally.add(tr("Left out the model-labelled units of {animals}."), bool(instance.model_scores))
+    return units
+
+
+def _taken_in(label: Label, instance: Instance, tally: Tally) -> Label:
     own = {name: point for name, point in label.points.items() if point.mark is not Mark.SUGGESTED}
     theirs, suggested = {}, {}
     for name, point in instance.points.items():
         if point.likelihood is None:
             theirs[name] = Point((point.x, point.y), Mark.HIDDEN if point.hidden else Mark.PLACED)
-        elif point.likelihood >= MIN_CONFIDENCE and not label.confirmed:
+        elif point.likelihood < MIN_CONFIDENCE:
+            tally.left_unsure(1)
+        elif label.confirmed or name in own:
+            tally.add(tr("Left out {points} of a model, where a person has placed or accepted them."))
+        else:
             suggested[name] = Point((point.x, point.y), Mark.SUGGESTED)
 
     def disagrees(name: str) -> bool:
@@ -175,6 +209,7 @@ def _taken_in(label: Label, instance: Instance) -> Label:
         label,
         points=label.points | suggested | agreed | own,
         disputed=label.disputed | disputed,
+        units=_units(label, instance, tally),
         box=label.box or (as_box(instance.any_box) if instance.box and theirs else None),
         confirmed=label.confirmed or (bool(theirs) and len(theirs) == len(instance.points)),
     )

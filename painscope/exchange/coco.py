@@ -1,26 +1,34 @@
 """COCO keypoints. Visibility 1 is a point that is hidden but placed."""
 
 import json
+import math
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 
 from painscope.core.errors import PainscopeError
+from painscope.core.language import tr
 from painscope.core.output import write_text
-from painscope.core.tables import read_json
+from painscope.core.tables import read_text
 from painscope.exchange.labels import (
     SKELETONS,
+    WRITER,
     Instance,
-    Keypoint,
     LabelledPicture,
     LabelSet,
-    check_distinct,
-    picture_path,
+    are_likelihoods,
+    flagged_points,
+    named_points,
+    numbered_name,
+    sifted,
 )
-from painscope.exchange.pictures import relative, size_of
+from painscope.exchange.pictures import locate, relative, size_of
+from painscope.exchange.tally import Tally
+from painscope.exchange.upright import on_photos
 
-_Pixels = Annotated[float, msgspec.Meta(ge=-1e9, le=1e9)]
+_Pixels = Annotated[float, msgspec.Meta(ge=-1e10, le=1e10)]
 
 
 class _Image(msgspec.Struct):
@@ -28,26 +36,25 @@ class _Image(msgspec.Struct):
     file_name: str
     width: _Pixels | None = None
     height: _Pixels | None = None
-    group: int | str = ""
-    subset: str = ""
-    labelled: list[str] | None = None
 
 
 class _Category(msgspec.Struct):
     id: int | str
     name: str
-    keypoints: list[str] = []
+    keypoints: list[str | int | None] | None = None
 
 
 class _Annotation(msgspec.Struct):
     image_id: int | str
     category_id: int | str
-    bbox: list[_Pixels] | None = None
+    bbox: list[_Pixels | None] | None = None
     keypoints: list[_Pixels | None] | None = None
-    individual: str = ""
-    likelihoods: list[float | None] = []
-    units: dict[str, int | None] = {}
-    model_labelled: dict[str, list[str]] = {}
+    iscrowd: bool | int | None = None
+    ignore: bool | int | None = None
+    individual: str | int | None = None
+    likelihoods: list[float | None] | None = None
+    units: dict[str, int | str | None] | None = None
+    model_labelled: dict[str, list[str]] | None = None
 
 
 class _File(msgspec.Struct):
@@ -56,65 +63,115 @@ class _File(msgspec.Struct):
     annotations: list[_Annotation] = []
 
 
+_IMAGE_FIELDS = set(_Image.__struct_fields__)
+_ANNOTATION_FIELDS = {*_Annotation.__struct_fields__, "id", "area", "num_keypoints"}
+
+
 def load(path: Path) -> LabelSet:
-    coco = read_json(path, _File, "a COCO file", "Export it as COCO keypoints again.")
-    kinds = {str(category.id): category for category in coco.categories}
-    for category in coco.categories:
-        check_distinct(category.keypoints, path.name)
+    tally = Tally()
+
+    def without_outline(entry: dict[str, Any]) -> dict[str, Any]:
+        if entry.pop("segmentation", None):
+            tally.add(tr("Left out the outline (segmentation) of {animals}."))
+        return entry
+
+    try:
+        # Python's tools write NaN, which is not JSON, and which only Python's own parser takes.
+        raw = json.loads(read_text(path), parse_constant=lambda _: None, object_hook=without_outline)
+        coco = msgspec.convert(raw, _File, strict=False)
+    except (ValueError, msgspec.ValidationError, RecursionError) as error:
+        raise PainscopeError(
+            f"{path.name} is not a COCO file ({error}). Export it as COCO keypoints again."
+        ) from error
+    places = locate([image.file_name for image in coco.images], _picture_folders(path))
     pictures = {
         str(image.id): LabelledPicture(
-            _find(path.parent, image.file_name),
+            places[image.file_name],
             size=(int(image.width), int(image.height)) if image.width and image.height else None,
             details={
-                key: value
-                for key in ("group", "subset", "labelled")
-                if (value := getattr(image, key)) not in ("", None)
+                key: own for key, own in fields.items() if key not in _IMAGE_FIELDS and own not in ("", None)
             },
         )
-        for image in coco.images
+        for image, fields in zip(coco.images, raw["images"], strict=True)
     }
-    if len(pictures) < len(coco.images):
-        raise PainscopeError(f"In {path.name}, two pictures have the same id. Export it again.")
-    for number, entry in enumerate(coco.annotations, start=1):
-        kind, picture, values = (
-            kinds.get(str(entry.category_id)),
-            pictures.get(str(entry.image_id)),
-            entry.keypoints or [],
+    categories = _categories(coco, path)
+    if len(pictures) < len(coco.images) or len(categories) < len(coco.categories):
+        raise PainscopeError(
+            f"In {path.name}, two pictures or two categories have the same id. Export it again."
         )
-        if (
-            not kind
-            or not picture
-            or len(values) not in (0, 3 * len(kind.keypoints))
-            or len(entry.bbox or []) not in (0, 4)
-        ):
+    for number, (entry, fields) in enumerate(
+        zip(coco.annotations, raw.get("annotations", []), strict=True), 1
+    ):
+        where = f"In {path.name}, annotation {number}"
+        if entry.iscrowd or entry.ignore:
+            tally.left_crowd()
+        elif str(entry.image_id) not in pictures or str(entry.category_id) not in categories:
             raise PainscopeError(
-                f"In {path.name}, annotation {number} has an unknown picture or category, or the wrong number of "
-                "values. Export it again."
+                f"{where} is of a picture or a category that is not listed. Export it again."
             )
-        likelihoods = dict(zip(kind.keypoints, entry.likelihoods, strict=False))
-        points = {
-            name: Keypoint(x, y, visibility == 1, likelihoods.get(name))
-            for name, x, y, visibility in zip(
-                kind.keypoints, values[::3], values[1::3], values[2::3], strict=False
+        else:
+            instance = _instance(entry, *categories[str(entry.category_id)], where)
+            details = {key: own for key, own in fields.items() if key not in _ANNOTATION_FIELDS}
+            pictures[str(entry.image_id)].instances.extend(
+                sifted([replace(instance, details=details)], tally)
             )
-            if visibility and x is not None and y is not None
-        }
-        box = tuple(entry.bbox) if entry.bbox and min(entry.bbox[2:]) > 0 else None
-        if points or box:
-            units = {name: ["x" if score is None else str(score)] for name, score in entry.units.items()}
-            picture.instances.append(
-                Instance(kind.name, points, box, entry.individual, entry.model_labelled | units)
-            )
-    return LabelSet({kind.name: kind.keypoints for kind in kinds.values()}, list(pictures.values()))
+    # Roboflow lists a category twice: once more as its own parent, without points.
+    kinds: dict[str, list[str]] = {}
+    for kind, names in categories.values():
+        kinds[kind] = list(dict.fromkeys([*kinds.get(kind, []), *names]))
+    return LabelSet(kinds, on_photos(list(pictures.values()), tally), tally)
 
 
-def _find(folder: Path, name: str) -> Path:
-    """CVAT keeps its pictures in ../images/default, and COCO itself in a folder of images."""
-    places = [picture_path(folder / sub, name) for sub in ("", "images", "../images", "../images/default")]
-    return next((place for place in places if place.is_file()), places[0])
+def _picture_folders(path: Path) -> list[Path]:
+    """COCO and CVAT end the file's name with its subset, and keep the pictures in a folder of that name."""
+    here, words = path.parent, path.stem.split("_")
+    subsets = ["_".join(words[start:]) for start in range(len(words))]
+    named = [here / above / subset for subset in subsets for above in ("../images", "images", "..", "")]
+    usual = [here / folder for folder in ("../images", "../images/default", "..", "../data")]
+    return [here, *named, here / "images", *usual]
 
 
-def save(labels: LabelSet, path: Path) -> list[str]:
+def _categories(coco: _File, path: Path) -> dict[str, tuple[str, list[str]]]:
+    """Each one's name and points, by its id. Points that it does not name are numbered."""
+    counts = {str(one.category_id): len(one.keypoints) // 3 for one in coco.annotations if one.keypoints}
+    return {
+        str(one.id): (
+            one.name,
+            named_points(
+                one.keypoints or list(map(numbered_name, range(counts.get(str(one.id), 0)))), path.name
+            ),
+        )
+        for one in coco.categories
+    }
+
+
+def _instance(entry: _Annotation, kind: str, names: list[str], where: str) -> Instance:
+    values, box = (
+        [math.nan if value is None else value for value in given or []]
+        for given in (entry.keypoints, entry.bbox)
+    )
+    if len(values) not in (0, 3 * len(names)):
+        raise PainscopeError(
+            f"{where} has {len(values)} keypoint values, and the {len(names)} points of {kind!r} need "
+            f"{3 * len(names)}. Export it again."
+        )
+    if len(box) not in (0, 4):
+        raise PainscopeError(f"{where} has a bbox of {len(box)} values, not 4. Export it again.")
+    points = flagged_points(names, values, are_likelihoods(values[2::3]))
+    for name, likelihood in zip(names, entry.likelihoods or [], strict=False):
+        if name in points:
+            points[name] = points[name]._replace(likelihood=likelihood)
+    return Instance(
+        kind,
+        points,
+        tuple(box) if box and not math.isnan(sum(box)) and min(box[2:]) > 0 else None,
+        "" if entry.individual is None else str(entry.individual),
+        entry.units or {},
+        entry.model_labelled or {},
+    )
+
+
+def save(labels: LabelSet, path: Path, tally: Tally) -> None:
     ids = {kind: number for number, kind in enumerate(labels.kinds, start=1)}
     categories = []
     for kind, names in labels.kinds.items():
@@ -130,6 +187,7 @@ def save(labels: LabelSet, path: Path) -> list[str]:
         width, height = (0, 0) if id(picture) in missing else size_of(picture)
         images.append(
             {"id": number, "file_name": relative(picture.path, path.parent), "width": width, "height": height}
+            | picture.details
         )
         for instance in picture.instances:
             box, points = (
@@ -151,16 +209,20 @@ def save(labels: LabelSet, path: Path) -> list[str]:
                 | {"keypoints": [value for triple in triples for value in triple]}
                 | ({"individual": instance.individual} if instance.individual else {})
                 | ({"likelihoods": likelihoods} if any(likelihoods) else {})
+                | ({"units": instance.scores} if instance.scores else {})
+                | ({"model_labelled": instance.model_scores} if instance.model_scores else {})
+                | instance.details
             )
     content = {
-        "info": {"description": "Painscope"},
+        "info": {"description": WRITER},
         "images": images,
         "annotations": annotations,
         "categories": categories,
     }
     write_text(path, json.dumps(content))
-    return (
-        [f"{len(unsized)} pictures were not found, such as {unsized[0].path}; their size is given as 0."]
-        if unsized
-        else []
-    )
+    if unsized:
+        tally.add(
+            tr("Gave a size of 0 to {pictures} that could not be found, such as {example}."),
+            len(unsized),
+            unsized[0].path,
+        )

@@ -1,37 +1,49 @@
 """DeepLabCut's CSV: labelled pictures, or an analysed video with a likelihood for each point."""
 
 import csv
-import glob
 import io
 import math
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 
 from painscope.core.errors import PainscopeError
+from painscope.core.language import tr
 from painscope.core.output import write_text
 from painscope.core.tables import Row, read_rows
 from painscope.exchange.labels import (
+    WRITER,
     Instance,
     Keypoint,
     LabelledPicture,
     LabelSet,
     check_distinct,
     likeliest_kind,
-    picture_path,
+    sifted,
 )
-from painscope.exchange.pictures import relative
+from painscope.exchange.pictures import locate, relative
+from painscope.exchange.tally import Tally
+from painscope.exchange.upright import on_photos, on_video, stored_video
 from painscope.media.files import is_video
 
+NO_ANIMAL = "single"
+"""The individual that holds the points of the scene, such as an arena's corners."""
+_MODEL_NAME = re.compile(r"DLC|DeepCut|superanimal", re.IGNORECASE)
 HEADERS = ("scorer", "individuals", "bodyparts", "coords")
 Columns = dict[str, dict[str, dict[str, int]]]
 """By individual, point and coordinate."""
 
 
 def is_header(cells: list[str]) -> bool:
-    return len(cells) > 2 and next(filter(None, cells)) in HEADERS
+    return len(cells) > 2 and next(filter(None, cells), "") in HEADERS
 
 
-def split_header(rows: list[Row]) -> tuple[Columns, list[Row]]:
-    header = {row[0].lower(): row for row in rows[: len(HEADERS)] if row[0].lower() in HEADERS}
+def split_header(table: Iterator[Row]) -> tuple[Columns, str, Iterator[Row]]:
+    """The columns, the scorer, and the rows below."""
+    rows = list(islice(table, len(HEADERS)))
+    header = {row[0].lower(): row for row in rows if row[0].lower() in HEADERS}
     if not {"bodyparts", "coords"} <= set(header):
         raise rows[0].problem("DeepLabCut's header needs a bodyparts row and a coords row. Export it again.")
     columns: Columns = {}
@@ -54,38 +66,50 @@ def split_header(rows: list[Row]) -> tuple[Columns, list[Row]]:
             )
     if not columns:
         raise header["coords"].problem("no column is an x or a y. Export it again.")
-    body = [row for row in rows[len(header) :] if row[0].lower() not in HEADERS]
-    check_widths(body, max(len(row.cells) for row in rows[: len(header)]))
-    return columns, body
+    body = (row for row in chain(rows, table) if row[0].lower() not in HEADERS)
+    scorer = next(filter(None, header["scorer"].cells[1:]), "") if "scorer" in header else ""
+    return columns, scorer, within_width(body, max(len(row.cells) for row in header.values()))
 
 
-def check_widths(rows: list[Row], width: int) -> None:
+def within_width(rows: Iterable[Row], width: int) -> Iterator[Row]:
     for row in rows:
         if any(row.cells[width:]):
             raise row.problem(
                 "there are more values than columns. With decimal commas, use semicolons between."
             )
+        yield row
 
 
-def load(path: Path) -> LabelSet:
-    columns, rows = split_header(read_rows(path, is_header, "DeepLabCut's scorer, bodyparts and coords rows"))
-    names = list(dict.fromkeys(name for points in columns.values() for name in points))
-    kind, video = likeliest_kind(names), _video_beside(path)
+def load(path: Path, video: Path | None = None) -> LabelSet:
+    table = read_rows(path, is_header, "DeepLabCut's scorer, bodyparts and coords rows")
+    columns, scorer, rows = split_header(table)
     first = min(column for points in columns.values() for own in points.values() for column in own.values())
-    pictures = []
+    scene = columns.pop(NO_ANIMAL, {}) if len(columns) > 1 else {}
+    names = list(dict.fromkeys(name for points in columns.values() for name in points))
+    kind = likeliest_kind(names)
+    video = video or video_of(path)
+    tally = Tally()
+    frames, photos = [], []
     for row in rows:
         instances = [
             Instance(kind, _points(row, points), None, individual) for individual, points in columns.items()
         ]
-        instances = [instance for instance in instances if instance.points]
+        instances = sifted([instance for instance in instances if instance.points], tally)
+        tally.add(tr("Left out {points} of no animal (unique body parts)."), len(_points(row, scene)))
         written = "/".join(filter(None, row.cells[:first]))
         if not written:
             raise row.problem("the row names no picture or frame. Fill in its first column.")
-        if written.replace(",", ".").removesuffix(".0").isdecimal():
-            pictures.append(LabelledPicture(video, instances, frame=int(row.number(0))))
+        if re.fullmatch(r"\d+([.,]0*)?", written):
+            frames.append(
+                LabelledPicture(video, instances, frame=int(Row(path, row.line, [written]).number(0)))
+            )
         else:
-            pictures.append(LabelledPicture(_find(path.parent, written), instances))
-    return LabelSet({kind: names}, pictures)
+            photos.append((written, instances))
+    # Paths start at the project's folder, two above the table; its pictures lie beside it.
+    places = locate([written for written, _ in photos], [path.parent, path.parent / "../.."])
+    pictures = [LabelledPicture(places[written], instances) for written, instances in photos]
+    pictures = on_photos(pictures, tally, tag_ignored=scorer != WRITER) + on_video(frames, video, tally)
+    return LabelSet({kind: names}, pictures, tally)
 
 
 def _points(row: Row, columns: dict[str, dict[str, int]]) -> dict[str, Keypoint]:
@@ -98,18 +122,18 @@ def _points(row: Row, columns: dict[str, dict[str, int]]) -> dict[str, Keypoint]
     return points
 
 
-def _video_beside(path: Path) -> Path:
-    """DeepLabCut names its table after the video, then DLC and the model."""
-    stem = path.stem.split("DLC")[0].rstrip("_-")
-    beside = sorted(file for file in path.parent.glob(f"{glob.escape(stem)}.*") if is_video(file))
-    return beside[0] if beside else path.with_name(f"{stem}.mp4")
-
-
-def _find(folder: Path, written: str) -> Path:
-    """Paths start at the project's folder, two above the table; its pictures lie beside it."""
-    plain = picture_path(folder, written)
-    places = [plain, picture_path(folder / "../..", written), folder / plain.name]
-    return next((place for place in places if place.is_file()), plain)
+def video_of(table: Path) -> Path:
+    """DeepLabCut names a table after its video and then its model, and writes it beside the video or below."""
+    starts = [table.stem[: model.start()] for model in _MODEL_NAME.finditer(table.stem)]
+    stems = [
+        table.stem,
+        *(stem for start in reversed(starts) for stem in (start, start.rstrip("_-")) if stem),
+    ]
+    for folder in (table.parent, table.parent / "videos", table.parent / "..", table.parent / "../videos"):
+        videos = {file.stem: file for file in sorted(filter(is_video, folder.glob("*")), reverse=True)}
+        if found := next((videos[stem] for stem in stems if stem in videos), None):
+            return found
+    return table.with_name(f"{stems[-1]}.mp4")
 
 
 def is_analysed(labels: LabelSet) -> bool:
@@ -121,7 +145,9 @@ def is_analysed(labels: LabelSet) -> bool:
     return one_video and any(point.likelihood is not None for point in points)
 
 
-def save(labels: LabelSet, path: Path) -> list[str]:
+def save(labels: LabelSet, path: Path, tally: Tally) -> None:
+    if is_analysed(labels):
+        labels = replace(labels, pictures=stored_video(labels.pictures))
     rows = [_by_individual(picture) for picture in labels.pictures]
     individuals = list(dict.fromkeys(name for row in rows for name in row)) or [""]
     every_point = [point for row in rows for instance in row.values() for point in instance.points.values()]
@@ -132,7 +158,7 @@ def save(labels: LabelSet, path: Path) -> list[str]:
             f"{path.name} would be empty: these labels have boxes only. Choose COCO, YOLO or imglab."
         )
     header = [
-        ["scorer", *("Painscope" for _ in columns for _ in coordinates)],
+        ["scorer", *(WRITER for _ in columns for _ in coordinates)],
         ["individuals", *(_text(individual) for individual, _ in columns for _ in coordinates)],
         ["bodyparts", *(_text(name) for _, name in columns for _ in coordinates)],
         ["coords", *(coordinates * len(columns))],
@@ -153,9 +179,9 @@ def save(labels: LabelSet, path: Path) -> list[str]:
             cells += [round(value, 4) for value in values[: len(coordinates)]] or [""] * len(coordinates)
         writer.writerow(cells)
     write_text(path, text.getvalue())
-    hidden = sum(point.hidden for point in every_point)
-    return (
-        [f"DeepLabCut cannot mark a point as hidden: {hidden} are written as plain points."] if hidden else []
+    tally.add(
+        tr("Left out {animals} with a box alone, which DeepLabCut cannot hold."),
+        len(labels.instances) - sum(map(len, rows)),
     )
 
 

@@ -9,42 +9,62 @@ from painscope.core.errors import PainscopeError
 from painscope.core.output import write_text
 from painscope.core.tables import read_bytes
 from painscope.exchange.labels import (
+    WRITER,
     Instance,
     Keypoint,
     LabelledPicture,
     LabelSet,
     check_distinct,
     likeliest_kind,
-    picture_path,
+    sifted,
 )
-from painscope.exchange.pictures import relative
+from painscope.exchange.pictures import locate, relative
+from painscope.exchange.tally import Tally
+from painscope.exchange.upright import on_photos
 
 _BOX = ("left", "top", "width", "height")
 
 
 def load(path: Path) -> LabelSet:
+    tally = Tally()
     try:
-        images = ElementTree.fromstring(read_bytes(path)).find("images")
-        if images is None:
+        root = ElementTree.fromstring(read_bytes(path))
+        if (images := root.find("images")) is None:
             raise ValueError("it has no <images>")
-        read = [
-            (image.attrib["file"], [_box(box) for box in image.iter("box")]) for image in images.iter("image")
-        ]
+        read = [(image.attrib["file"], _size(image), _boxes(image, tally)) for image in images.iter("image")]
     except (ElementTree.ParseError, ValueError, LookupError) as error:
+        cause = f"{error} is lacking" if isinstance(error, KeyError) else error
         raise PainscopeError(
-            f"{path.name} is not an imglab file ({error!r}). Save it from imglab again."
+            f"{path.name} is not an imglab file ({cause}). Save it from imglab again."
         ) from error
-    unnamed = likeliest_kind(list({name for _, boxes in read for box in boxes for name in box.points}))
+    unnamed = likeliest_kind(list({name for _, _, boxes in read for box in boxes for name in box.points}))
+    places = locate([file for file, _, _ in read], [path.parent])
     kinds: dict[str, dict[str, None]] = {}
     pictures = []
-    for file, boxes in read:
+    for file, size, boxes in read:
         instances = [replace(box, kind=box.kind or unnamed) for box in boxes]
-        pictures.append(LabelledPicture(picture_path(path.parent, file), instances))
+        pictures.append(LabelledPicture(places[file], sifted(instances, tally), size))
         for instance in instances:
             kinds.setdefault(instance.kind, {}).update(dict.fromkeys(instance.points))
     for names in kinds.values():
         check_distinct(list(names), path.name)
-    return LabelSet({kind: list(names) for kind, names in kinds.items()}, pictures)
+    pictures = on_photos(pictures, tally, tag_ignored=root.findtext("name") != WRITER)
+    return LabelSet({kind: list(names) for kind, names in kinds.items()}, pictures, tally)
+
+
+def _size(image: Element) -> tuple[int, int] | None:
+    width, height = _numbers(image, "width", "height") if "width" in image.attrib else (0, 0)
+    return (int(width), int(height)) if width and height else None
+
+
+def _boxes(image: Element, tally: Tally) -> list[Instance]:
+    boxes = []
+    for box in image.iter("box"):
+        if box.get("ignore", "0").strip().lower() in ("0", "false", ""):
+            boxes.append(_box(box))
+        else:
+            tally.left_crowd()
+    return boxes
 
 
 def _numbers(element: Element, *names: str) -> tuple[float, ...]:
@@ -56,16 +76,19 @@ def _numbers(element: Element, *names: str) -> tuple[float, ...]:
 
 def _box(box: Element) -> Instance:
     places = {part.attrib["name"]: _numbers(part, "x", "y") for part in box.iter("part")}
+    if len(places) < len(list(box.iter("part"))):
+        raise ValueError("a box has two parts of one name")
+    bounds = _numbers(box, *_BOX)
     return Instance(
         (box.findtext("label") or "").strip(),
         {name: Keypoint(x, y) for name, (x, y) in places.items()},
-        _numbers(box, *_BOX),
+        bounds if min(bounds[2:]) > 0 else None,
     )
 
 
-def save(labels: LabelSet, path: Path) -> list[str]:
-    root, hidden = Element("dataset"), 0
-    SubElement(root, "name").text = "Painscope"
+def save(labels: LabelSet, path: Path, tally: Tally) -> None:
+    root = Element("dataset")
+    SubElement(root, "name").text = WRITER
     images = SubElement(root, "images")
     for picture in labels.pictures:
         image = SubElement(images, "image", file=relative(picture.path, path.parent))
@@ -78,9 +101,7 @@ def save(labels: LabelSet, path: Path) -> list[str]:
             SubElement(box, "label").text = instance.kind
             for name, point in instance.points.items():
                 SubElement(box, "part", name=name, x=str(round(point.x)), y=str(round(point.y)))
-                hidden += point.hidden
     ElementTree.indent(root)
     write_text(
         path, f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(root, encoding="unicode")}\n'
     )
-    return [f"imglab cannot mark a point as hidden: {hidden} are written as plain points."] if hidden else []

@@ -1,19 +1,31 @@
 """Labels in the form that every format is read into and written from."""
 
+import math
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from painscope.core.dogs import MIN_CONFIDENCE
 from painscope.core.errors import PainscopeError
 from painscope.core.geometry import Array, bounding_box, box_around, centre
+from painscope.core.language import tr
 from painscope.core.skeleton import DOG, SHEEP_FACE, Skeleton
+from painscope.core.species import other_side, twins
+from painscope.exchange.tally import Tally
 
 SKELETONS = {"dog": DOG, "sheep_face": SHEEP_FACE}
+NOWHERE = (-1, -99, -999, -9999, 2**31 - 1)
+"""What tools write for both x and y of a point that they do not have. The last is dlib's."""
+WRITER = "Painscope"
+"""What our files give as their maker."""
+NO_SCORE = "x"
+"""Of a feature that cannot be judged."""
+_NO_NAMES = {"", "none", "null", "nan", "na", "unused", "unknown"}
 
 
 class Keypoint(NamedTuple):
@@ -31,8 +43,18 @@ class Instance:
     """A missing point is absent."""
     box: tuple[float, ...] | None = None
     individual: str = ""
-    units: dict[str, list[str]] = field(default_factory=dict)
-    """Each labelling pass's score of each feature; "x" is one that cannot be judged."""
+    scores: dict[str, int | str | None] = field(default_factory=dict)
+    """A person's score of each feature; `NO_SCORE` or None where it cannot be judged."""
+    model_scores: dict[str, list[str]] = field(default_factory=dict)
+    """Each labelling pass's score of each feature, where a model scored them."""
+    details: dict[str, Any] = field(default_factory=dict)
+    """A data set's own fields."""
+
+    @property
+    def units(self) -> dict[str, list[str]]:
+        """Each pass's score of each feature. A person's replaces a model's."""
+        own = {name: [NO_SCORE if score is None else str(score)] for name, score in self.scores.items()}
+        return self.model_scores | own
 
     @property
     def any_box(self) -> Array:
@@ -59,25 +81,116 @@ class LabelSet:
     kinds: dict[str, list[str]]
     """Each kind of animal's point names, in order."""
     pictures: list[LabelledPicture]
+    tally: Tally = field(default_factory=Tally, compare=False)
+    """What reading them left out or changed."""
+    stated_twins: dict[str, str] = field(default_factory=dict)
+    """Left and right points that the file pairs, whatever their names."""
 
     @property
     def point_names(self) -> list[str]:
         return list(dict.fromkeys(name for names in self.kinds.values() for name in names))
 
+    @property
+    def instances(self) -> list[Instance]:
+        return [instance for picture in self.pictures for instance in picture.instances]
+
+    @property
+    def twins(self) -> dict[str, str]:
+        named = twins(self.point_names)
+        return named | {a: b for a, b in self.stated_twins.items() if a not in named and b not in named}
+
+    def count(self, source: Path) -> None:
+        """Gives its tally the totals."""
+        instances = self.instances
+        points = sum(len(instance.points) for instance in instances)
+        self.tally.conclude(source, pictures=len(self.pictures), animals=len(instances), points=points)
+
     def renamed(self, names: Mapping[str, str]) -> "LabelSet":
-        """Names that are not given stay as they are."""
+        """Names that are not given stay as they are. If sides are exchanged, so are those of the scores."""
         kinds = {kind: [names.get(name, name) for name in own] for kind, own in self.kinds.items()}
         for own in kinds.values():
             check_distinct(own, "the mapping of names")
+        crossed = any(_side(old) * _side(new) < 0 for old, new in names.items())
+        feature = other_side if crossed else str
 
         def rename(instance: Instance) -> Instance:
             return replace(
-                instance, points={names.get(name, name): at for name, at in instance.points.items()}
+                instance,
+                points={names.get(name, name): at for name, at in instance.points.items()},
+                scores={feature(name): score for name, score in instance.scores.items()},
+                model_scores={feature(name): passes for name, passes in instance.model_scores.items()},
             )
 
-        return LabelSet(
-            kinds, [replace(one, instances=list(map(rename, one.instances))) for one in self.pictures]
-        )
+        pictures = [replace(one, instances=list(map(rename, one.instances))) for one in self.pictures]
+        pairs = {names.get(a, a): names.get(b, b) for a, b in self.stated_twins.items()}
+        return LabelSet(kinds, pictures, self.tally, pairs)
+
+    def with_sides_exchanged(self) -> "LabelSet":
+        return self.renamed({name: other_side(name) for name in self.point_names} | self.twins)
+
+
+def _side(name: str) -> int:
+    """-1 for left, which sorts first; 1 for right; 0 for neither."""
+    return (name > other_side(name)) - (name < other_side(name))
+
+
+def flagged_points(names: Sequence[str], values: Sequence[float], by_model: bool) -> dict[str, Keypoint]:
+    """From COCO's and YOLO's x, y and visibility. A model puts its likelihood in the place of the visibility."""
+    return {
+        name: Keypoint(x, y, likelihood=min(flag, 1)) if by_model and flag != 2 else Keypoint(x, y, flag == 1)
+        for name, x, y, flag in zip(names, values[::3], values[1::3], values[2::3], strict=False)
+        if flag > 0 and not math.isnan(x + y)
+    }
+
+
+def are_likelihoods(flags: Sequence[float]) -> bool:
+    return any(flag % 1 > 0 for flag in flags)
+
+
+def sifted(instances: list[Instance], tally: Tally) -> list[Instance]:
+    """Without the points that only fill a place or that a model doubts, and the animals that then have nothing."""
+    kept = []
+    for instance in instances:
+        all_zero = len(instance.points) > 1 and not any(at.x or at.y for at in instance.points.values())
+        points = {}
+        for name, at in instance.points.items():
+            # Models put a point that they did not find in the corner.
+            if at.x == at.y and (at.x in NOWHERE or (not at.x and (all_zero or at.likelihood is not None))):
+                tally.left_placeholders(1)
+            elif at.likelihood is not None and at.likelihood < MIN_CONFIDENCE:
+                tally.left_unsure(1)
+            else:
+                points[name] = at
+        if points or instance.box:
+            kept.append(replace(instance, points=points))
+        else:
+            tally.add(tr("Left out {animals} with no box and no point."))
+    return kept
+
+
+def numbered_name(number: int) -> str:
+    return f"point_{number}"
+
+
+def named_points(names: Sequence[str | int | None], where: object) -> list[str]:
+    """A slot that is filled with None or its like is called by its number."""
+    given = [
+        numbered_name(number) if plain_name(str(name)) in _NO_NAMES else str(name).strip()
+        for number, name in enumerate(names)
+    ]
+    check_distinct(given, where)
+    return given
+
+
+def mapped_names(names: Sequence[str], name_map: Mapping[str, str], tally: Tally) -> dict[str, str]:
+    """The new name for each of these that a user's mapping has, however it spells them."""
+    theirs = {plain_name(name): name for name in names}
+    for name in name_map:
+        if plain_name(name) not in theirs:
+            tally.add(tr("Did not find {points} of the mapping, such as {example}."), example=name)
+    return {
+        theirs[plain_name(old)]: new.strip() for old, new in name_map.items() if plain_name(old) in theirs
+    }
 
 
 def check_distinct(names: list[str], where: object) -> None:

@@ -1,7 +1,8 @@
-"""The pictures that go with an exported label file."""
+"""Finds the pictures of a label file, and writes those that go with an export."""
 
 import os
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
@@ -10,12 +11,30 @@ from PIL import Image
 
 from painscope.core.errors import PainscopeError
 from painscope.core.output import unused_path, whole_file
-from painscope.exchange.labels import LabelledPicture
+from painscope.exchange.labels import LabelledPicture, picture_path
+from painscope.exchange.upright import orientation
 from painscope.media.files import check_readable
-from painscope.media.photos import photo_size
+from painscope.media.photos import open_photo, photo_size
 from painscope.media.pictures import read_pictures
 
 Check = Callable[[], None]
+
+
+def locate(written: Sequence[str], folders: Sequence[Path]) -> dict[str, Path]:
+    """Where each path of a label file leads from the first folder that has it, or else from the first of all.
+
+    Paths often start with folders of the machine that wrote them. Those are dropped, for as long as what remains
+    could not be another of the paths.
+    """
+    parts = {name: picture_path(Path(), name).parts for name in written}
+    endings = Counter(own[start:] for own in set(parts.values()) for start in range(len(own)))
+    present = [folder for folder in folders if os.path.isdir(folder)]  # noqa: PTH112
+    found = {}
+    for name, own in parts.items():
+        tails = [own, *(own[start:] for start in range(1, len(own)) if endings[own[start:]] == 1)]
+        places = (folder.joinpath(*tail) for tail in tails for folder in present)
+        found[name] = next(filter(os.path.exists, places), folders[0].joinpath(*own))
+    return found
 
 
 def relative(path: Path, folder: Path) -> str:
@@ -37,14 +56,25 @@ def size_of(picture: LabelledPicture) -> tuple[int, int]:
     return photo_size(picture.path)
 
 
+def _reads_alike_everywhere(photo: Path) -> bool:
+    """dlib and DeepLabCut ignore the tag that turns a photo, and cannot read a phone's HEIC."""
+    try:
+        check_readable(photo)
+        with open_photo(photo) as opened:
+            return opened.format not in ("HEIF", "AVIF") and orientation(opened) == 1
+    except PainscopeError:
+        # There is nothing to copy, and the label file can still name it.
+        return True
+
+
 def extracted(
-    pictures: list[LabelledPicture], folder: Path, photos_too: bool, check: Check
+    pictures: list[LabelledPicture], folder: Path, every_photo: bool, check: Check
 ) -> list[LabelledPicture]:
-    """With each video frame, and each photo if asked, written upright into the folder, without its tags."""
+    """With each video frame, and each photo that needs it, written upright into the folder, without its tags."""
     done = []
     for path, group in groupby(pictures, key=lambda picture: picture.path):
         own = list(group)
-        if own[0].frame is None and not photos_too:
+        if own[0].frame is None and not every_photo and _reads_alike_everywhere(path):
             done += own
             continue
         for picture, pixels in zip(own, read_pictures(path, [one.frame or 0 for one in own]), strict=True):

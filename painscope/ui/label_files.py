@@ -45,6 +45,8 @@ class LabelFiles(QObject):
 
     def _choose(self) -> None:
         kinds = tr("Label files ({names})").format(names=" ".join(f"*{suffix}" for suffix in LOADERS))
+        # Any file can be chosen, so that one of another format is told how to get here.
+        kinds += ";;" + tr("All files (*)")
         if chosen := QFileDialog.getOpenFileName(self._window, tr("Import labels"), filter=kinds)[0]:
             self.import_file(Path(chosen))
 
@@ -63,35 +65,26 @@ class LabelFiles(QObject):
         if mapping is None and (mapping := dialogs.ask_names(self._window, names, species)) is None:
             return
         entry, author = self._selection.entry, f"imported from {path.name}"
-        if (
-            entry
-            and is_video(entry.path)
-            and all(p.frame is not None for p in labels.pictures[:1])
-            and not labels.pictures[0].path.exists()
-        ):
-            if not dialogs.confirm(
-                self._window,
-                tr("{name} names no video. Is it of {video}?").format(
-                    name=path.name, video=Path(entry.path).name
-                ),
-            ):
+        video, first = None, labels.pictures[0]
+        if entry and is_video(entry.path) and first.frame is not None and not first.path.exists():
+            video = Path(entry.path)
+            question = tr("{name} names no video. Is it of {video}?").format(name=path.name, video=video.name)
+            if not dialogs.confirm(self._window, question):
                 return
-            labels = replace(
-                labels, pictures=[replace(picture, path=Path(entry.path)) for picture in labels.pictures]
-            )
 
-        def work() -> Imported:
-            renamed = LabelSet({kind: names}, labels.pictures).renamed(mapping)
+        def work() -> tuple[Imported, LabelSet]:
+            read = load_labels(path, video) if video else labels
+            renamed = replace(read, kinds={kind: names}).renamed(mapping)
             self._workspace.set_setting(setting, mapping)
             outcome = imported(
                 self._workspace, renamed, kind, species, author, self._exports.background.watch.check
             )
             outcome.edit = self._corrector.history.signed(outcome.edit)
             self._workspace.save(outcome.edit.changes)
-            return outcome
+            return outcome, renamed
 
         self._exports.status.emit(tr("Importing {name}…").format(name=path.name))
-        self._exports.background.run(work, self._imported)
+        self._exports.background.run(work, lambda done: self._imported(*done))
 
     def _ask_kind(self, path: Path, labels: LabelSet) -> tuple[str, Species] | None:
         used = {instance.kind for picture in labels.pictures for instance in picture.instances}
@@ -99,7 +92,12 @@ class LabelFiles(QObject):
         if not kinds:
             dialogs.show_problem(
                 self._window,
-                tr("{name} holds no labelled animal. Choose another file.").format(name=path.name),
+                "\n".join(
+                    [
+                        tr("{name} holds no labelled animal. Choose another file.").format(name=path.name),
+                        *labels.tally.lines(),
+                    ]
+                ),
             )
             return None
         for species, ours in KINDS.items():
@@ -112,7 +110,7 @@ class LabelFiles(QObject):
         answer = dialogs.ask(self._window, tr("Which animals?"), [*fields])
         return (str(answer[0]), cast(Species, answer[1])) if answer else None
 
-    def _imported(self, outcome: Imported) -> None:
+    def _imported(self, outcome: Imported, labels: LabelSet) -> None:
         if outcome.edit.changes:
             self._corrector.history.note_saved(outcome.edit)
             self._corrector.edited.emit()
@@ -124,21 +122,15 @@ class LabelFiles(QObject):
             if outcome.disputed
             else ""
         )
-        self._exports.status.emit(
-            tr("Imported {animals}.{disputed}").format(
-                animals=counted(outcome.animals, "animal", "animals"), disputed=disputed
-            )
+        done = tr("Imported {animals}.{disputed}").format(
+            animals=counted(outcome.animals, "animal", "animals"), disputed=disputed
         )
-        if problems := outcome.problems:
-            dialogs.show_problem(
-                self._window,
-                "\n".join(
-                    [
-                        tr("Not imported: {files}.").format(files=counted(len(problems), "file", "files")),
-                        *problems[:8],
-                    ]
-                ),
-            )
+        self._exports.status.emit(f"{done} {labels.tally.read}")
+        if outcome.problems:
+            files = counted(len(outcome.problems), "file", "files")
+            labels.tally.problems += [tr("Not imported: {files}.").format(files=files), *outcome.problems]
+        if labels.tally.counts or labels.tally.problems:
+            dialogs.show_problem(self._window, "\n".join([*labels.tally.lines(), done]))
 
     def _export(self) -> None:
         entry = self._selection.entry
