@@ -232,8 +232,9 @@ def test_an_export_holds_accepted_frames_with_their_pictures_and_no_guesses(desk
     desk.do(suggest(desk.subject(3), {4: {"nose": (4.0, 4.0)}}))
     desk.do(edits.accept(desk.subject(57)))
     save_labels(exported([desk.document]), tmp_path / "out", "coco")
-    (picture,) = load_labels(tmp_path / "out/labels.json").pictures
-    assert number_in(read_photo(picture.path)) == 57
+    corrected, picture = load_labels(tmp_path / "out/labels.json").pictures
+    assert [number_in(read_photo(one.path)) for one in (corrected, picture)] == [3, 57]
+    assert set(corrected.instances[0].points) == {"nose"}
     assert set(DOG.names) - set(picture.instances[0].points) == {"left_back_paw"}
 
     save_labels(exported([desk.document], confirmed_only=False), tmp_path / "walkDLC_all.csv", "dlc")

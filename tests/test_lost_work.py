@@ -1,11 +1,14 @@
 """Ordinary acts, done twice or at a bad moment, lose nothing."""
 
+import json
 import os
+import shutil
 import threading
 from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
+import pypdf
 import pytest
 from builders import Desk, face, judgement, stored_walk, texture
 from clips import encode
@@ -23,6 +26,7 @@ from painscope.core.sheep import Moment
 from painscope.core.skeleton import SHEEP_FACE
 from painscope.core.species import load_species
 from painscope.editing import edits, stored
+from painscope.editing.carry import suggest
 from painscope.editing.forget import forget_animal
 from painscope.editing.stored import analyse_in
 from painscope.editing.visits import file_under
@@ -100,6 +104,40 @@ def test_a_date_that_is_being_typed_goes_to_its_own_video(qtbot, walks, window, 
     open_and_wait(qtbot, window, walks[1])
     date.clearFocus()
     assert filed(workspace) == {("Bella", "2026-03-02"): [1], ("Rex", "2026-04-01"): [2]}
+
+
+def test_a_stored_visit_shows_no_frame_of_another_video_that_has_taken_its_name(workspace, walks, tmp_path):
+    def pictures():
+        report(workspace, "--patient", "Bella", "--pdf", tmp_path / "visit.pdf")
+        return len(pypdf.PdfReader(tmp_path / "visit.pdf").pages[0].images)
+
+    assert pictures()
+    shutil.copy(walks[1], walks[0])
+    assert not pictures()
+
+
+def test_a_corrected_frame_is_exported_with_the_persons_points_although_nobody_accepted_it(
+    workspace, walks, tmp_path
+):
+    desk = Desk(workspace, walks[0])
+    desk.do(edits.place_point(desk.subject(0), "nose", np.array([70.0, 80])))
+    desk.do(edits.accept(desk.subject(3)))
+    desk.do(suggest(desk.subject(0), {1: {"nose": (71.0, 81.0)}}))
+    said = run("convert", workspace.path, tmp_path / "out.json", "--to", "coco").stderr
+    corrected, accepted = json.loads((tmp_path / "out.json").read_text())["annotations"]
+    points = np.reshape(corrected["keypoints"], (-1, 3))
+    assert (points[points[:, 2] > 0].tolist(), accepted["num_keypoints"]) == ([[70, 80, 2]], 17)
+    assert "1 animal that nobody accepted" in said
+    shutil.copy(walks[1], walks[0])
+    with pytest.raises(PainscopeError, match=r"a\.mp4 is not the file that was labelled"):
+        run("convert", workspace.path, tmp_path / "again.json", "--to", "coco")
+
+
+@pytest.mark.parametrize("format", ["coco", "dlc", "yolo", "imglab"])
+def test_a_sheep_that_was_only_scored_is_exported(workspace, photo, tmp_path, format):
+    desk = Desk(workspace, photo, Result("", species="sheep", width=400, height=300, faces=[face()]))
+    desk.do(edits.set_unit(desk.subject(), "nose", 2))
+    assert ": 1 picture." in run("convert", workspace.path, tmp_path / "out", "--to", format).stderr
 
 
 @pytest.fixture

@@ -6,6 +6,8 @@ from typing import Annotated, Literal
 
 from typer import Argument, BadParameter, Exit, Option
 
+from painscope.cli.workspace import open_workspace
+
 NameMap = Annotated[
     Path | None, Option("--map", dir_okay=False, help="JSON from the file's point names to ours.")
 ]
@@ -18,23 +20,22 @@ def convert(
     name_map: NameMap = None,
     exchange_sides: Annotated[bool, Option("--exchange-sides", help="Its left is our right.")] = False,
     predictions: Annotated[
-        bool, Option("--predictions", help="From a workspace: unconfirmed frames too.")
+        bool, Option("--predictions", help="From a workspace: the model's points too.")
     ] = False,
 ) -> None:
     """Convert keypoint labels between formats."""
     from painscope.core.language import counted
     from painscope.exchange.formats import label_file, load_labels, read_name_map, save_labels, target_file
     from painscope.exchange.labels import SKELETONS, mapped_names, matched_names
-    from painscope.records.workspace import SUFFIX, Workspace
+    from painscope.records.workspace import SUFFIX
 
     if source.suffix.lower() == SUFFIX and source.is_file():
         from painscope.editing.document import Document
         from painscope.editing.transfer import exported
 
-        with Workspace(source) as workspace:
-            labels = exported(
-                (Document.load(workspace, one) for one in workspace.recordings.all()), not predictions
-            )
+        with open_workspace(source) as workspace:
+            documents = (Document.load(workspace, one) for one in workspace.recordings.all())
+            labels = exported(documents, not predictions, workspace.recordings.is_replaced)
         labels.count(source)
     elif target_file(target, to).resolve() == label_file(source).resolve():
         raise BadParameter("it would overwrite the source. Choose another name.", param_hint="TARGET")

@@ -21,26 +21,50 @@ from painscope.exchange.labels import NO_SCORE, SKELETONS, Instance, Keypoint, L
 from painscope.exchange.tally import Tally
 from painscope.media.files import check_readable, is_video
 from painscope.media.video import Video
+from painscope.records.recordings import Recording
 from painscope.records.workspace import Change, Workspace
 
 KINDS: dict[Species, str] = {"dog": "dog", "sheep": "sheep_face"}
 _SAME_PLACE_PIXELS = 0.75
 
 
-def exported(documents: Iterable[Document], confirmed_only: bool = True) -> LabelSet:
-    """Never a suggested or repaired point. A model's points, if asked for, carry their likelihood."""
+def exported(
+    documents: Iterable[Document],
+    confirmed_only: bool = True,
+    is_replaced: Callable[[Recording], bool] = lambda _: False,
+) -> LabelSet:
+    """All that people accepted, placed or scored, and never a suggested or repaired point.
+
+    A model's points, if asked for, carry their likelihood.
+    """
     kinds: dict[str, dict[str, None]] = {}
     pictures = []
+    tally = Tally()
     for document in documents:
         result = document.result
         frames = {frame for animal in result.animals for frame in frames_of(animal)}
         if confirmed_only:
             frames &= {one.anchor.frame for one in document.corrections.values() if isinstance(one, Label)}
+        if frames and is_replaced(document.recording):
+            tally.problems.append(
+                tr(
+                    "{path} is not the file that was labelled, and is left out. Put the original back."
+                ).format(path=result.path)
+            )
+            continue
         for frame in sorted(frames):
             subjects = [
-                one for one in subjects_in(document, frame) if one.label.confirmed or not confirmed_only
+                one for one in subjects_in(document, frame) if not confirmed_only or _is_worked_on(one)
             ]
-            instances = [_instance(subject) for subject in subjects]
+            instances = [_instance(subject, with_model=not confirmed_only) for subject in subjects]
+            tally.add(
+                tr(
+                    "Exported {animals} that nobody accepted with only the points that a person placed. Accept "
+                    "each to export all its points. The first is in {example}."
+                ),
+                sum(confirmed_only and not one.label.confirmed for one in subjects),
+                Path(result.path).name,
+            )
             for instance in instances:
                 kinds.setdefault(instance.kind, dict.fromkeys(SKELETONS[instance.kind].names)).update(
                     dict.fromkeys(instance.points)
@@ -53,18 +77,23 @@ def exported(documents: Iterable[Document], confirmed_only: bool = True) -> Labe
                     )
                 )
     if not pictures:
-        raise PainscopeError(
-            "There is nothing to export. Accept some frames first, or export the model's points too."
-        )
-    return LabelSet({kind: list(names) for kind, names in kinds.items()}, pictures)
+        advice = "There is nothing to export. Accept some frames first, or export the model's points too."
+        raise PainscopeError("\n".join(tally.problems) or advice)
+    return LabelSet({kind: list(names) for kind, names in kinds.items()}, pictures, tally)
 
 
-def _instance(subject: Subject) -> Instance:
+def _is_worked_on(subject: Subject) -> bool:
+    label = subject.label
+    placed = any(point.at and point.mark is not Mark.SUGGESTED for point in label.points.values())
+    return bool(label.confirmed or placed or label.box or label.units)
+
+
+def _instance(subject: Subject, with_model: bool) -> Instance:
     modelled = zip(subject.skeleton.names, subject.points.tolist(), subject.marks.tolist(), strict=True)
     points = {
         name: Keypoint(x, y, False, sure)
         for name, (x, y, sure), mark in modelled
-        if not mark and sure >= MIN_CONFIDENCE
+        if with_model and not mark and sure >= MIN_CONFIDENCE
     }
     for name, point in subject.label.points.items():
         if point.at and point.mark is not Mark.SUGGESTED:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from painscope.core.errors import PainscopeError
 from painscope.core.gait import Gait
+from painscope.core.language import tr
 from painscope.core.results import Result
 from painscope.dog.gait.assess import pooled
 from painscope.dog.gait.change import Comparison, compare
@@ -14,6 +15,7 @@ from painscope.editing.document import Document
 from painscope.editing.stored import analyse_in
 from painscope.media.files import check_readable
 from painscope.records.animals import KnownAnimal, Visit, same_name
+from painscope.records.recordings import Recording
 from painscope.records.workspace import Workspace
 
 
@@ -43,12 +45,20 @@ class VisitRecord:
         return compare(self.earlier.gait, self.gait) if self.earlier else None
 
 
+def _result_of(workspace: Workspace, recording: Recording) -> Result:
+    """A replaced video's findings stand, but no frame of the file that has its name may be shown with them."""
+    result, path = Document.load(workspace, recording).result, Path(recording.path)
+    if not workspace.recordings.is_replaced(recording):
+        return result
+    return replace(result, path=str(path.with_stem(tr("{name} (since replaced)").format(name=path.stem))))
+
+
 def visit_records(workspace: Workspace, patient: KnownAnimal) -> list[VisitRecord]:
     """Earliest first."""
     records: list[VisitRecord] = []
     for visit in workspace.animals.visits(patient.id):
         recordings = workspace.recordings.of_visit(visit.id)
-        results = [Document.load(workspace, recording).result for recording in recordings]
+        results = [_result_of(workspace, recording) for recording in recordings]
         models = " / ".join(sorted({workspace.models_of(recording.id) or "none" for recording in recordings}))
         records.append(VisitRecord(patient.title, visit, results, models, records[-1] if records else None))
     return records
@@ -64,7 +74,7 @@ def record_of(workspace: Workspace, number: int) -> VisitRecord:
                 for one in visit_records(workspace, workspace.animals.all()[visit.animal])
                 if one.visit == visit
             )
-    result = Document.load(workspace, recording).result
+    result = _result_of(workspace, recording)
     return VisitRecord(
         "Unnamed patient", Visit(0, 0, recording.date), [result], workspace.models_of(number) or "none"
     )

@@ -162,6 +162,11 @@ class Recordings:
         stamp = self._database.rows("SELECT size, modified FROM recordings WHERE id = ?", recording.id)
         return Path(recording.path).is_file() and stamp == [self._place(Path(recording.path))[2:]]
 
+    def is_replaced(self, recording: Recording) -> bool:
+        """Whether another file has its name now."""
+        there = Path(recording.path).is_file()
+        return there and not self.looks_unchanged(recording) and not self.has_content(recording)
+
     def check_content(self, recording: Recording) -> None:
         """Results belong to the content that they were made from, not to whatever has its name now."""
         path = Path(recording.path)

@@ -15,6 +15,7 @@ from painscope.editing.document import Document
 from painscope.editing.transfer import KINDS, Imported, exported, imported
 from painscope.exchange.formats import FORMATS, LOADERS, Format, load_labels, save_labels
 from painscope.exchange.labels import LabelSet, likeliest_kind
+from painscope.exchange.tally import Tally
 from painscope.media.files import is_video
 from painscope.ui import dialogs
 from painscope.ui.analyser import Analyser
@@ -146,7 +147,10 @@ class LabelFiles(QObject):
                 (
                     tr("Frames"),
                     choice(
-                        {tr("those that a person accepted"): True, tr("all, with the model's points"): False}
+                        {
+                            tr("those that a person accepted or corrected"): True,
+                            tr("all, with the model's points"): False,
+                        }
                     ),
                 ),
             ],
@@ -159,7 +163,7 @@ class LabelFiles(QObject):
             list(self._corrector.history.unsaved),
         )
 
-        def work() -> list[str]:
+        def work() -> tuple[Tally, list[str]]:
             wanted = (
                 {only}
                 if only
@@ -170,15 +174,14 @@ class LabelFiles(QObject):
             recordings = [
                 one for one in self._workspace.recordings.all() if wanted is None or one.id in wanted
             ]
-            labels = exported(
-                (Document.load(self._workspace, one).after(unsaved) for one in recordings), confirmed_only
-            )
-            return save_labels(labels, target, format, self._exports.background.watch.check)
+            documents = (Document.load(self._workspace, one).after(unsaved) for one in recordings)
+            labels = exported(documents, confirmed_only, self._workspace.recordings.is_replaced)
+            return labels.tally, save_labels(labels, target, format, self._exports.background.watch.check)
+
+        def done(tally: Tally, notes: list[str]) -> None:
+            self._exports.status.emit(" ".join([tr("Saved {target}.").format(target=target), *notes]))
+            if tally.counts or tally.problems:
+                dialogs.show_problem(self._window, "\n".join(tally.lines()).strip())
 
         self._exports.status.emit(tr("Exporting…"))
-        self._exports.background.run(
-            work,
-            lambda notes: self._exports.status.emit(
-                " ".join([tr("Saved {target}.").format(target=target), *notes])
-            ),
-        )
+        self._exports.background.run(work, lambda outcome: done(*outcome))
