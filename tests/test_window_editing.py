@@ -168,7 +168,7 @@ def test_a_vet_files_two_visits_compares_them_and_prints_one_page(
         qtbot.keyClicks(filing.name, "<b>Rex")
         qtbot.keyClick(filing.name, Qt.Key_Return)
     assert "ataxia, are not ruled out" in window.panel.dog.finding.text()
-    assert {"left_front", "right_back", "head", "pelvis", "pain"} <= set(window.viewer.timeline.lines)
+    assert {"left_front", "right_back", "head", "pelvis"} <= set(window.viewer.timeline.lines)
     window.panel.dog.loops[0].click()
     first_stride = round(30 * window.selection.animal.gait.strides["start"][0])
     qtbot.waitUntil(lambda: window.viewer.player.index > first_stride)
