@@ -36,7 +36,7 @@ def test_rows_are_timed_by_the_column_that_says_most(tmp_path, heading, cells):
 
 
 def test_without_a_frame_column_a_blank_row_is_a_frame_and_that_is_said(tmp_path):
-    frames, _, said = read(tmp_path, "nose_x,nose_y", "1,2", ",", "", "3,4", ",")
+    frames, _, said = read(tmp_path, "nose_x,nose_y", "1,2", "NA,", "", "3,4", ",")
     assert frames == [0, 2] and "2 rows, 2 points" in said and "1 row left blank" in said
 
 
@@ -83,3 +83,28 @@ def test_a_table_takes_memory_for_its_numbers_and_not_for_its_text(tmp_path):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 2.5 * path.stat().st_size
+
+
+@pytest.mark.parametrize(
+    ("cells", "x"),
+    [
+        ("1,200.5;7", 1200.5),
+        ("1.200,5;7", 1200.5),
+        ("1\N{NO-BREAK SPACE}200,5;7", 1200.5),
+        ("1'200;7", 1200),
+        ("1,200;7.5", 1200),
+        ("1.200;7,5", 1200),
+        ("1,200;7,5", 1.2),
+        ("1,200;30,125", 1.2),
+        ("1.200;7", 1.2),
+        ("120,125;7", 120.125),
+    ],
+)
+def test_thousands_marks_are_told_from_decimal_marks(tmp_path, cells, x):
+    _, across, said = read(tmp_path, "frame;nose_x;nose_y", ";px;px", f"0;{cells}")
+    assert across == [x] and "1 row of words, such as line 2" in said
+
+
+def test_a_comma_that_could_be_either_is_refused(tmp_path):
+    with pytest.raises(PainscopeError, match="line 2: 1,200 could have a decimal comma or a thousands mark"):
+        read(tmp_path, "frame,nose_x,nose_y", '0,"1,200",7')

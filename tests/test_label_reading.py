@@ -373,3 +373,12 @@ def test_a_format_that_we_do_not_read_is_named(tmp_path, command, name, content,
     rest = {"convert": [tmp_path / "out", "--to", "coco"], "gait": ["--fps", 30]}[command]
     with pytest.raises(PainscopeError, match=f"{name} is .*{format}.* does not read. [A-Z]"):
         run(command, tmp_path / name, *rest)
+
+
+def test_a_remark_is_no_picture_and_a_macs_accents_find_theirs(tmp_path):
+    picture = photo(tmp_path / "e\N{COMBINING ACUTE ACCENT}.png")
+    table = "bodyparts,nose,nose\ncoords,x,y\n\N{LATIN SMALL LETTER E WITH ACUTE}.png,1,2\nChecked on 3 May."
+    labels = load_labels(write(tmp_path / "a.csv", table))
+    assert [one.path.samefile(picture) for one in labels.pictures] == [True] and "1 row of words" in said(
+        labels
+    )

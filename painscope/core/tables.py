@@ -2,9 +2,11 @@
 
 import csv
 import math
+import re
 import stat
+import unicodedata
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -18,6 +20,11 @@ Content = TypeVar("Content")
 MAX_TEXT_BYTES = 1 << 30
 _BLANKS = {"", "nan", "na", "n/a", "#n/a", "null", "none", "<na>", "-"}
 _LARGEST = 1e15
+_GROUPED = re.compile(r"-?[1-9]\d{0,2}([,. '])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+|-?[1-9]\d{0,2}([ '])\d{3}")
+"""A number whose first mark can only part its thousands."""
+_EITHER_MARK = re.compile(r"-?[1-9]([.,])\d{3}")
+"""A number that would be a fair coordinate whether its mark is decimal or parts the thousands."""
+_DECIMAL = re.compile(r"-?[\d.,' ]*([.,])\d+")
 _HEADER_WITHIN = 50
 """Lines."""
 
@@ -70,19 +77,42 @@ class Row:
         return PainscopeError(f"{self.path.name}, line {self.line}: {cause}")
 
     def number(self, column: int) -> float:
-        """NaN for a blank. A comma is the decimal mark: coordinates are not written with thousands marks."""
-        text = self[column]
+        """NaN for a blank. The decimal mark may be a point or a comma."""
+        text = unicodedata.normalize("NFKC", self[column]).replace("\N{MINUS SIGN}", "-")
         if text.lower() in _BLANKS:
             return math.nan
-        try:
-            value = float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-").removesuffix("%"))
-            if abs(value) < _LARGEST:
+        digits = text.removesuffix("%").replace(self._thousands_mark(text), "")
+        with suppress(ValueError):
+            if abs(value := float(digits.replace(",", "."))) < _LARGEST:
                 return value / 100 if text.endswith("%") else value
-        except ValueError:
-            pass
         raise self.problem(
             f"{text[:40]!r} in column {column + 1} is not a number. Correct it, or leave it blank."
         )
+
+    def _thousands_mark(self, text: str) -> str:
+        """Whether 1,200 is 1200 or 1.2 shows in the row's other numbers."""
+        if grouped := _GROUPED.fullmatch(text):
+            return grouped[1] or grouped[2]
+        if not (doubtful := _EITHER_MARK.fullmatch(text)):
+            return ""
+        plain = (_DECIMAL.fullmatch(cell) for cell in self.cells if not _EITHER_MARK.fullmatch(cell))
+        decimal_marks = {match[1] for match in plain if match}
+        if not decimal_marks and doubtful[1] == ",":
+            raise self.problem(
+                f"{text} could have a decimal comma or a thousands mark. Save the table with decimal points, and "
+                "no thousands marks."
+            )
+        return doubtful[1] if decimal_marks and doubtful[1] not in decimal_marks else ""
+
+    @property
+    def is_blank(self) -> bool:
+        return all(cell.lower() in _BLANKS for cell in self.cells)
+
+    @property
+    def is_words(self) -> bool:
+        """Such as a row of units, or a remark."""
+        has_digit = any(character.isdigit() for cell in self.cells for character in cell)
+        return not has_digit and not self.is_blank
 
     def numbers(self, columns: list[int]) -> list[float]:
         """As `number`, but several times as fast on a row of plain numbers."""

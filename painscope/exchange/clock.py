@@ -41,7 +41,7 @@ class Clock:
 
     def take(self, row: Row) -> bool:
         """False for a blank row, which is a frame without points where nothing else numbers the frames."""
-        if not any(row.cells):
+        if row.is_blank:
             self._blank_rows += bool(self._lines)
             return False
         self._gaps = self._blank_rows

@@ -23,6 +23,7 @@ from painscope.exchange.labels import (
     named_points,
     numbered_name,
     sifted,
+    tidy_name,
 )
 from painscope.exchange.pictures import locate, relative, size_of
 from painscope.exchange.tally import Tally
@@ -111,6 +112,8 @@ def load(path: Path) -> LabelSet:
             )
         else:
             instance = _instance(entry, *categories[str(entry.category_id)], where)
+            if entry.bbox and instance.points and not instance.box:
+                tally.add(tr("Left out the box of {animals}, which has no size."))
             details = {key: own for key, own in fields.items() if key not in _ANNOTATION_FIELDS}
             pictures[str(entry.image_id)].instances.extend(
                 sifted([replace(instance, details=details)], tally)
@@ -136,7 +139,7 @@ def _categories(coco: _File, path: Path) -> dict[str, tuple[str, list[str]]]:
     counts = {str(one.category_id): len(one.keypoints) // 3 for one in coco.annotations if one.keypoints}
     return {
         str(one.id): (
-            one.name,
+            tidy_name(one.name) or f"category_{one.id}",
             named_points(
                 one.keypoints or list(map(numbered_name, range(counts.get(str(one.id), 0)))), path.name
             ),

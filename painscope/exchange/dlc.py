@@ -91,15 +91,21 @@ def load(path: Path, video: Path | None = None) -> LabelSet:
     tally = Tally()
     frames, photos = [], []
     for row in rows:
+        written = "/".join(filter(None, row.cells[:first]))
+        is_frame = re.fullmatch(r"\d+([.,]0*)?", written)
+        if not (is_frame or Path(written).suffix[1:].isalnum()) and (
+            row.is_words or not any(row.cells[first:])
+        ):
+            tally.left_words(row.line)
+            continue
         instances = [
             Instance(kind, _points(row, points), None, individual) for individual, points in columns.items()
         ]
         instances = sifted([instance for instance in instances if instance.points], tally)
         tally.add(tr("Left out {points} of no animal (unique body parts)."), len(_points(row, scene)))
-        written = "/".join(filter(None, row.cells[:first]))
         if not written:
             raise row.problem("the row names no picture or frame. Fill in its first column.")
-        if re.fullmatch(r"\d+([.,]0*)?", written):
+        if is_frame:
             frames.append(
                 LabelledPicture(video, instances, frame=int(Row(path, row.line, [written]).number(0)))
             )
@@ -113,11 +119,13 @@ def load(path: Path, video: Path | None = None) -> LabelSet:
 
 
 def _points(row: Row, columns: dict[str, dict[str, int]]) -> dict[str, Keypoint]:
+    wanted = [column for own in columns.values() for column in own.values()]
+    values = dict(zip(wanted, row.numbers(wanted), strict=True))
     points = {}
     for name, own in columns.items():
-        x, y = row.number(own["x"]), row.number(own["y"])
-        likelihood = row.number(own["likelihood"]) if "likelihood" in own else math.nan
-        if not (math.isnan(x) or math.isnan(y)):
+        x, y = values[own["x"]], values[own["y"]]
+        likelihood = values[own["likelihood"]] if "likelihood" in own else math.nan
+        if not math.isnan(x + y):
             points[name] = Keypoint(x, y, likelihood=None if math.isnan(likelihood) else likelihood)
     return points
 

@@ -141,4 +141,7 @@ def _count_lost(labels: LabelSet, format: Format, tally: Tally) -> None:
 
 def read_name_map(path: Path) -> dict[str, str]:
     what, remedy = "JSON from their names to ours", 'Write it as in {"LFHoof": "left_front_paw"}.'
-    return read_json(path, dict[str, str], what, remedy)
+    names = read_json(path, dict[str, str], what, remedy)
+    if blank := [theirs for theirs, ours in names.items() if not ours.strip()]:
+        raise PainscopeError(f"In {path.name}, {blank[0]!r} is given no name. Give it one, or remove it.")
+    return names

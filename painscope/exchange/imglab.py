@@ -17,6 +17,7 @@ from painscope.exchange.labels import (
     check_distinct,
     likeliest_kind,
     sifted,
+    tidy_name,
 )
 from painscope.exchange.pictures import locate, relative
 from painscope.exchange.tally import Tally
@@ -80,7 +81,7 @@ def _box(box: Element) -> Instance:
         raise ValueError("a box has two parts of one name")
     bounds = _numbers(box, *_BOX)
     return Instance(
-        (box.findtext("label") or "").strip(),
+        tidy_name(box.findtext("label") or ""),
         {name: Keypoint(x, y) for name, (x, y) in places.items()},
         bounds if min(bounds[2:]) > 0 else None,
     )

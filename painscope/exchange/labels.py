@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -168,6 +169,11 @@ def sifted(instances: list[Instance], tally: Tally) -> list[Instance]:
     return kept
 
 
+def tidy_name(name: str) -> str:
+    """In one spelling of its accents, without the spaces around it or characters that XML cannot hold."""
+    return re.sub(r"[\s\x00-\x1f]+", " ", unicodedata.normalize("NFC", name)).strip()
+
+
 def numbered_name(number: int) -> str:
     return f"point_{number}"
 
@@ -175,7 +181,7 @@ def numbered_name(number: int) -> str:
 def named_points(names: Sequence[str | int | None], where: object) -> list[str]:
     """A slot that is filled with None or its like is called by its number."""
     given = [
-        numbered_name(number) if plain_name(str(name)) in _NO_NAMES else str(name).strip()
+        numbered_name(number) if plain_name(str(name)) in _NO_NAMES else tidy_name(str(name))
         for number, name in enumerate(names)
     ]
     check_distinct(given, where)
@@ -189,7 +195,7 @@ def mapped_names(names: Sequence[str], name_map: Mapping[str, str], tally: Tally
         if plain_name(name) not in theirs:
             tally.add(tr("Did not find {points} of the mapping, such as {example}."), example=name)
     return {
-        theirs[plain_name(old)]: new.strip() for old, new in name_map.items() if plain_name(old) in theirs
+        theirs[plain_name(old)]: tidy_name(new) for old, new in name_map.items() if plain_name(old) in theirs
     }
 
 
@@ -202,7 +208,7 @@ def check_distinct(names: list[str], where: object) -> None:
 
 def plain_name(name: str) -> str:
     """`Left Front-Paw` and `leftFrontPaw` are both `leftfrontpaw`."""
-    return re.sub(r"[\W_]", "", name.casefold())
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def matched_names(names: list[str], skeleton: Skeleton) -> dict[str, str]:

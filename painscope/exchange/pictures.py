@@ -1,11 +1,13 @@
 """Finds the pictures of a label file, and writes those that go with an export."""
 
 import os
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
+from typing import Literal
 
 from PIL import Image
 
@@ -18,6 +20,7 @@ from painscope.media.photos import open_photo, photo_size
 from painscope.media.pictures import read_pictures
 
 Check = Callable[[], None]
+_ACCENTS: tuple[Literal["NFC", "NFD"], ...] = ("NFC", "NFD")
 
 
 def locate(written: Sequence[str], folders: Sequence[Path]) -> dict[str, Path]:
@@ -32,7 +35,13 @@ def locate(written: Sequence[str], folders: Sequence[Path]) -> dict[str, Path]:
     found = {}
     for name, own in parts.items():
         tails = [own, *(own[start:] for start in range(1, len(own)) if endings[own[start:]] == 1)]
-        places = (folder.joinpath(*tail) for tail in tails for folder in present)
+        # A Mac stores an accent apart from its letter, and other systems keep whichever they are given.
+        spellings = (
+            spelling
+            for tail in (str(Path(*tail)) for tail in tails)
+            for spelling in dict.fromkeys([tail, *(unicodedata.normalize(form, tail) for form in _ACCENTS)])
+        )
+        places = (folder / spelling for spelling in spellings for folder in present)
         found[name] = next(filter(os.path.exists, places), folders[0].joinpath(*own))
     return found
 

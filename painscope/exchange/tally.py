@@ -55,6 +55,9 @@ class Tally:
     def left_crowd(self) -> None:
         self.add(tr("Left out {animals} marked as a crowd (iscrowd), or to ignore."))
 
+    def left_words(self, line: int) -> None:
+        self.add(tr("Left out {rows} of words, such as line {example}."), example=line)
+
     def stretched(self, video: Path) -> None:
         self.add(tr("Stretched the points to match {example}, whose pixels are not square."), 1, video.name)
 

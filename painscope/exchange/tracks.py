@@ -51,7 +51,9 @@ def read_track(
         used = [column for points in columns.values() for own in points.values() for column in own.values()]
         values = array("d")
         for row in rows:
-            if clock.take(row):
+            if row.is_words:
+                tally.left_words(row.line)
+            elif clock.take(row):
                 values.extend(row.numbers(used))
     frames = clock.frames(rate, tally)
     table = dict(zip(used, np.frombuffer(values).reshape(len(frames), len(used)).T, strict=True))
