@@ -16,6 +16,7 @@ from painscope.exchange.formats import FORMATS, load_labels, save_labels
 from painscope.exchange.labels import Keypoint
 from painscope.media.photos import read_photo
 from painscope.media.pictures import read_picture
+from painscope.training.datasets import read_labels
 
 ROW = "0 0.5 0.5 0.4 0.4 0.4 0.4 2 0.6 0.6 2"
 SHAPE = "names: [dog]\nkpt_shape: [2, 3]\n"
@@ -333,6 +334,8 @@ def test_yolo_goes_on_past_a_lost_subset_or_picture_and_fails_at_the_end(tmp_pat
     assert outcome.exit_code == 1 and len(load_labels(tmp_path / "a.json").instances) == 1
     for words in ("val: images/valid", "labels in 1 file", "cut.png", "1 picture with no label file"):
         assert words in outcome.stderr
+    with pytest.raises(PainscopeError, match="val: images/valid"):
+        read_labels(source)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Reads the public data sets, and holds their credits."""
 
+import logging
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from painscope.core.errors import PainscopeError
 from painscope.core.geometry import Array
 from painscope.core.skeleton import Skeleton
 from painscope.core.tables import read_records
@@ -15,6 +17,7 @@ from painscope.exchange.pictures import size_of
 from painscope.inference.cards import Source
 from painscope.media.photos import read_photo
 
+log = logging.getLogger("painscope.training")
 _CREDITS = {
     "dinov2-small": ("DINOv2, Oquab et al. 2023, from facebook/dinov2-small", "Apache 2.0"),
     "dinov2-base": ("DINOv2, Oquab et al. 2023, from facebook/dinov2-base, as the teacher", "Apache 2.0"),
@@ -81,8 +84,12 @@ pixels = lru_cache(maxsize=6000)(read_photo)
 
 def read_labels(path: Path) -> list[Photo]:
     """The photos of a label file in any format."""
+    labels = load_labels(path)
+    if labels.tally.problems:
+        raise PainscopeError("\n".join(labels.tally.lines()))
+    log.info("\n".join(labels.tally.lines()))
     photos = []
-    for picture in load_labels(path).pictures:
+    for picture in labels.pictures:
         animals = [
             Animal(
                 one.kind.lower(),
