@@ -68,7 +68,9 @@ def find_animals(
         return run
 
     first = look(picture, frame_box(picture))
-    dogs = [] if species == "sheep" else dog_detect.confirm(picture, first["dog"], engine.first_pose, pose)
+    dogs = (
+        [] if species == "sheep" else dog_detect.confirm(picture, first["dog"], look, engine.first_pose, pose)
+    )
     no_hint_of_sheep = not any(len(first[kind].above(0.2)) for kind in ("sheep", "sheep_face"))
     if species == "dog" or (no_hint_of_sheep and any(dog.presence > _SURE_DOG for dog in dogs)):
         return Animals(dogs)

@@ -29,6 +29,8 @@ from painscope.media.thumbnails import scene
 from painscope.media.video import Video
 
 AnyPath = str | os.PathLike[str]
+_LONE_BODY_VOTE = 1 / 3
+"""One sheep with no face is on the detector's word alone, which a pale dog in long grass gets too."""
 
 
 def analyse(
@@ -153,10 +155,20 @@ def _video(file: Path, start: Result, species: Species | None, engine: Engine, w
 
 def _species_in(video: Video, engine: Engine, watch: Watch) -> Species:
     """By a vote of frames from all through the video. With no votes it is searched for a dog."""
-    votes = []
+    dog_votes = sheep_votes = 0.0
     for frame in video.some_frames(np.unique(np.linspace(0, len(video) - 1, 7).astype(int))):
-        found = find_animals(frame.pixels(), engine, None, watch, engine.quick_pose)
-        votes.append(found.species)
-        if "sheep" not in votes and any(dog.presence > 0.9 for dog in found.dogs):
+        picture = frame.pixels()
+        found = find_animals(picture, engine, None, watch, engine.quick_pose)
+        if found.species == "dog":
+            dog_votes += 1
+        elif len(found.faces) + len(found.faceless) > 1:
+            sheep_votes += 1
+        elif found.faces:
+            sheep_votes += found.faces[0].confidence
+        elif len(found.faceless):
+            (as_dog,) = engine.first_pose(picture, found.faceless)
+            dog_votes += as_dog.presence
+            sheep_votes += _LONE_BODY_VOTE * (1 - as_dog.presence)
+        if dog_votes > 1 and not sheep_votes and any(dog.presence > 0.9 for dog in found.dogs):
             break
-    return "sheep" if votes.count("sheep") > votes.count("dog") else "dog"
+    return "sheep" if sheep_votes > dog_votes else "dog"

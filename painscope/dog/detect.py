@@ -1,27 +1,77 @@
 """Turns the detector's candidates into dogs that the pose model agrees with."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from painscope.core.geometry import Array, frame_box, intersection, overlap, share_inside, side
-from painscope.inference.detector import SURE_SCORE, Boxes, belief
+from painscope.core.geometry import (
+    Array,
+    box_around,
+    centre,
+    frame_box,
+    intersection,
+    overlap,
+    share_inside,
+    side,
+)
+from painscope.inference.detector import SURE_SCORE, Boxes, Detector, belief
 from painscope.inference.points import PointModel, Sighting
 
 MIN_BELIEF = 0.6
 _MAX_CANDIDATES = 30
+_PLAIN_SCORE = 0.6
+"""A candidate under this gets a closer look."""
+_HINT_SCORE = SURE_SCORE * MIN_BELIEF**2
+"""A candidate under this is only a hint. Inside a dog it is a part of that dog."""
+_LEAST_PRESENCE, _HINT_PRESENCE = 0.15, 0.5
+"""On the first look, for a candidate and for a hint to be worth more looks."""
+_CLOSE_SIDE, _CLOSE_SHARE = 1.6, 0.5
+"""A closer look's side, in lengths of the dog, and its share of a whole look."""
 
 
-def confirm(picture: Array, candidates: Boxes, rough: PointModel, exact: PointModel) -> list[Sighting]:
-    """The dogs among the candidates. A first look corrects each box; a second finds the points in it."""
-    candidates = candidates.above(SURE_SCORE * MIN_BELIEF**2)[:_MAX_CANDIDATES]
-    dogs = []
-    for first, score in zip(rough(picture, candidates.boxes), candidates.scores, strict=True):
-        if belief(score, first.presence) >= MIN_BELIEF / 2:
-            (dog,) = exact(picture, first.box[None])
-            sure = belief(score, (first.presence + dog.presence) / 2)
-            if sure >= MIN_BELIEF:
-                dogs.append(replace(dog, presence=sure))
+def score_at(box: Array, candidates: Boxes) -> float:
+    return float(candidates.scores[overlap(candidates.boxes, box) > 0.4].max(initial=0))
+
+
+def checked_score(picture: Array, box: Array, score: float, detector: Detector) -> float:
+    """The detector's score for a dog in this box, with a second look at the box alone if it was in doubt.
+
+    A small dog on grass looks like a sheep from afar, and one beside another scores low. Close up both look like
+    dogs, while cats, horses and cattle do not.
+    """
+    if score >= _PLAIN_SCORE:
+        return score
+    region = box_around(centre(box), np.full(2, _CLOSE_SIDE * box[2:].max()))
+    return (score + 2 * score_at(box, detector(picture, region, _CLOSE_SHARE)["dog"])) / 3
+
+
+def confirm(
+    picture: Array,
+    candidates: Boxes,
+    detector: Detector,
+    rough: PointModel,
+    exact: PointModel,
+    known: Sequence[Sighting] = (),
+) -> list[Sighting]:
+    """The dogs among the candidates, which come best first, other than those `known`.
+
+    A first look corrects each box; a second finds the points in it.
+    """
+    candidates, dogs = candidates[:_MAX_CANDIDATES], list[Sighting]()
+    for box, score in zip(candidates.boxes, candidates.scores, strict=True):
+        if score < _HINT_SCORE and any(share_inside(box, dog.box) > 0.7 for dog in (*known, *dogs)):
+            continue
+        (first,) = rough(picture, box[None])
+        if first.presence < (_HINT_PRESENCE if score < _HINT_SCORE else _LEAST_PRESENCE):
+            continue
+        (dog,) = exact(picture, first.box[None])
+        if any(same_dog(dog, other) for other in known):
+            continue
+        repeated = any(same_dog(dog, other) for other in dogs)
+        checked = score if repeated else checked_score(picture, dog.box, score, detector)
+        if (sure := belief(checked, (first.presence + dog.presence) / 2)) >= MIN_BELIEF:
+            dogs.append(replace(dog, presence=sure))
     return distinct_dogs(picture, dogs)
 
 

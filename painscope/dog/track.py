@@ -23,9 +23,9 @@ from painscope.core.geometry import (
     share_inside,
     side,
 )
-from painscope.dog.detect import confirm, distinct_dogs, same_dog
+from painscope.dog.detect import checked_score, confirm, distinct_dogs, same_dog, score_at
 from painscope.dog.topline import back_arch
-from painscope.inference.detector import Boxes, Detector
+from painscope.inference.detector import Boxes, Detector, belief
 from painscope.inference.points import PointModel, Sighting
 from painscope.media.crops import cut
 from painscope.media.shots import CutFinder
@@ -42,7 +42,8 @@ _KEPT_PIXELS = 32_000_000
 """Of the frames that a new dog is followed back through."""
 _REMEMBERED = 40
 """Dogs of one shot that may come back."""
-_MIN_SUPPORT = 0.33
+_MIN_TRACK_BELIEF = 0.56
+"""Set between rendered dogs and moving photos of the other animals of `animal-pose` val."""
 _MIN_FRAMES = 5
 _MAX_COST = 1.6
 _MOTION_SECONDS = 0.4
@@ -111,8 +112,9 @@ class _Trail:
 
     def believable(self, frames_read: int) -> bool:
         count = len(self.indices)
-        supported = not self.support or np.mean(self.support) >= _MIN_SUPPORT
-        return bool(count >= min(_MIN_FRAMES, frames_read / 2) and self.presence / count >= 0.5 and supported)
+        support = float(np.mean(self.support)) if self.support else 1.0
+        is_dog = self.presence / count >= 0.5 and belief(support, self.presence / count) >= _MIN_TRACK_BELIEF
+        return count >= min(_MIN_FRAMES, frames_read / 2) and is_dog
 
     def track(self) -> Track:
         columns = (self.indices, self.times, self.boxes, self.points, self.arches)
@@ -199,9 +201,8 @@ class Tracker:
             if trail:
                 trail.add(frame, dog, picture)
                 if key:
-                    trail.support.append(
-                        candidates.scores[overlap(candidates.boxes, dog.box) > 0.4].max(initial=0)
-                    )
+                    score = score_at(dog.box, candidates)
+                    trail.support.append(checked_score(picture, dog.box, score, self._detector))
                 others = [box for other, box in expected if other is not trail]
                 trail.learn(coat, crowded=any(overlap(box, dog.box) > 0.15 for box in others))
         self._frames_since_key = 0 if key else self._frames_since_key + 1
@@ -214,8 +215,7 @@ class Tracker:
     def _newcomers(self, picture: Array, candidates: Boxes, known: list[Sighting]) -> list[Sighting]:
         for dog in known:
             candidates = candidates[overlap(candidates.boxes, dog.box) < 0.5]
-        found = confirm(picture, candidates, self._first, self._pose)
-        return [dog for dog in found if not any(same_dog(dog, other) for other in known)]
+        return confirm(picture, candidates, self._detector, self._first, self._pose, known)
 
     def _assign(self, time: float, dogs: list[Sighting], coats: list[Array]) -> dict[int, _Trail]:
         pairs = list(zip(dogs, coats, strict=True))
