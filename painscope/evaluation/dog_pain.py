@@ -6,7 +6,6 @@ from typing import cast
 import numpy as np
 
 from painscope.core.dogs import NO_SIGNS_BELOW, SIGNS_FROM
-from painscope.core.errors import PainscopeError
 from painscope.dog.clips import CROP_PIXELS
 from painscope.dog.pain import clip_model
 from painscope.evaluation.figures import Measured, share
@@ -27,14 +26,13 @@ def _rotating(protocol: Protocol, clips: list[Example]) -> Protocol:
 
 
 def _cross_validated(card: Card, job: Job) -> tuple[Scored, str]:
-    """Each fold is trained as the card says that the model was."""
+    """Each fold is trained as the card says that the model was, on the videos that it learned from."""
     protocol = Protocol(
         **{one.name: card.setting(one.name, getattr(Protocol, one.name)) for one in fields(Protocol)}
     )
     job = replace(job, seed=card.setting("seed", 0), steps=card.setting("steps", 0))
-    clips = examples(job, protocol, LEAST_DOGS)
-    if {clip.video[:12] for clip in clips} != set(card.setting("videos", [""])):
-        raise PainscopeError(f"{job.data} has changed since {card.id} was trained on it. Train it again.")
+    seen = card.setting("videos", [""])
+    clips = examples(job, protocol, LEAST_DOGS, lambda video: video.content[:12] in seen)
     protocol = _rotating(protocol, clips)
     return run_row(
         cast(Row, card.setting("row", "")), clips, protocol, job, strips=0
