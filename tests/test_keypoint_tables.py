@@ -21,6 +21,7 @@ def read(folder, *lines):
     [
         (",frame", ["0,0", "1,2", "2,6"]),
         ("Unnamed: 0,index,Frame #", ["0,0,0", "1,1,2", "2,2,6"]),
+        ("frame", ["img000.png", "img002.png", "walk2/img006.png"]),
         ("frame_id", ["0", "2", "6"]),
         ("time,FrameNo", ["5,0.0", "6,2.0", "7,6.0"]),
         ("", ["0", "2", "6"]),
@@ -35,6 +36,10 @@ def test_rows_are_timed_by_the_column_that_says_most(tmp_path, heading, cells):
     assert read(tmp_path, f"{heading},nose_x,nose_y", *rows)[:2] == ([0, 2, 6], [10, 11, 12])
 
 
+def test_a_time_that_counts_in_ones_is_the_frame(tmp_path):
+    assert read(tmp_path, "t,nose_x,nose_y", *(f"{t},1,2" for t in (4, 5, 6, 9)))[0] == [4, 5, 6, 9]
+
+
 def test_without_a_frame_column_a_blank_row_is_a_frame_and_that_is_said(tmp_path):
     frames, _, said = read(tmp_path, "nose_x,nose_y", "1,2", "NA,", "", "3,4", ",")
     assert frames == [0, 2] and "2 rows, 2 points" in said and "1 row left blank" in said
@@ -44,6 +49,7 @@ def test_without_a_frame_column_a_blank_row_is_a_frame_and_that_is_said(tmp_path
     ("heading", "cells", "message"),
     [
         ("Bild", ["0", "2", "4"], "'Bild' counts up"),
+        ("image", ["f0.jpg", "f2.jpg", "f4.jpg"], "'image' counts up"),
         ("time", ["0", "0.01", "0.02"], "100 rows a second, which does not fit 30"),
         ("frame", ["0", "1", "0"], "line 4: frame 0 is also in line 2"),
         ("frame", ["0", "", "2"], "line 3: the frame is not a whole number"),

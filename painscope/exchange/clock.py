@@ -20,6 +20,7 @@ _TIME = re.compile(
 )
 _ROW_NUMBER = re.compile(r"|index|level0|unnamed0\d*")
 """What pandas and R call the column that they add. It is the frame only if nothing else says so."""
+_NUMBERED_PICTURE = re.compile(r"(?<!\d)(\d{1,9})\.(?:png|jpe?g|tiff?|bmp)$", re.IGNORECASE)
 _STEPS = (0.75, 4.5)
 """The frames from row to row that a column of times may imply. Beyond, it and the frame rate disagree."""
 
@@ -48,7 +49,10 @@ class Clock:
         self._positions.append(len(self._lines) + self._gaps)
         self._lines.append(row.line)
         for column, values in self._values.items():
-            values.append(row.number(column) if column == self._frame else _any_number(row, column))
+            if picture := _NUMBERED_PICTURE.search(row[column]):
+                values.append(int(picture[1]))
+            else:
+                values.append(row.number(column) if column == self._frame else _any_number(row, column))
         return True
 
     def frames(self, rate: float | None, tally: Tally) -> Array:
@@ -101,6 +105,9 @@ class Clock:
         if len(broken := np.flatnonzero(np.isnan(times))):
             raise self._problem(broken[0], f"{name!r} is not a time. Correct it, or remove the row.")
         step = float(np.median(np.diff(np.sort(self._distinct(times, name)))))
+        if step == 1 and plain_name(name) in ("t", "time"):
+            # It counts frames.
+            return self._checked(times)
         unit = _TIME.fullmatch(plain_name(name))
         # No gait is measured at one row a second, so such steps are milliseconds.
         seconds = 0.001 if (unit and unit["ms"]) or step >= 1 else 1
