@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from clips import encode, numbered
 from commands import results, run
+from PySide6.QtWidgets import QComboBox
+from windows import open_and_wait
 
 import painscope
 from painscope.media.slow_motion import capture_rate, true_times
@@ -79,10 +81,12 @@ def stride_seconds(entry):
     return entry["dogs"][0]["gait"]["stride_seconds"]
 
 
-def test_a_slowed_walk_has_the_stride_time_of_life_unless_a_person_knows_better(walk, tmp_path):
+def test_a_slowed_walk_has_the_stride_time_of_life_unless_a_person_knows_better(
+    walk, tmp_path, workspace, window, qtbot
+):
     """The walk is at 30 frames a second. Here it plays at that rate, and is said to be filmed at 48."""
     path = tagged(tmp_path / "a.mp4", walk, played((len(walk) - 1, 30)), 48)
-    store = ("--workspace", tmp_path / "a.painscope")
+    store = ("--workspace", workspace.path)
     (by_tag,) = results(path, *store)
     (by_hand,) = results(path, *store, "--filmed-at", 30)
     assert (by_tag["capture_rate"], by_hand["capture_rate"]) == (48, 30)
@@ -93,6 +97,10 @@ def test_a_slowed_walk_has_the_stride_time_of_life_unless_a_person_knows_better(
 
     run("report", path, *store, "--patient", "Rex", "--filmed-at", 40, "--csv", tmp_path / "a.csv")
     assert stride_seconds(results(path, *store)[0]) == pytest.approx(stride_seconds(by_hand) * 0.75, rel=0.05)
+
+    open_and_wait(qtbot, window, path)
+    (box,) = (one for one in window.findChildren(QComboBox) if one.accessibleName() == "Filmed at")
+    qtbot.waitUntil(lambda: (box.currentText(), box.itemText(0)) == ("40 a second", "48 (from the file)"))
 
 
 def test_python_takes_the_rate_for_videos_alone(tmp_path, two_sheep):

@@ -127,5 +127,12 @@ class DogPanel(QWidget):
             )
         self.use_all.setVisible(any(isinstance(one, LeftOut) for one in corrections))
         rate = next((one.rate for one in corrections if isinstance(one, CaptureRate)), None)
+        if rate and self.rate.findData(rate) < 0:
+            self.rate.addItem(tr("{rate} a second").format(rate=f"{rate:g}"), rate)
+        in_file = document.prediction and document.prediction.capture_rate
+        as_in_file = (
+            tr("{rate} (from the file)").format(rate=f"{in_file:g}") if in_file else tr("as the file says")
+        )
+        self.rate.setItemText(0, as_in_file)
         self.rate.setCurrentIndex(max(0, self.rate.findData(rate)))
         self.pain.show_dog(dog)
