@@ -43,9 +43,9 @@ def convert(
         labels = load_labels(source)
     if name_map:
         labels = labels.renamed(mapped_names(labels.point_names, read_name_map(name_map), labels.tally))
-    print(*labels.tally.lines(), sep="\n", file=sys.stderr)
     for skeleton in SKELETONS.values():
-        labels = labels.renamed(matched_names(labels.point_names, skeleton))
+        labels = labels.renamed(matched_names(labels.point_names, skeleton, labels.tally))
+    print(*labels.tally.lines(), sep="\n", file=sys.stderr)
     if exchange_sides:
         if (exchanged := labels.with_sides_exchanged()).kinds == labels.kinds:
             print(

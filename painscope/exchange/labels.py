@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,6 +17,7 @@ from painscope.core.geometry import Array, bounding_box, box_around, centre
 from painscope.core.language import tr
 from painscope.core.skeleton import DOG, SHEEP_FACE, Skeleton
 from painscope.core.species import other_side, twins
+from painscope.exchange.dog_skeletons import DOG_SKELETONS, LEG_JOINT, DogSkeleton
 from painscope.exchange.tally import Tally
 
 SKELETONS = {"dog": DOG, "sheep_face": SHEEP_FACE}
@@ -211,10 +212,41 @@ def plain_name(name: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
 
 
-def matched_names(names: list[str], skeleton: Skeleton) -> dict[str, str]:
-    """Ours for each of these names that differs from one of ours in spelling only."""
+def dog_skeleton(names: Collection[str]) -> DogSkeleton | None:
+    """The known one that these names are of. With a further joint, such as a wrist, an elbow may be a true one."""
+    given = set(map(plain_name, names)) - set(map(plain_name, DOG.names))
+    fits = {}
+    for known in DOG_SKELETONS:
+        own = set(map(plain_name, known.ours))
+        marked = any(re.fullmatch(known.mark, name) for name in given)
+        if marked and not any(map(LEG_JOINT.search, given - own)):
+            fits[len(given & own)] = known
+    return fits[max(fits)] if fits else None
+
+
+def by_anatomy(names: Collection[str], wanted: Collection[str], tally: Tally | None = None) -> dict[str, str]:
+    """The wanted point for each name of a known dog skeleton, unless another name already stands for it."""
+    if not (known := dog_skeleton(names)):
+        return {}
+    ours = {plain_name(theirs): name for theirs, name in known.ours.items()}
+    free = set(map(plain_name, wanted)) - set(map(plain_name, names))
+    found = {}
+    for name in names:
+        if (match := ours.get(plain_name(name))) and plain_name(match) in free:
+            free.remove(plain_name(match))
+            found[name] = match
+    if tally:
+        tally.add(
+            tr("Matched {points} of the skeleton of {example} to ours by anatomy."), len(found), known.title
+        )
+    return found
+
+
+def matched_names(names: list[str], skeleton: Skeleton, tally: Tally | None = None) -> dict[str, str]:
+    """Ours for each of these names that differs from one of ours in spelling only, or is a known name for it."""
     ours = {plain_name(name): name for name in skeleton.names}
-    return {name: ours[plain_name(name)] for name in names if plain_name(name) in ours}
+    spelt = {name: ours[plain_name(name)] for name in names if plain_name(name) in ours}
+    return spelt | (by_anatomy(names, DOG.names, tally) if skeleton == DOG else {})
 
 
 def likeliest_kind(names: list[str]) -> str:

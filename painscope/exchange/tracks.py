@@ -15,7 +15,7 @@ from painscope.core.language import tr
 from painscope.core.tables import Row, read_rows
 from painscope.exchange import dlc
 from painscope.exchange.clock import Clock
-from painscope.exchange.labels import NOWHERE, check_distinct, mapped_names, plain_name
+from painscope.exchange.labels import NOWHERE, by_anatomy, check_distinct, mapped_names, plain_name
 from painscope.exchange.other_formats import naming_other_formats
 from painscope.exchange.tally import Tally
 from painscope.exchange.upright import video_stretch
@@ -116,6 +116,8 @@ def _wanted_columns(
     """Under our names."""
     theirs = list(dict.fromkeys(name for points in columns.values() for name in points))
     mapped, spelt = mapped_names(theirs, name_map, tally), {plain_name(name): name for name in wanted}
+    renamed = [mapped.get(name, name) for name in theirs]
+    mapped = by_anatomy(renamed, wanted, tally) | mapped
     ours = {name: spelt[key] for name in theirs if (key := plain_name(mapped.get(name, name))) in spelt}
     check_distinct(list(ours.values()), f"{path.name} with its mapping")
     unused = [name for name in theirs if name not in ours]

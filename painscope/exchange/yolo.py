@@ -14,6 +14,7 @@ from painscope.core.language import tr
 from painscope.core.output import write_text
 from painscope.core.species import twins
 from painscope.core.tables import Row, read_text
+from painscope.exchange.dog_skeletons import STANFORD_ORDER
 from painscope.exchange.labels import (
     NOWHERE,
     Instance,
@@ -112,6 +113,9 @@ def _classes(data: _Dataset, path: Path) -> dict[int, tuple[str, list[str]]]:
         raise PainscopeError(
             f"In {path.name}, kpt_names does not name the {count} points of kpt_shape. Correct it."
         )
+    if not by_class and count == len(STANFORD_ORDER) and "dog-pose" in f"{path.name} {data.path}":
+        # Ultralytics' file did not always name its points.
+        by_class = dict.fromkeys(kinds.values(), STANFORD_ORDER)
     classes = {}
     for number, kind in kinds.items():
         names = by_class.get(str(number)) or by_class.get(kind, [])

@@ -11,10 +11,11 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from painscope.core.language import counted, tr
 from painscope.core.output import unused_path
 from painscope.core.results import Species
+from painscope.core.skeleton import DOG
 from painscope.editing.document import Document
 from painscope.editing.transfer import KINDS, Imported, exported, imported
 from painscope.exchange.formats import FORMATS, LOADERS, Format, load_labels, save_labels
-from painscope.exchange.labels import LabelSet, likeliest_kind
+from painscope.exchange.labels import LabelSet, dog_skeleton, likeliest_kind, matched_names
 from painscope.exchange.tally import Tally
 from painscope.media.files import is_video
 from painscope.ui import dialogs
@@ -42,6 +43,7 @@ class LabelFiles(QObject):
         self.actions = [
             action(window, tr("Import labels…"), "Ctrl+I", self._choose),
             action(window, tr("Export labels…"), "Ctrl+Shift+E", self._export),
+            action(window, tr("Import a folder of labels…"), "", self._choose_folder),
         ]
 
     def _choose(self) -> None:
@@ -49,6 +51,10 @@ class LabelFiles(QObject):
         # Any file can be chosen, so that one of another format is told how to get here.
         kinds += ";;" + tr("All files (*)")
         if chosen := QFileDialog.getOpenFileName(self._window, tr("Import labels"), filter=kinds)[0]:
+            self.import_file(Path(chosen))
+
+    def _choose_folder(self) -> None:
+        if chosen := QFileDialog.getExistingDirectory(self._window, tr("Import a folder of labels")):
             self.import_file(Path(chosen))
 
     def import_file(self, path: Path) -> None:
@@ -63,6 +69,8 @@ class LabelFiles(QObject):
         names = labels.kinds[kind]
         setting = f"names {species} {json.dumps(sorted(names))}"
         mapping = self._workspace.setting(setting)
+        if mapping is None and species == "dog" and dog_skeleton(names):
+            mapping = matched_names(names, DOG, labels.tally)
         if mapping is None and (mapping := dialogs.ask_names(self._window, names, species)) is None:
             return
         entry, author = self._selection.entry, f"imported from {path.name}"
