@@ -87,7 +87,7 @@ def test_a_slowed_walk_has_the_stride_time_of_life_unless_a_person_knows_better(
     """The walk is at 30 frames a second. Here it plays at that rate, and is said to be filmed at 48."""
     path = tagged(tmp_path / "a.mp4", walk, played((len(walk) - 1, 30)), 48)
     store = ("--workspace", workspace.path)
-    (by_tag,) = results(path, *store)
+    (by_tag,) = results(path, *store, "--species", "dog")
     (by_hand,) = results(path, *store, "--filmed-at", 30)
     assert (by_tag["capture_rate"], by_hand["capture_rate"]) == (48, 30)
     assert stride_seconds(by_tag) == pytest.approx(stride_seconds(by_hand) * 30 / 48, rel=0.05)
