@@ -21,7 +21,7 @@ from painscope.editing import edits
 from painscope.editing.carry import suggest
 from painscope.editing.review import review_queue
 from painscope.editing.transfer import exported, imported
-from painscope.exchange.formats import FORMATS, load_labels, save_labels, target_file
+from painscope.exchange.formats import FORMATS, load_labels, save_labels
 from painscope.exchange.labels import Instance, Keypoint, LabelledPicture, LabelSet, matched_names
 from painscope.media.photos import read_photo
 
@@ -79,7 +79,7 @@ def test_a_trip_through_any_two_formats_moves_no_point_and_fills_no_gap(labels, 
         for one in picture.instances
         for point in one.points.values()
     ]
-    assert sum(hidden) == ({first, second} <= {"coco", "yolo"})
+    assert sum(hidden) == ({first, second} <= {"coco", "dlc", "sleap", "yolo"})
 
 
 def test_pycocotools_reads_our_coco(labels, tmp_path):
@@ -95,7 +95,9 @@ def test_sleap_reads_our_deeplabcut(labels, tmp_path):
         replace(picture, path=photo(tmp_path / "labeled-data/walk", f"img00{n}.png"))
         for n, picture in enumerate(labels.pictures)
     ]
-    save_labels(replace(labels, pictures=frames), tmp_path / "labeled-data/walk", "dlc")
+    save_labels(
+        replace(labels, pictures=frames), tmp_path / "labeled-data/walk/CollectedData_Painscope.csv", "dlc"
+    )
     read = sleap_io.load_dlc(str(tmp_path / "labeled-data/walk/CollectedData_Painscope.csv"))
     rex = read.labeled_frames[0].instances[0]
     assert [len(frame.instances) for frame in read.labeled_frames] == [2, 1]
@@ -184,11 +186,13 @@ def test_a_yolo_row_of_the_wrong_length_names_its_file_and_line(tmp_path):
         load_labels(yolo(tmp_path, "names: [dog]\nkpt_shape: [2, 2]", "\n0 0.5 0.5 0.2 0.4 0.25"))
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize(
+    ("format", "name"), [("coco", "a.json"), ("dlc", "a.csv"), ("yolo", "a.yaml"), ("imglab", "a.xml")]
+)
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(place=st.floats(0, 1), length=st.integers(0, 12), text=st.text(',;"<>[]{}:-.\n\0 019xe', max_size=6))
-def test_a_damaged_label_file_loads_or_gives_a_message(labels, tmp_path, format, place, length, text):
-    if not (path := target_file(tmp_path / "out", format)).exists():
+def test_a_damaged_label_file_loads_or_gives_a_message(labels, tmp_path, format, name, place, length, text):
+    if not (path := tmp_path / "out" / name).exists():
         save_labels(labels, path, format)
     whole = path.read_text("utf-8")
     start = int(place * len(whole))

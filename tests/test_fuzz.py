@@ -88,7 +88,7 @@ def clip(suffix):
     return lambda folder: (encode(folder / f"a{suffix}", numbered(12), options={"g": "5"}), read)
 
 
-def label_file(format):
+def label_file(format, name=None):
     def make(folder):
         Image.fromarray(texture(0)).save(folder / "a.png")
         animal = Instance(
@@ -96,10 +96,10 @@ def label_file(format):
         )
         save_labels(
             LabelSet({"dog": ["nose", "withers"]}, [LabelledPicture(folder / "a.png", [animal] * 2)]),
-            folder,
+            folder / (name or FORMATS[format][1]),
             format,
         )
-        return folder / FORMATS[format][1], lambda path: [
+        return folder / (name or FORMATS[format][1]), lambda path: [
             save_labels(load_labels(path), folder / f"out/a.{kind}", to)
             for kind, to in (("json", "coco"), ("xml", "imglab"), ("csv", "dlc"))
         ]
@@ -164,7 +164,8 @@ def stored(folder):
 
 READERS = {suffix: photo(suffix) for suffix in (".jpg", ".png", ".webp", ".tif", ".avif")}
 READERS |= {suffix: clip(suffix) for suffix in (".mp4", ".mkv", ".avi", ".ts")}
-READERS |= {format: label_file(format) for format in FORMATS}
+READERS |= {format: label_file(format) for format in FORMATS if format != "dlc"}
+READERS |= {"dlc": label_file("dlc", "a.csv")}
 READERS |= {make.__name__: make for make in (yolo_rows, tracks, clip_list, name_map, species, model, stored)}
 
 

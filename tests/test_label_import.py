@@ -50,7 +50,7 @@ def test_an_import_keeps_units_on_their_side_and_counts_what_it_left(
 
 
 def test_the_window_names_a_format_that_it_does_not_read(qtbot, window, tmp_path):
-    (tmp_path / "a.slp").write_bytes(b"\x89HDF\r\n\x1a\n")
-    window.label_files.import_file(tmp_path / "a.slp")
+    (tmp_path / "a.nwb").write_bytes(b"\x89HDF\r\n\x1a\n")
+    window.label_files.import_file(tmp_path / "a.nwb")
     qtbot.waitUntil(lambda: window.findChild(QMessageBox) is not None)
-    assert "a.slp is a SLEAP file" in window.findChild(QMessageBox).text()
+    assert "a.nwb is an NWB file" in window.findChild(QMessageBox).text()

@@ -181,7 +181,7 @@ def test_labels_of_a_tool_that_ignores_exif_land_on_the_upright_photo(tmp_path, 
         "imglab": "<dataset><images><image file='a.jpg'><box top='16' left='176' width='8' height='8'>"
         "<part name='nose' x='180' y='20'/></box></image></images></dataset>",
     }
-    labels = load_labels(write(tmp_path / FORMATS[format][1], text[format]))
+    labels = load_labels(write(tmp_path / {"dlc": "a.csv", "imglab": "a.xml"}[format], text[format]))
     box = labels.instances[0].any_box
     assert nose(labels) == spot(read_photo(picture)) == tuple(box[:2] + box[2:] / 2)
 
@@ -357,18 +357,11 @@ def test_flip_idx_is_checked_and_kept(tmp_path, settings, written, wrong):
 @pytest.mark.parametrize(
     ("name", "content", "format"),
     [
-        ("a.h5", b"\x89HDF\r\n\x1a\n", "DeepLabCut"),
-        ("a.csv", b"\x89HDF\r\n\x1a\n", "DeepLabCut"),
-        ("a.slp", b"\x89HDF\r\n\x1a\n", "SLEAP"),
+        ("a.csv", b"\x89HDF\r\n\x1a\n", "HDF5"),
         ("a.xlsx", b"PK\x03\x04\xff", "Excel"),
         ("a.zip", b"PK\x03\x04\xff", "ZIP"),
-        ("a.xml", b'<?xml version="1.0"?>\n<annotations><version>1.1</version></annotations>', "CVAT"),
         ("a.xml", b"<annotation><object/></annotation>", "Pascal VOC"),
-        ("a.json", b'[{"id": 1, "annotations": [], "data": {"img": "a.png"}}]', "Label Studio"),
-        ("a.json", b'[{"img": "a.png", "kp": [{"keypointlabels": ["nose"]}]}]', "Label Studio"),
-        ("a.json", b'{"version": "5.4", "shapes": [], "imagePath": "a.png"}', "LabelMe"),
         ("a.json", b'[{"image_id": 1, "keypoints": [], "score": 0.5}]', "COCO results"),
-        ("config.yaml", b"Task: dogs\nbodyparts:\n- nose\n", "DeepLabCut project"),
     ],
 )
 def test_a_format_that_we_do_not_read_is_named(tmp_path, command, name, content, format):

@@ -16,7 +16,7 @@ NameMap = Annotated[
 def convert(
     source: Annotated[Path, Argument(help="A label file, a folder with one, or a workspace.")],
     target: Annotated[Path, Argument(help="The file to write, or a folder for it.")],
-    to: Annotated[Literal["coco", "dlc", "yolo", "imglab"], Option(help="The format to write.")],
+    to: Annotated[Literal["coco", "dlc", "sleap", "yolo", "imglab"], Option(help="The format to write.")],
     name_map: NameMap = None,
     exchange_sides: Annotated[bool, Option("--exchange-sides", help="Its left is our right.")] = False,
     predictions: Annotated[
@@ -25,7 +25,7 @@ def convert(
 ) -> None:
     """Convert keypoint labels between formats."""
     from painscope.core.language import counted
-    from painscope.exchange.formats import label_file, load_labels, read_name_map, save_labels, target_file
+    from painscope.exchange.formats import label_files, load_labels, read_name_map, save_labels, target_file
     from painscope.exchange.labels import SKELETONS, mapped_names, matched_names
     from painscope.records.workspace import SUFFIX
 
@@ -37,7 +37,7 @@ def convert(
             documents = (Document.load(workspace, one) for one in workspace.recordings.all())
             labels = exported(documents, not predictions, workspace.recordings.is_replaced)
         labels.count(source)
-    elif target_file(target, to).resolve() == label_file(source).resolve():
+    elif target_file(target, to).resolve() in map(Path.resolve, label_files(source)):
         raise BadParameter("it would overwrite the source. Choose another name.", param_hint="TARGET")
     else:
         labels = load_labels(source)

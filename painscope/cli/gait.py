@@ -15,7 +15,7 @@ from painscope.cli.workspace import open_workspace
 
 
 def gait(
-    tracks: Annotated[Path, Argument(metavar="TRACKS.csv", help="One animal's keypoints, one row a frame.")],
+    tracks: Annotated[Path, Argument(metavar="TRACKS", help="One animal's keypoints: .csv, .h5 or .slp.")],
     fps: Annotated[float, Option(callback=frame_rate, help="The frames a second that it was filmed at.")],
     name_map: NameMap = None,
     json_file: Annotated[

@@ -11,14 +11,13 @@ import msgspec
 from painscope.core.errors import PainscopeError
 from painscope.core.language import tr
 from painscope.core.output import write_text
-from painscope.core.tables import read_text
 from painscope.exchange.labels import (
-    SKELETONS,
     WRITER,
     Instance,
     LabelledPicture,
     LabelSet,
     are_likelihoods,
+    bones,
     flagged_points,
     named_points,
     numbered_name,
@@ -65,22 +64,14 @@ class _File(msgspec.Struct):
 
 
 _IMAGE_FIELDS = set(_Image.__struct_fields__)
-_ANNOTATION_FIELDS = {*_Annotation.__struct_fields__, "id", "area", "num_keypoints"}
+_ANNOTATION_FIELDS = {*_Annotation.__struct_fields__, "id", "area", "num_keypoints", "segmentation"}
 
 
-def load(path: Path) -> LabelSet:
+def load(path: Path, raw: Any) -> LabelSet:
     tally = Tally()
-
-    def without_outline(entry: dict[str, Any]) -> dict[str, Any]:
-        if entry.pop("segmentation", None):
-            tally.add(tr("Left out the outline (segmentation) of {animals}."))
-        return entry
-
     try:
-        # Python's tools write NaN, which is not JSON, and which only Python's own parser takes.
-        raw = json.loads(read_text(path), parse_constant=lambda _: None, object_hook=without_outline)
         coco = msgspec.convert(raw, _File, strict=False)
-    except (ValueError, msgspec.ValidationError, RecursionError) as error:
+    except msgspec.ValidationError as error:
         raise PainscopeError(
             f"{path.name} is not a COCO file ({error}). Export it as COCO keypoints again."
         ) from error
@@ -103,6 +94,7 @@ def load(path: Path) -> LabelSet:
     for number, (entry, fields) in enumerate(
         zip(coco.annotations, raw.get("annotations", []), strict=True), 1
     ):
+        tally.add(tr("Left out the outline (segmentation) of {animals}."), bool(fields.get("segmentation")))
         where = f"In {path.name}, annotation {number}"
         if entry.iscrowd or entry.ignore:
             tally.left_crowd()
@@ -178,10 +170,8 @@ def save(labels: LabelSet, path: Path, tally: Tally) -> None:
     ids = {kind: number for number, kind in enumerate(labels.kinds, start=1)}
     categories = []
     for kind, names in labels.kinds.items():
-        ours = SKELETONS.get(kind)
-        named = [(ours.names[a], ours.names[b]) for a, b in ours.bones] if ours else []
-        bones = [[names.index(a) + 1, names.index(b) + 1] for a, b in named if a in names and b in names]
-        categories.append({"id": ids[kind], "name": kind, "keypoints": names, "skeleton": bones})
+        skeleton = [[names.index(a) + 1, names.index(b) + 1] for a, b in bones(kind, names)]
+        categories.append({"id": ids[kind], "name": kind, "keypoints": names, "skeleton": skeleton})
     images: list[dict[str, object]] = []
     annotations: list[dict[str, object]] = []
     unsized = [picture for picture in labels.pictures if not picture.size and not picture.path.is_file()]

@@ -1,24 +1,28 @@
-"""DeepLabCut's CSV: labelled pictures, or an analysed video with a likelihood for each point."""
+"""DeepLabCut's table, as .csv or .h5: labelled pictures, or an analysed video with a likelihood for each point."""
 
 import csv
 import io
 import math
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
+
+import numpy as np
 
 from painscope.core.errors import PainscopeError
 from painscope.core.language import tr
 from painscope.core.output import write_text
 from painscope.core.tables import Row, read_rows
+from painscope.exchange import hdf5, sleap
 from painscope.exchange.labels import (
     WRITER,
     Instance,
     Keypoint,
     LabelledPicture,
     LabelSet,
+    by_slot,
     check_distinct,
     likeliest_kind,
     sifted,
@@ -32,6 +36,7 @@ NO_ANIMAL = "single"
 """The individual that holds the points of the scene, such as an arena's corners."""
 _MODEL_NAME = re.compile(r"DLC|DeepCut|superanimal", re.IGNORECASE)
 HEADERS = ("scorer", "individuals", "bodyparts", "coords")
+HDF5_SUFFIXES = (".h5", ".hdf5", ".hdf")
 Columns = dict[str, dict[str, dict[str, int]]]
 """By individual, point and coordinate."""
 
@@ -80,15 +85,46 @@ def within_width(rows: Iterable[Row], width: int) -> Iterator[Row]:
         yield row
 
 
-def load(path: Path, video: Path | None = None) -> LabelSet:
-    table = read_rows(path, is_header, "DeepLabCut's scorer, bodyparts and coords rows")
+def hdf5_rows(path: Path) -> tuple[Iterator[Row], Path | None]:
+    """The rows that the table's CSV would have, and its video if it names one. SLEAP's analysis file has them too."""
+    with hdf5.opened(path, "a table of DeepLabCut or SLEAP") as file:
+        if sleap.is_analysis(file):
+            return rows_of(sleap.analysis_table(file), path), sleap.analysed_video(file, path)
+        table = hdf5.read_table(file)
+        if not 0 < len(table.columns[0]) <= len(HEADERS):
+            raise ValueError("its columns are not DeepLabCut's")
+        return rows_of(table, path), None
+
+
+def rows_of(table: hdf5.Table, path: Path) -> Iterator[Row]:
+    return (Row(path, line, [cell.strip() for cell in cells]) for line, cells in enumerate(_cells(table), 1))
+
+
+def _levels(count: int) -> tuple[str, ...]:
+    return {1: ("index",), 3: (HEADERS[0], *HEADERS[2:])}.get(count, HEADERS[-count:])
+
+
+def _cells(table: hdf5.Table) -> Iterator[list[str]]:
+    margin = [""] * (len(table.rows[0]) - 1 if table.rows else 0)
+    for level, names in zip(_levels(len(table.columns[0])), zip(*table.columns, strict=True), strict=True):
+        yield [level, *margin, *names]
+    for label, values in zip(table.rows, table.values, strict=True):
+        yield [*label, *("" if math.isnan(value) else repr(value) for value in values.tolist())]
+
+
+def load(path: Path, video: Path | None = None, tally: Tally | None = None) -> LabelSet:
+    if path.suffix.lower() in HDF5_SUFFIXES:
+        table, named = hdf5_rows(path)
+        video = video or named
+    else:
+        table = read_rows(path, is_header, "DeepLabCut's scorer, bodyparts and coords rows")
     columns, scorer, rows = split_header(table)
     first = min(column for points in columns.values() for own in points.values() for column in own.values())
     scene = columns.pop(NO_ANIMAL, {}) if len(columns) > 1 else {}
     names = list(dict.fromkeys(name for points in columns.values() for name in points))
     kind = likeliest_kind(names)
     video = video or video_of(path)
-    tally = Tally()
+    tally = tally or Tally()
     frames, photos = [], []
     for row in rows:
         written = "/".join(filter(None, row.cells[:first]))
@@ -153,55 +189,69 @@ def is_analysed(labels: LabelSet) -> bool:
     return one_video and any(point.likelihood is not None for point in points)
 
 
-def save(labels: LabelSet, path: Path, tally: Tally) -> None:
-    if is_analysed(labels):
-        labels = replace(labels, pictures=stored_video(labels.pictures))
-    rows = [_by_individual(picture) for picture in labels.pictures]
-    individuals = list(dict.fromkeys(name for row in rows for name in row)) or [""]
-    every_point = [point for row in rows for instance in row.values() for point in instance.points.values()]
-    coordinates = ["x", "y"] + ["likelihood"] * any(point.likelihood is not None for point in every_point)
-    columns = [(individual, name) for individual in individuals for name in labels.point_names]
-    if not columns:
-        raise PainscopeError(
-            f"{path.name} would be empty: these labels have boxes only. Choose COCO, YOLO or imglab."
-        )
-    header = [
-        ["scorer", *(WRITER for _ in columns for _ in coordinates)],
-        ["individuals", *(_text(individual) for individual, _ in columns for _ in coordinates)],
-        ["bodyparts", *(_text(name) for _, name in columns for _ in coordinates)],
-        ["coords", *(coordinates * len(columns))],
-    ]
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerows(header if len(individuals) > 1 else header[:1] + header[2:])
-    for picture, row in zip(labels.pictures, rows, strict=True):
-        where = relative(picture.path, path.parent) if picture.frame is None else ""
-        cells: list[object] = [
-            picture.frame if picture.frame is not None else f"./{where}" if _text(where) != where else where
-        ]
-        for individual, name in columns:
-            point = row[individual].points.get(name) if individual in row else None
-            values = (
-                (point.x, point.y, 1.0 if point.likelihood is None else point.likelihood) if point else ()
+@dataclass(frozen=True)
+class Layout:
+    """The columns that all tables of a project share."""
+
+    individuals: list[str]
+    names: list[str]
+
+    @classmethod
+    def of(cls, labels: LabelSet, path: Path) -> "Layout":
+        if not labels.point_names:
+            raise PainscopeError(
+                f"{path.name} would be empty: these labels have boxes only. Choose COCO, YOLO or imglab."
             )
-            cells += [round(value, 4) for value in values[: len(coordinates)]] or [""] * len(coordinates)
-        writer.writerow(cells)
-    write_text(path, text.getvalue())
+        slots = (slot for picture in labels.pictures for slot, one in by_slot(picture).items() if one.points)
+        return cls(list(dict.fromkeys(slots)) or [""], labels.point_names)
+
+    def table(self, pictures: list[LabelledPicture], rows: list[hdf5.Label], likelihoods: bool) -> hdf5.Table:
+        coordinates = ["x", "y", "likelihood"][: 2 + likelihoods]
+        values = np.full((len(pictures), len(self.individuals), len(self.names), 3), np.nan)
+        places = {name: number for number, name in enumerate(self.names)}
+        for row, picture in zip(values, pictures, strict=True):
+            for slot, instance in by_slot(picture).items():
+                for name, at in instance.points.items():
+                    sure = 1.0 if at.likelihood is None else at.likelihood
+                    row[self.individuals.index(slot), places[name]] = at.x, at.y, sure
+        animals = [(name,) for name in self.individuals] if len(self.individuals) > 1 else [()]
+        columns: list[hdf5.Label] = [
+            (WRITER, *animal, name, axis) for animal in animals for name in self.names for axis in coordinates
+        ]
+        return hdf5.Table(
+            columns, rows, values[..., : len(coordinates)].reshape(len(rows), len(columns)).round(4)
+        )
+
+    def write(self, pictures: list[LabelledPicture], stem: Path, likelihoods: bool) -> None:
+        """Both of a project's files. Its pictures must lie two folders below the project's."""
+        rows = [one.path.parts[-3:] if one.frame is None else (str(one.frame),) for one in pictures]
+        table = self.table(
+            pictures if pictures[0].frame is None else stored_video(pictures), rows, likelihoods
+        )
+        _write_csv(stem.with_name(f"{stem.name}.csv"), table)
+        hdf5.write_table(stem.with_name(f"{stem.name}.h5"), table, _levels(len(table.columns[0])))
+
+
+def save(labels: LabelSet, path: Path, tally: Tally) -> None:
+    """One table, with no project around it."""
+    pictures = stored_video(labels.pictures) if is_analysed(labels) else labels.pictures
+    places = [relative(one.path, path.parent) if one.frame is None else str(one.frame) for one in pictures]
+    rows: list[hdf5.Label] = [(place if _text(place) == place else f"./{place}",) for place in places]
+    by_model = any(instance.part(by_model=True).points for instance in labels.instances)
+    _write_csv(path, Layout.of(labels, path).table(pictures, rows, by_model))
     tally.add(
         tr("Left out {animals} with a box alone, which DeepLabCut cannot hold."),
-        len(labels.instances) - sum(map(len, rows)),
+        sum(not instance.points for instance in labels.instances),
     )
+
+
+def _write_csv(path: Path, table: hdf5.Table) -> None:
+    names = [[tuple(map(_text, label)) for label in labels] for labels in (table.columns, table.rows)]
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(_cells(hdf5.Table(names[0], names[1], table.values)))
+    write_text(path, text.getvalue())
 
 
 def _text(name: str) -> str:
     """A spreadsheet would run a cell that starts like a formula; after a space it is text."""
     return f" {name}" if name.startswith(tuple("=+-@")) else name
-
-
-def _by_individual(picture: LabelledPicture) -> dict[str, Instance]:
-    named: dict[str, Instance] = {}
-    for instance in picture.instances:
-        wanted = (instance.individual, *(f"individual{number + 1}" for number in range(len(named) + 1)))
-        if instance.points:
-            named[next(name for name in wanted if name and name not in named)] = instance
-    return named

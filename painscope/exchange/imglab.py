@@ -7,7 +7,6 @@ from xml.etree.ElementTree import Element, SubElement
 
 from painscope.core.errors import PainscopeError
 from painscope.core.output import write_text
-from painscope.core.tables import read_bytes
 from painscope.exchange.labels import (
     WRITER,
     Instance,
@@ -26,14 +25,13 @@ from painscope.exchange.upright import on_photos
 _BOX = ("left", "top", "width", "height")
 
 
-def load(path: Path) -> LabelSet:
+def load(path: Path, root: Element) -> LabelSet:
     tally = Tally()
     try:
-        root = ElementTree.fromstring(read_bytes(path))
         if (images := root.find("images")) is None:
             raise ValueError("it has no <images>")
         read = [(image.attrib["file"], _size(image), _boxes(image, tally)) for image in images.iter("image")]
-    except (ElementTree.ParseError, ValueError, LookupError) as error:
+    except (ValueError, LookupError) as error:
         cause = f"{error} is lacking" if isinstance(error, KeyError) else error
         raise PainscopeError(
             f"{path.name} is not an imglab file ({cause}). Save it from imglab again."

@@ -1,11 +1,13 @@
 """Labels in the form that every format is read into and written from."""
 
+import json
 import math
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,6 +19,7 @@ from painscope.core.geometry import Array, bounding_box, box_around, centre
 from painscope.core.language import tr
 from painscope.core.skeleton import DOG, SHEEP_FACE, Skeleton
 from painscope.core.species import other_side, twins
+from painscope.core.tables import read_text
 from painscope.exchange.dog_skeletons import DOG_SKELETONS, LEG_JOINT, DogSkeleton
 from painscope.exchange.tally import Tally
 
@@ -57,6 +60,11 @@ class Instance:
         """Each pass's score of each feature. A person's replaces a model's."""
         own = {name: [NO_SCORE if score is None else str(score)] for name, score in self.scores.items()}
         return self.model_scores | own
+
+    def part(self, by_model: bool) -> "Instance":
+        """With only a model's points, or only a person's."""
+        points = {name: at for name, at in self.points.items() if (at.likelihood is not None) == by_model}
+        return replace(self, points=points)
 
     @property
     def any_box(self) -> Array:
@@ -129,6 +137,49 @@ class LabelSet:
 
     def with_sides_exchanged(self) -> "LabelSet":
         return self.renamed({name: other_side(name) for name in self.point_names} | self.twins)
+
+
+def joined(parts: Sequence[LabelSet], tally: Tally) -> LabelSet:
+    """Of tables that do not say what animal they hold."""
+    names = list(dict.fromkeys(name for part in parts for name in part.point_names))
+    check_distinct(names, "the project's tables")
+    kind = likeliest_kind(names)
+    pictures = [
+        replace(picture, instances=[replace(one, kind=kind) for one in picture.instances])
+        for part in parts
+        for picture in part.pictures
+    ]
+    return LabelSet({kind: names}, pictures, tally)
+
+
+def by_slot(picture: LabelledPicture) -> dict[str, Instance]:
+    """Each animal under a name of its own: its individual's, if it has one. Those with points come first."""
+    named: dict[str, Instance] = {}
+    taken = {instance.individual for instance in picture.instances}
+    spare = (name for number in count(1) if (name := f"individual{number}") not in taken)
+    for instance in sorted(picture.instances, key=lambda one: not one.points):
+        free = instance.individual and instance.individual not in named
+        named[instance.individual if free else next(spare)] = instance
+    return named
+
+
+def bones(kind: str, names: Sequence[str]) -> list[tuple[str, str]]:
+    ours = SKELETONS.get(kind)
+    named = [(ours.names[a], ours.names[b]) for a, b in ours.bones] if ours else []
+    return [(a, b) for a, b in named if a in names and b in names]
+
+
+def read_loose_json(path: Path) -> Any:
+    """With None for NaN. Outlines, which are large and of no use to us, become True."""
+
+    def without_outline(entry: dict[str, Any]) -> dict[str, Any]:
+        return entry | {"segmentation": True} if entry.get("segmentation") else entry
+
+    try:
+        # Python's tools write NaN, which is not JSON, and which only Python's own parser takes.
+        return json.loads(read_text(path), parse_constant=lambda _: None, object_hook=without_outline)
+    except (ValueError, RecursionError) as error:
+        raise PainscopeError(f"{path.name} is not JSON ({error}). Export it again.") from error
 
 
 def _side(name: str) -> int:
@@ -221,7 +272,7 @@ def dog_skeleton(names: Collection[str]) -> DogSkeleton | None:
         marked = any(re.fullmatch(known.mark, name) for name in given)
         if marked and not any(map(LEG_JOINT.search, given - own)):
             fits[len(given & own)] = known
-    return fits[max(fits)] if fits else None
+    return fits[max(fits)] if max(fits, default=0) >= 3 else None
 
 
 def by_anatomy(names: Collection[str], wanted: Collection[str], tally: Tally | None = None) -> dict[str, str]:

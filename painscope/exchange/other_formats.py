@@ -10,23 +10,17 @@ from painscope.core.tables import read_bytes
 
 _START_BYTES = 1 << 16
 _HDF5, _ZIP = rb"\x89HDF", rb"PK\x03\x04"
-_FROM_SLEAP = "In SLEAP, export an analysis CSV for gait; for labels, convert it to COCO with sleap-io."
-_FROM_DLC = (
-    "Give the CSV of the same name; deeplabcut.analyze_videos_converth5_to_csv writes one for a video."
-)
+_FROM_DLC = "Give the .h5 or the .csv that DeepLabCut wrote beside it."
 _AS_CSV = "Save the table as CSV in UTF-8."
 _AS_COCO = "Export or convert it to COCO keypoints."
 _FORMATS = [
     # The end of its name, the start of its content, what it is, and the remedy. The first that fits is taken.
-    (r"\.slp|\.analysis\.h5", b"", "a SLEAP file", _FROM_SLEAP),
     (
         r"\.nwb",
         b"",
         "an NWB file",
         "Convert it to COCO with sleap-io, or export a CSV from the tool that made it.",
     ),
-    ("", _HDF5 + rb".*track_occupancy", "a SLEAP analysis file", _FROM_SLEAP),
-    ("", _HDF5, "an HDF5 file, such as DeepLabCut's .h5", _FROM_DLC),
     (r"\.pickle|\.pkl", b"", "a Python pickle, such as DeepLabCut's", _FROM_DLC),
     (r"\.xls[xmb]?|\.ods|\.numbers", b"", "a spreadsheet workbook, such as Excel's", _AS_CSV),
     (
@@ -38,6 +32,12 @@ _FORMATS = [
     (r"\.np[yz]", b"", "a NumPy array", _AS_CSV),
     (r"\.mat", b"", "a MATLAB file", _AS_CSV),
     (r"\.parquet|\.feather", b"", "a Parquet or Feather table", _AS_CSV),
+    (
+        r"\.csv|\.txt|\.json",
+        _HDF5,
+        "an HDF5 file under another ending",
+        "End its name with .h5 or, for SLEAP, .slp.",
+    ),
     (r"\.c3d|\.trc", b"", "a motion-capture file", "Export it as a CSV with NAME_x and NAME_y columns."),
     (
         "",
@@ -45,22 +45,8 @@ _FORMATS = [
         "a ZIP or other archive",
         "Unpack it, and give the label file inside.",
     ),
-    (
-        "",
-        rb"[^{]*<annotations[\s>]",
-        "CVAT XML",
-        "In CVAT, export it as COCO Keypoints or Ultralytics YOLO Pose.",
-    ),
     ("", rb"[^{]*<annotation[\s>].*<(polygon|imagesize)>", "LabelMe XML", _AS_COCO),
     ("", rb"[^{]*<annotation[\s>]", "Pascal VOC XML", _AS_COCO),
-    (
-        "",
-        rb'\W*\[.*"(keypointlabels|rectanglelabels|original_width|annotation_id|completed_by)"'
-        rb'|(?!.*"images")(?=.*"data"\s*:\s*\{).*"(annotations|predictions|result)"\s*:',
-        "Label Studio JSON",
-        "In Label Studio, export it as COCO.",
-    ),
-    ("", rb'(?!.*"images").*"shapes"\s*:', "LabelMe JSON", _AS_COCO),
     (
         "",
         rb'.*("_via_|"shape_attributes"|region_shape_attributes)',
@@ -79,32 +65,36 @@ _FORMATS = [
         "Put it in a COCO file as its annotations, beside images and categories.",
     ),
     (r"\.ndjson|\.jsonl", b"", "JSON lines, as from Labelbox or Ultralytics", _AS_COCO),
-    (
-        r"\.ya?ml",
-        rb"(?=.*\n(multianimal)?bodyparts:)",
-        "a DeepLabCut project's settings",
-        "Give a CollectedData CSV from its labeled-data folder.",
-    ),
     (r"\.txt", rb"\d+( +[\d.e-]+){4}", "one picture's YOLO labels", "Give the data set's YAML file."),
 ]
+_NO_TABLES = [
+    ("", rb"[^{]*<annotations[\s>]", "CVAT XML"),
+    ("", rb'\W*\[.*"(original_width|keypointlabels|data)"\s*:', "Label Studio JSON"),
+    ("", rb'(?!.*"images").*"shapes"\s*:', "LabelMe JSON"),
+    (r"\.ya?ml", rb".*\n(multianimal)?bodyparts:", "a DeepLabCut project's settings"),
+]
+"""Read as labels, but not for gait."""
+_AS_TABLE = "Give a table of one video's frames: a .csv, an .h5 or an .slp."
 
 
 @contextmanager
-def naming_other_formats(*paths: Path) -> Iterator[None]:
+def naming_other_formats(*paths: Path, for_gait: bool = False) -> Iterator[None]:
     """If reading fails and one of the files is of a format that we know, says that instead of the parser's words."""
     try:
         yield
     except PainscopeError as error:
         for path in paths:
-            if message := _described(path):
+            if message := _described(path, for_gait):
                 raise PainscopeError(message) from error
         raise
 
 
-def _described(path: Path) -> str | None:
+def _described(path: Path, for_gait: bool) -> str | None:
     with suppress(PainscopeError):
         start = read_bytes(path, _START_BYTES)
-        for ending, content, what, remedy in _FORMATS:
+        known = _FORMATS + [(*format, _AS_TABLE) for format in _NO_TABLES if for_gait]
+        for ending, content, what, remedy in known:
             if re.search(f"({ending})$", path.name.lower()) and re.match(content, start, re.DOTALL):
-                return f"{path.name} is {what}, which Painscope does not read. {remedy}"
+                reader = "gait" if remedy == _AS_TABLE else "Painscope"
+                return f"{path.name} is {what}, which {reader} does not read. {remedy}"
     return None

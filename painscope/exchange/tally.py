@@ -17,6 +17,7 @@ def _amounts(number: int) -> dict[str, str]:
         "points": counted(number, "point", "points"),
         "scores": counted(number, "score", "scores"),
         "rows": counted(number, "row", "rows"),
+        "shapes": counted(number, "shape", "shapes"),
         "files": counted(number, "file", "files"),
     }
 

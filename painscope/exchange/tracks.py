@@ -13,9 +13,17 @@ from painscope.core.errors import PainscopeError
 from painscope.core.geometry import Array
 from painscope.core.language import tr
 from painscope.core.tables import Row, read_rows
-from painscope.exchange import dlc
+from painscope.exchange import dlc, hdf5, sleap
 from painscope.exchange.clock import Clock
-from painscope.exchange.labels import NOWHERE, by_anatomy, check_distinct, mapped_names, plain_name
+from painscope.exchange.labels import (
+    NOWHERE,
+    LabelledPicture,
+    LabelSet,
+    by_anatomy,
+    check_distinct,
+    mapped_names,
+    plain_name,
+)
 from painscope.exchange.other_formats import naming_other_formats
 from painscope.exchange.tally import Tally
 from painscope.exchange.upright import video_stretch
@@ -45,7 +53,7 @@ def read_track(
     With the frames a second, a column of times can stand in for one of frames.
     """
     tally = tally or Tally()
-    with naming_other_formats(path):
+    with naming_other_formats(path, for_gait=True):
         columns, clock, rows, stretch = _open(path, tally)
         columns = _wanted_columns(columns, wanted, name_map, path, tally)
         used = [column for points in columns.values() for own in points.values() for column in own.values()]
@@ -76,22 +84,45 @@ def read_track(
 
 def _open(path: Path, tally: Tally) -> tuple[dlc.Columns, Clock, Iterator[Row], Array]:
     """The points' columns, what times the rows, the rows, and the shape of a pixel."""
-    rows = read_rows(
-        path,
-        lambda cells: dlc.is_header(cells) or _is_flat_header(cells),
-        "NAME_x and NAME_y columns, or DeepLabCut's three rows",
-        blank_rows=True,
-    )
+    video = None
+    if path.suffix.lower() in dlc.HDF5_SUFFIXES:
+        rows, video = dlc.hdf5_rows(path)
+    elif path.suffix.lower() == ".slp":
+        rows, video = _sleap_rows(path, tally)
+    else:
+        rows = read_rows(
+            path,
+            lambda cells: dlc.is_header(cells) or _is_flat_header(cells),
+            "NAME_x and NAME_y columns, or DeepLabCut's three rows",
+            blank_rows=True,
+        )
     header = next(rows)
     if dlc.is_header([cell.lower() for cell in header.cells]):
         columns, _, body = dlc.split_header(row for row in chain([header], rows) if any(row.cells))
-        stretch, _ = video_stretch(video := dlc.video_of(path))
+        stretch, _ = video_stretch(video := video or dlc.video_of(path))
         if (stretch != 1).any():
             tally.stretched(video)
         return columns, Clock(path, {0: "frame"}), body, stretch
     body = dlc.within_width((row for row in rows if row.cells != header.cells), len(header.cells))
     others = {column: cell for column, cell in enumerate(header.cells) if not _FLAT.fullmatch(cell)}
     return {"": _flat_columns(header)}, Clock(path, others), body, np.ones(2)
+
+
+def _sleap_rows(path: Path, tally: Tally) -> tuple[Iterator[Row], Path]:
+    with hdf5.opened(path, "a SLEAP file") as file:
+        kinds, frames = sleap.read_frames(file, path, tally)
+        videos = {source for source, _, instances, _ in frames if instances}
+        if len(videos) != 1:
+            raise PainscopeError(
+                f"{path.name} holds the points of {len(videos)} videos. Save one video's alone."
+            )
+        video = sleap.sources_of(file, path)[videos.pop()].files[0]
+    pictures = [
+        LabelledPicture(video, instances, frame=index) for _, index, instances, _ in frames if instances
+    ]
+    layout = dlc.Layout.of(LabelSet(kinds, pictures), path)
+    table = layout.table(pictures, [(str(one.frame),) for one in pictures], likelihoods=True)
+    return dlc.rows_of(table, path), video
 
 
 def _flat_columns(header: Row) -> dict[str, dict[str, int]]:

@@ -9,7 +9,7 @@ from PIL import ExifTags, Image
 from painscope.core.errors import PainscopeError
 from painscope.core.geometry import Array, bounding_box
 from painscope.core.language import tr
-from painscope.exchange.labels import Instance, LabelledPicture
+from painscope.exchange.labels import Instance, LabelledPicture, LabelSet
 from painscope.exchange.tally import Tally
 from painscope.media.files import check_readable
 from painscope.media.photos import open_photo, photo_size
@@ -160,6 +160,21 @@ def on_video(frames: list[LabelledPicture], path: Path, tally: Tally) -> list[La
     if (stretch != 1).any():
         tally.stretched(path)
     return _stretched(kept, stretch)
+
+
+def _on_videos(frames: list[LabelledPicture], tally: Tally, video: Path | None) -> list[LabelledPicture]:
+    """Of several videos. `video` takes the place of the one that they name, if they name only one."""
+    by_video: dict[Path, list[LabelledPicture]] = {}
+    for frame in frames:
+        by_video.setdefault(frame.path, []).append(frame)
+    given = video if len(by_video) == 1 else None
+    return [one for path, own in by_video.items() for one in on_video(own, given or path, tally)]
+
+
+def on_media(labels: LabelSet, video: Path | None = None, tag_ignored: bool = False) -> LabelSet:
+    photos = on_photos([one for one in labels.pictures if one.frame is None], labels.tally, tag_ignored)
+    frames = [replace(one, size=None) for one in labels.pictures if one.frame is not None]
+    return replace(labels, pictures=photos + _on_videos(frames, labels.tally, video))
 
 
 def stored_video(frames: list[LabelledPicture]) -> list[LabelledPicture]:
