@@ -110,7 +110,7 @@ def _axis(group: h5py.Group, name: str) -> list[Label]:
 
 def _appendable(group: h5py.Group) -> tuple[list[Label], _Blocks]:
     table, blocks = array(group, "table"), []
-    for field in table.dtype.names[1:]:
+    for field in (table.dtype.names or ())[1:]:
         listed = plain_values(bytes(group["table"].attrs[f"{field}_kind"]))
         labels = msgspec.convert(listed, list[str | tuple[str | int, ...]])
         blocks.append(
@@ -135,7 +135,8 @@ def write_table(path: Path, table: Table, levels: Sequence[str]) -> None:
 
 
 def _write_levels(group: h5py.Group, axis: str, labels: list[Label], names: Sequence[str]) -> None:
-    _set(group, **{f"{axis}_variety": "multi", f"{axis}_nlevels": len(labels[0])})
+    _set(group, **{f"{axis}_variety": "multi"})
+    _set(group, **{f"{axis}_nlevels": len(labels[0])})
     for level, own in enumerate(zip(*labels, strict=True)):
         distinct, codes = np.unique([one.encode(errors="replace") for one in own], return_inverse=True)
         named = {"name": names[level]} if names else {}

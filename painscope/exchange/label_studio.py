@@ -109,7 +109,7 @@ def _size(result: dict[str, Any]) -> tuple[int, int]:
 def _shapes(results: list[dict[str, Any]], score: float | None, tally: Tally) -> list[Shape]:
     """A point is of the box that is its parent, or that a relation joins it to."""
     regions: dict[object, dict[str, Any]] = {}
-    related = {}
+    related: dict[object, object] = {}
     for number, result in enumerate(results):
         if result["type"] == "relation":
             related |= {result["from_id"]: result["to_id"], result["to_id"]: result["from_id"]}

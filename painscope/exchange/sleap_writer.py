@@ -61,7 +61,7 @@ def _sources(
 ) -> list[tuple[list[LabelledPicture], dict[str, Any]]]:
     """Each of SLEAP's videos, and its pictures. Photos of one size make one."""
     photos = [one for one in pictures if one.frame is None and one.path.is_file()]
-    sources = []
+    sources: list[tuple[list[LabelledPicture], dict[str, Any]]] = []
     with TemporaryDirectory() as scratch:
         alike: dict[tuple[tuple[int, int], str], list[LabelledPicture]] = {}
         for copy in extracted(photos, Path(scratch), check, every_photo=True):
