@@ -276,3 +276,12 @@ def test_an_import_never_overwrites_a_correction_and_queues_the_conflict(desk, t
     assert (first.where.frame, first.reason) == (3, "two people disagree")
     desk.do(edits.take_disputed(desk.subject(3)))
     assert exported([desk.document]).pictures[0].instances[0].points == theirs
+
+
+def test_a_workspaces_video_goes_to_sleap_with_its_track_and_comes_back(desk, tmp_path):
+    desk.do(edits.place_point(desk.subject(3), "nose", np.array([3.0, 3])))
+    labels = exported([desk.document], confirmed_only=False)
+    save_labels(labels, tmp_path / "out", "sleap")
+    read = sleap_io.load_slp(str(tmp_path / "out/labels.slp"))
+    assert (len(read), len(read.tracks), len(read.user_labeled_frames)) == (120, 1, 1)
+    assert load_labels(tmp_path / "out").instances == labels.instances

@@ -54,3 +54,17 @@ def test_the_window_names_a_format_that_it_does_not_read(qtbot, window, tmp_path
     window.label_files.import_file(tmp_path / "a.nwb")
     qtbot.waitUntil(lambda: window.findChild(QMessageBox) is not None)
     assert "a.nwb is an NWB file" in window.findChild(QMessageBox).text()
+
+
+def test_a_known_dog_skeleton_is_imported_with_no_question(
+    qtbot, window, workspace, two_sheep, tmp_path, shown
+):
+    (tmp_path / "a.csv").write_text(
+        "bodyparts,back_base,back_base,front_left_thai,front_left_thai,back_left_knee,back_left_knee,nose,nose\n"
+        f"coords,x,y,x,y,x,y,x,y\n{two_sheep},10,20,30,40,50,60,70,80"
+    )
+    window.label_files.import_file(tmp_path / "a.csv")
+    qtbot.waitUntil(lambda: bool(shown))
+    assert "Matched 3 points of the skeleton of SuperAnimal-Quadruped" in shown[0]
+    (dog,) = exported(Document.load(workspace, one) for one in workspace.recordings.all()).instances
+    assert (dog.kind, dog.points["withers"].x, dog.points["left_front_elbow"].x) == ("dog", 10, 30)

@@ -185,3 +185,8 @@ def test_stanfordextras_own_file_is_named_by_its_order(read):
     (dog,) = labels.renamed(matched_names(labels.point_names, DOG)).instances
     places = {name: at.x for name, at in dog.points.items()}
     assert places == {"left_front_elbow": 12, "right_back_paw": 19, "tail_base": 22}
+
+
+def test_numbers_saved_as_text_are_read_alike(read):
+    as_text = json.loads(json.dumps(STUDIO), parse_int=str)
+    assert read("b.json", as_text).instances == read("a.json", STUDIO).instances

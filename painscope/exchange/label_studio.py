@@ -118,7 +118,7 @@ def _shapes(results: list[dict[str, Any]], score: float | None, tally: Tally) ->
         region = regions.setdefault(result.get("id") or number, {"value": {}, "types": ""})
         region |= result | {
             "value": region["value"] | result["value"],
-            "types": region["types"] + result["type"],
+            "types": region["types"] + result["type"].lower(),
         }
     shapes = []
     for key, region in regions.items():
@@ -130,7 +130,7 @@ def _shapes(results: list[dict[str, Any]], score: float | None, tally: Tally) ->
         if value["x"] is None or value["y"] is None:
             continue
         width, height = _size(region)
-        x, y = finite(value["x"] * width / 100, value["y"] * height / 100)
+        x, y = finite(float(value["x"]) * width / 100, float(value["y"]) * height / 100)
         if "keypoint" in region["types"]:
             parent = region.get("parentID") or related.get(key)
             boxed = parent in regions and "rectangle" in regions[parent]["types"]
@@ -139,7 +139,7 @@ def _shapes(results: list[dict[str, Any]], score: float | None, tally: Tally) ->
             shapes.append(Shape(points={str(named[0]): point}, group=str(parent) if boxed else ""))
         else:
             across, down, turn = finite(
-                value["width"] * width, value["height"] * height, value.get("rotation", 0)
+                float(value["width"]) * width, float(value["height"]) * height, value.get("rotation", 0)
             )
             corner = complex(x, y)
             box = box_of([corner, corner + complex(across, down) / 100], turn, corner)

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from painscope.core.errors import PainscopeError
-from painscope.exchange.labels import Keypoint, LabelledPicture, LabelSet, read_loose_json
+from painscope.exchange.labels import Keypoint, LabelledPicture, LabelSet, plain_name, read_loose_json
 from painscope.exchange.pictures import locate, unpacked
 from painscope.exchange.shapes import Shape, assembled, box_of, finite, left_shape
 from painscope.exchange.tally import Tally
@@ -63,10 +63,11 @@ def _drawn(path: Path, tally: Tally) -> tuple[LabelledPicture, list[Shape]]:
 def _shapes(shape: _Shape, tally: Tally) -> list[Shape]:
     group = "" if shape.group_id is None else str(shape.group_id)
     places = [complex(*finite(*pair)) for pair in shape.points]
-    if shape.shape_type == "rectangle":
+    drawn = plain_name(shape.shape_type or "polygon")
+    if drawn == "rectangle":
         return [Shape(shape.label, box=box_of(places), group=group)]
-    if shape.shape_type not in ("point", "points"):
-        left_shape(tally, shape.shape_type or "polygon")
+    if drawn not in ("point", "points"):
+        left_shape(tally, drawn)
         return []
     hidden = any(on for flag, on in (shape.flags or {}).items() if flag.lower() in ("occluded", "hidden"))
     return [Shape(points={shape.label: Keypoint(at.real, at.imag, hidden)}, group=group) for at in places]

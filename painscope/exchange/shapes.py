@@ -125,9 +125,10 @@ def _animal(shapes: list[Shape]) -> Instance:
     points: dict[str, Keypoint] = {}
     for shape in shapes:
         for name, at in shape.points.items():
-            if tidy_name(name) in points:
-                raise ValueError(f"one animal would have two points called {name!r}")
-            points[tidy_name(name)] = at
+            called = tidy_name(name) or "unnamed"
+            if called in points:
+                raise ValueError(f"one animal would have two points called {called!r}")
+            points[called] = at
     boxes = [shape.box for shape in shapes if shape.box]
     if len(boxes) > 1:
         raise ValueError("one animal would have two boxes")
