@@ -1,5 +1,6 @@
 """Dogs found, and the rows of Table 2 of Zhu et al. 2022. A missed dog's points count as wrong."""
 
+import math
 from collections.abc import Callable
 from itertools import pairwise
 
@@ -27,6 +28,7 @@ _ROWS = {
     "all": list(range(len(DOG))),
 }
 _THRESHOLD = 0.1
+_MOST_CLIPS = 170
 
 
 def evaluate(job: Job) -> dict[str, Measured]:
@@ -41,8 +43,9 @@ def evaluate(job: Job) -> dict[str, Measured]:
     for name, photos in sets.items():
         if not (photos := [photo for photo in photos if photo.all("dog")]):
             raise PainscopeError(f"{name} marks no animal of the category 'dog'. Name the dogs' category so.")
-        for form, run in (("photos", as_photo), ("short videos", as_video)):
-            dogs, *table = _table(photos, engine, run, f"{name}, as {form}")
+        some = photos[:: math.ceil(len(photos) / _MOST_CLIPS)]
+        for form, run, own in (("photos", as_photo, photos), ("constructed clips", as_video, some)):
+            dogs, *table = _table(own, engine, run, f"{name}, as {form}")
             found.append(dogs)
             points += table
     if data.is_dir():
@@ -52,13 +55,23 @@ def evaluate(job: Job) -> dict[str, Measured]:
         found.append(
             share("Photos with no dog in which one is found", source, wrong, [p.group for p in others])
         )
+        found.append(_other_animals(others, engine))
         points.append(_hidden_paws(sets["dog-stanford val"][::3], engine))
     return {"detector": Measured(found), "dog-pose": Measured(points)}
 
 
+def _other_animals(dogless: list[Photo], engine: Engine) -> Figure:
+    photos = [photo for photo in dogless if any(animal.points for animal in photo.animals)]
+    followed = [bool(as_video(read_photo(photo.path), engine).dogs) for photo in photos]
+    source = "animal-pose val, as constructed clips"
+    return share("Other animals followed as dogs", source, followed, [photo.group for photo in photos])
+
+
 def _predicted(dog: Animal, result: Result) -> Array | None:
-    match = best_match(dog.box, [found.track.boxes[-1] for found in result.dogs])
-    return None if match is None else result.dogs[match].track.points[-1]
+    """In a clip, on its last frame."""
+    tracks = [one.track for one in result.dogs if one.track.indices[-1] == (result.frame_count or 1) - 1]
+    match = best_match(dog.box, [track.boxes[-1] for track in tracks])
+    return None if match is None else tracks[match].points[-1]
 
 
 def _table(

@@ -1,8 +1,10 @@
 """Gives labelled pictures to the analysis in the forms that it is measured on."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import cv2
 import numpy as np
 from PIL import Image
 
@@ -15,6 +17,8 @@ from painscope.media.output import write_video
 from painscope.training.datasets import Photo, read_labels
 
 FOUND_OVERLAP = 0.5
+CLIP_FRAMES = 10
+_RATE = 30
 
 
 def analysed(path: Path, engine: Engine) -> Result:
@@ -31,10 +35,28 @@ def as_photo(picture: Array, engine: Engine) -> Result:
         return analysed(path, engine)
 
 
-def as_video(picture: Array, engine: Engine, frames: int = 3) -> Result:
+def _filmed(picture: Array) -> Iterator[tuple[float, Array]]:
+    """As by a shaking camera that swings round and backs away. The last frame lies as the picture does."""
+    rng, size = np.random.default_rng(0), np.array(picture.shape[1::-1])
+
+    def view(early: float) -> Array:
+        matrix = cv2.getRotationMatrix2D((size / 2).tolist(), 3 * early, 1 + 0.08 * early)
+        matrix[:, 2] += early * size * ([0.06, 0.01] + rng.normal(0, 0.003, 2))
+        return cv2.warpAffine(picture, matrix, size.tolist(), borderMode=cv2.BORDER_REPLICATE)
+
+    for number in range(CLIP_FRAMES):
+        # The shutter is open for a third of each frame's time.
+        exposure = [view((CLIP_FRAMES - 1 - number + late) / CLIP_FRAMES) for late in (-1 / 6, 0, 1 / 6)]
+        grainy = np.mean(exposure, axis=0) + rng.normal(0, 3, (*picture.shape[:2], 1))
+        yield number / _RATE, grainy.clip(0, 255).astype(np.uint8)
+
+
+def as_video(picture: Array, engine: Engine) -> Result:
+    """A constructed clip: the camera moves, and the animal does not."""
     with TemporaryDirectory() as scratch:
-        still = ((number / 30, picture) for number in range(frames))
-        write_video(path := Path(scratch, "still.mp4"), still, picture.shape[1], picture.shape[0], 30)
+        write_video(
+            path := Path(scratch, "clip.mp4"), _filmed(picture), picture.shape[1], picture.shape[0], _RATE
+        )
         return analysed(path, engine)
 
 
