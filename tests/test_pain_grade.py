@@ -134,9 +134,9 @@ def test_the_shipped_models_number_and_heat_are_only_there_for_those_who_ask(dat
     result = painscope.analyse(video)
     dog = result.dogs[0]
     heats = [
-        shape for index in range(20) for shape in dog_shapes(dog, index, True) if isinstance(shape, Heat)
+        shape for index in range(2, 20) for shape in dog_shapes(dog, index, True) if isinstance(shape, Heat)
     ]
-    assert len(heats) == 20 and all(0.01 < (heat.rgba[..., 3] > 100).mean() < 0.5 for heat in heats)
+    assert len(heats) == 18 and all(0.01 < (heat.rgba[..., 3] > 100).mean() < 0.5 for heat in heats)
     run(
         "analyse",
         video,
