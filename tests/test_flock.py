@@ -3,11 +3,12 @@ import csv
 import numpy as np
 from builders import flock_photo, judgement, texture
 from msgspec.structs import replace as replace_fields
+from sheep_odds import read_face
 
 from painscope.core.results import Result
 from painscope.core.scale import Standing
 from painscope.core.sheep import Obstacle
-from painscope.inference.cards import FLAGGED_IN_PAIN, FLAGGED_PAIN_FREE, Figure
+from painscope.inference.cards import FLAGGED_IN_FLOCKS, Figure
 from painscope.inference.folder import model_folder
 from painscope.reports.flock import CATCH_COLUMNS, false_flags_note, gather
 from painscope.reports.tables import write_csv
@@ -62,12 +63,30 @@ def test_the_next_sheep_in_the_same_pen_is_another_sighting():
     )
 
 
-def test_false_flags_follow_bayes_rule():
-    rates = {FLAGGED_IN_PAIN: 0.95, FLAGGED_PAIN_FREE: 0.10}
-    figures = [Figure(name=name, value=rate, low=0, high=1, count=1, data="") for name, rate in rates.items()]
+def test_the_false_flags_to_expect_come_from_ordinary_flocks():
+    figures = [Figure(name=FLAGGED_IN_FLOCKS, value=0.06, low=0, high=1, count=1, data="")]
     card = replace_fields(model_folder().card("sheep-pain"), figures=figures)
-    # Of 400 sheep, 19 of the 20 in pain are flagged, and 38 of the other 380.
-    assert false_flags_note(57, card).endswith("67% of flags are likely false: about 38 of these 57.")
+    assert "among these 50 expect about 3 flagged" in false_flags_note(50, card)
+    assert "In ordinary flocks" in false_flags_note(50, model_folder().card("sheep-pain"))
+
+
+def folder_of(name, log_odds):
+    return [
+        flock_photo(f"{name}/{n}.jpg", texture(n), [read_face(pain=odds)]) for n, odds in enumerate(log_odds)
+    ]
+
+
+def test_a_sheep_that_stands_out_from_its_own_flock_comes_first():
+    flock = gather(folder_of("calm", [-7] * 14 + [-1.5]) + folder_of("tense", [-2.5] * 14 + [-1]))
+    first, second = flock.flagged
+    assert first.result.path == "calm/14.jpg" and first.reason.endswith("It stands out from its flock.")
+    assert second.reason.endswith("Others in its flock look much the same.")
+
+
+def test_a_flock_that_is_ill_all_over_keeps_its_flags_and_is_named():
+    flock = gather(folder_of("barn", [1] * 15) + folder_of("hill", [-7] * 15))
+    assert len(flock.flagged) == 15
+    assert "In barn, 15 of 15 judged are flagged" in flock.totals() and "hill" not in flock.totals()
 
 
 def test_a_name_like_a_formula_stays_text_in_the_csv(tmp_path):

@@ -12,7 +12,7 @@ import painscope
 from painscope.core.errors import PainscopeError
 from painscope.inference import library
 from painscope.inference.folder import model_folder
-from painscope.sheep.judge import Classifiers
+from painscope.sheep.classifiers import Classifiers
 from painscope.training.imports import import_model
 
 

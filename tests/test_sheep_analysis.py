@@ -38,7 +38,7 @@ def test_other_animals_and_people_give_no_sheep_faces(data):
 
 def test_small_faces_are_found_in_a_large_photo_and_not_judged(data, sheep_photos):
     backdrop = next(photo for photo in photos_without("sheep", data) if not photo.animals)
-    field, boxes = field_with(sheep_photos[:6], 32, read_photo(backdrop.path))
+    field, boxes = field_with(sheep_photos[:6], 26, read_photo(backdrop.path))
     faces = as_photo(field, default_engine()).faces
     matches = [best_match(box, [face.box for face in faces]) for box in boxes]
     assert [faces[match].judgement.reason for match in matches if match is not None][:5] == [
@@ -51,7 +51,7 @@ def test_small_faces_are_found_in_a_large_photo_and_not_judged(data, sheep_photo
     [
         (
             lambda picture, step: cv2.resize(
-                picture, None, fx=0.66**step, fy=0.66**step, interpolation=cv2.INTER_AREA
+                picture, None, fx=0.62**step, fy=0.62**step, interpolation=cv2.INTER_AREA
             ),
             Obstacle.TOO_SMALL,
         ),

@@ -8,6 +8,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 import pytest
+import safetensors.numpy
 from builders import face, texture
 from commands import run
 
@@ -15,12 +16,14 @@ from painscope.analysis.engine import default_engine
 from painscope.core.corrections import CaptureRate, LeftOut, Mark
 from painscope.core.errors import PainscopeError
 from painscope.core.skeleton import DOG, SHEEP_FACE
-from painscope.core.species import load_species
+from painscope.core.species import FEATURES, load_species
 from painscope.dog.gait.summary import gait_features
 from painscope.editing.document import Document
 from painscope.editing.stored import analyse_in
 from painscope.inference import library
 from painscope.records.workspace import Workspace
+from painscope.sheep.classifiers import Classifiers
+from painscope.sheep.describe import describe
 from painscope.ui.window import Window
 
 FIXTURES = Path(__file__).parent / "fixtures/format-1"
@@ -202,10 +205,26 @@ def test_a_retrained_point_model_still_puts_its_point_where_it_was_taught(job, r
 
 def test_retrained_units_still_give_the_score_that_they_were_taught():
     def noses(engine):
-        return [engine.judge(texture(seed), face()).scores["nose"] for seed in range(10, 16)]
+        # It was taught on patterns, which are no longer taken for sheep.
+        model, scores = Classifiers.from_bytes(engine.models.weights("sheep-pain")), []
+        for seed in range(10, 16):
+            seen = describe(engine.models, texture(seed), face().box, face().landmarks)
+            odds = model.odds(seen.of_face(), {name: seen.of_feature(name) for name in FEATURES})
+            scores.append((odds["nose.hidden"] <= model.cuts.hidden, odds["nose.raised"] <= model.cuts.nose))
+        return scores.count((True, True))
 
-    shipped = noses(default_engine())
-    assert noses(put_to_use("retrained-sheep-pain")).count(0) > shipped.count(0)
+    assert noses(default_engine()) < noses(put_to_use("retrained-sheep-pain"))
+
+
+def test_retrained_units_are_joined_by_the_shipped_screening_and_an_own_pain_line_is_kept():
+    shipped = Classifiers.from_bytes(default_engine().models.weights("sheep-pain"))
+    content = put_to_use("retrained-sheep-pain").models.weights("sheep-pain")
+    assert np.array_equal(Classifiers.from_bytes(content).lines["pain"], shipped.lines["pain"])
+    tensors = safetensors.numpy.load(content)
+    tensors["line/pain"] = tensors["line/pain"] * 2
+    own = Classifiers.from_bytes(safetensors.numpy.save(tensors))
+    assert np.array_equal(own.lines["pain"], tensors["line/pain"])
+    assert own.bands["pain"][1] == pytest.approx(tensors["cut/pain"][0])
 
 
 def test_a_clinics_pain_model_still_tells_its_two_classes_apart(clinic):

@@ -191,14 +191,12 @@ def test_the_flock_view_filters_and_the_catch_list_prints(qtbot, window, workspa
     merge, _, treated, _ = window.flock.marks
     merge.trigger()
     treated.trigger()
-    qtbot.waitUntil(
-        lambda: window.flock.flock.flagged[0].title == "Moderate signs, Untagged sheep 1, treated"
-    )
+    qtbot.waitUntil(lambda: window.flock.flock.flagged[0].title == "Watch, Untagged sheep 1, treated")
 
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "list.pdf"), ""))
     window.flock.actions[0].trigger()
     qtbot.waitUntil(lambda: window.statusBar().currentMessage().startswith("Saved"))
     pages = [" ".join(page.extract_text().split()) for page in pypdf.PdfReader(tmp_path / "list.pdf").pages]
-    assert len(pages) == 2 and "11. Moderate signs" in pages[1] and "12. M" not in pages[1]
-    for words in ("Sheep 2 in <b>11.jpg", "Ears down or back", "likely false", "lameness", "not a diagnosis"):
+    assert len(pages) == 2 and "11. Watch" in pages[1] and "12. W" not in pages[1]
+    for words in ("Sheep 2 in <b>11.jpg", "Ears down or back", "even if all are well", "lameness", "not a diagnosis"):
         assert words in pages[0]

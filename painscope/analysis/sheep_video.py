@@ -12,7 +12,7 @@ from painscope.core.scale import Standing
 from painscope.media.shots import CameraShift, CutFinder
 from painscope.media.thumbnails import scene
 from painscope.media.video import Video
-from painscope.sheep.follow import FaceFollower, keep, middle_verdict, worth_judging
+from painscope.sheep.follow import FaceFollower, keep, pooled, worth_judging
 
 _EVERY_SECONDS = 1 / 3
 
@@ -27,7 +27,7 @@ class SheepVideoRun:
         """Every sheep of the frame that had most, those with no face first."""
 
     def so_far(self) -> Result:
-        verdicts = [(sheep.sightings, middle_verdict(sheep)) for sheep in self._follower.sheep if sheep.best]
+        verdicts = [(sheep.sightings, pooled(sheep)) for sheep in self._follower.sheep if sheep.best]
         # A face glimpsed once and too poorly to judge is more often a slip of the detector than a sheep.
         faces = [
             face
@@ -54,10 +54,13 @@ class SheepVideoRun:
             picture = frame.pixels()
             if cuts.starts_shot(picture):
                 self._follower.new_shot()
+                due = 0.0
             if frame.time >= due:
                 due = frame.time + _EVERY_SECONDS - 1e-3
                 found = find_animals(picture, self._engine, "sheep", watch, self._engine.quick_pose)
-                owners = self._follower.identify(found.faces, frame.time, camera.since_last(picture))
+                owners = self._follower.identify(
+                    found.faces, frame.index, frame.time, camera.since_last(picture)
+                )
                 wanted = [
                     (sheep, face)
                     for sheep, face in zip(owners, found.faces, strict=True)
@@ -69,5 +72,6 @@ class SheepVideoRun:
                     keep(sheep, face, frame.index, overview)
                 everyone = np.vstack([found.faceless, *(face.box for face in found.faces)])
                 self._fullest = max(self._fullest, everyone, key=len)
+            self._follower.hold(frame.index)
             self._frames_done = frame.index + 1
             watch.report(self._frames_done / len(self._video), self.so_far)

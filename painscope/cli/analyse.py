@@ -3,6 +3,7 @@
 import os
 import signal
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -55,6 +56,10 @@ def analyse(
         bool, Option("--again", help="Run the models on files that the workspace has, too.")
     ] = False,
     filmed_at: FilmedAt = None,
+    ears: Annotated[
+        Literal["upright", "hanging", "hidden", "recognised"] | None,
+        Option(help="The kind of ears that all these sheep have. Default: each sheep's is recognised."),
+    ] = None,
 ) -> None:
     """Find dogs and sheep, and their signs of pain."""
     check_species(species)
@@ -66,6 +71,7 @@ def analyse(
     from painscope.analysis.watch import Cancelled, Watch
     from painscope.core.results import DISCLAIMER, JSON_FORMAT
     from painscope.core.summary import summary
+    from painscope.editing.sheep_view import with_ear_kind
     from painscope.editing.stored import analyse_in
     from painscope.media.files import expand
     from painscope.reports.overlays import export_overlay
@@ -93,8 +99,11 @@ def analyse(
 
         def work(file: str) -> "Result":
             if store:
-                return analyse_in(store, file, species, again, watch, engine=engine, filmed_at=filmed_at)
-            return run.analyse(file, species, watch=watch, engine=engine, filmed_at=filmed_at)
+                return analyse_in(
+                    store, file, species, again, watch, engine=engine, filmed_at=filmed_at, ears=ears
+                )
+            result = run.analyse(file, species, watch=watch, engine=engine, filmed_at=filmed_at)
+            return replace(result, faces=with_ear_kind(result.faces, None if ears == "recognised" else ears))
 
         for result in each_file(work, files):
             whole &= result.status == "ok"

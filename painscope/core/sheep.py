@@ -18,8 +18,8 @@ EAR_WORDS: dict[Ears, str] = {
     "hanging": tr("hanging"),
     "hidden": tr("hidden by horn or wool"),
 }
-_READ_BY_CHANCE = "nose"
-"""No model of ours reads this unit clearly better than chance, so it counts only when a person scored it."""
+_NO_EVIDENCE = "nose"
+"""It scores 1 on four faces in five, in pain or not, so it counts only when a person scored it."""
 
 
 class Obstacle(StrEnum):
@@ -40,6 +40,7 @@ class Obstacle(StrEnum):
     HANGING_EARS = auto()
     HIDDEN_EARS = auto()
     LAMB = auto()
+    GRAZING = auto()
 
     @property
     def advice(self) -> str:
@@ -75,6 +76,7 @@ _ADVICE = {
     Obstacle.HIDDEN_EARS: tr(
         "Horn or wool hides its ears, and the rest of the face does not settle it. See how it moves and feeds."
     ),
+    Obstacle.GRAZING: tr("Its head is down, which sets the ears back. Take the photo when it looks up."),
     Obstacle.LAMB: tr("This looks like a lamb, and the scale is for adults."),
 }
 FEATURE_TITLES = {
@@ -145,7 +147,10 @@ class Judgement:
     def with_ear_kind(self, kind: Ears) -> "Judgement":
         """Only upright ears are scored, or count towards the standing."""
         upright = self.upright_scores or {name: self.scores[name] for name in EARS}
-        scores = self.scores | (upright if kind == "upright" else dict.fromkeys(EARS))
+        ears = {
+            name: upright[name] if kind == "upright" else None for name in EARS if name not in self.by_hand
+        }
+        scores = self.scores | ears
         changed = replace(self, ears=kind, scores=scores, upright_scores=upright)
         return changed if kind == "upright" else replace(changed, probability=None, suspect=False, heat=None)
 
@@ -169,7 +174,13 @@ class Judgement:
     def _outside_the_scale(self) -> Obstacle | None:
         if self.obstacle or self.by_hand:
             return self.obstacle
-        return Obstacle.TURNED_AWAY if self.profile else Obstacle.LAMB if self.lamb else None
+        if self.profile or self.lamb:
+            return Obstacle.TURNED_AWAY if self.profile else Obstacle.LAMB
+        # Units alone call too many well sheep severe. That word needs the face as a whole to agree.
+        disputed = self.risk and not self.risk.standing.flagged
+        return (
+            Obstacle.BORDERLINE if disputed and SHEEP_SCALE.combine(self.scores)[1] is Level.SEVERE else None
+        )
 
     @cached_property
     def level(self) -> Level:
@@ -181,19 +192,21 @@ class Judgement:
 
     @property
     def _evidence(self) -> Scores:
-        """The scores that may flag the face, and be given as the reason."""
-        if self.risk and _READ_BY_CHANCE not in self.by_hand:
-            return self.scores | {_READ_BY_CHANCE: None}
+        """The scores that bear on the standing, and may be given as the reason."""
+        if self.risk and _NO_EVIDENCE not in self.by_hand:
+            return self.scores | {_NO_EVIDENCE: None}
         return self.scores
 
     @cached_property
     def standing(self) -> Standing:
+        """A person's scores come first, then the risk. Severe ears and eyes keep a face from green."""
         by_level = self.level.standing
         if not self.risk:
             return Standing.WATCH if self.suspect and not (by_level.flagged or self._overruled) else by_level
-        if by_level.flagged and SHEEP_SCALE.combine(self._evidence)[1].standing.flagged:
-            return Standing.CATCH if self.risk.standing is Standing.CATCH else by_level
-        return by_level if self._overruled else self.risk.standing
+        by_risk, by_units = self.risk.standing, SHEEP_SCALE.combine(self._evidence)[1].standing
+        if self._overruled or self.level is Level.SEVERE or (self.by_hand and by_units.flagged):
+            return by_risk if by_risk is Standing.CATCH and by_level.flagged else by_level
+        return Standing.NOT_JUDGED if (by_units, by_risk) == (Standing.CATCH, Standing.NO_SIGNS) else by_risk
 
     @property
     def _overruled(self) -> bool:
@@ -230,7 +243,7 @@ class Judgement:
         if self.standing is Standing.NOT_JUDGED and self.reason:
             return self.reason.advice
         sentences = [self._signs() if self.standing.flagged else tr("The face shows no signs of pain.")]
-        if self.ears in _EAR_OBSTACLES:
+        if self.ears and self.ears != "upright":
             sentences.append(tr("Its ears are {kind}, and were left out.").format(kind=EAR_WORDS[self.ears]))
         if self.profile:
             sentences.append(tr("Seen from the side, which is less sure."))
@@ -325,3 +338,5 @@ class FollowedSheep:
     in_view: bool = True
     trail: Array | None = None
     """As a face's."""
+    held_to: int = 0
+    """The last frame before a look that missed it."""

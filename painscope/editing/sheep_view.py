@@ -7,7 +7,7 @@ from functools import reduce
 import numpy as np
 from msgspec import structs
 
-from painscope.core.corrections import Anchor, Corrections, Label, Mark
+from painscope.core.corrections import Anchor, Corrections, EarKind, Ears, Label, Mark
 from painscope.core.dogs import MIN_CONFIDENCE
 from painscope.core.geometry import Array, digest, overlap, share_inside
 from painscope.core.results import Result
@@ -53,7 +53,13 @@ def corrected_sheep(
         _with_labels(face, labels[number], rescored) if number in labels else face
         for number, face in enumerate(faces)
     )
-    return [face for face in corrected if face], faceless
+    kinds = (one.kind for one in reversed(corrections.values()) if isinstance(one, EarKind))
+    return with_ear_kind([face for face in corrected if face], next(kinds, None)), faceless
+
+
+def with_ear_kind(faces: list[Face], kind: Ears | None) -> list[Face]:
+    """None leaves each face the kind that was recognised."""
+    return [replace(face, judgement=face.judgement.with_ear_kind(kind)) if kind else face for face in faces]
 
 
 def _overlap_at(face: Face, frame: int, box: Array) -> float:

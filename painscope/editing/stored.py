@@ -5,16 +5,18 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Literal
 
 from painscope.analysis.engine import version_of
 from painscope.analysis.run import analyse, explained
 from painscope.analysis.watch import Cancelled, Watch
+from painscope.core.corrections import Ears
 from painscope.core.errors import PainscopeError
 from painscope.core.results import EngineName, Result
 from painscope.core.summary import summary
 from painscope.editing.document import Document
-from painscope.editing.history import History
-from painscope.editing.track_edits import set_capture_rate
+from painscope.editing.history import Edit, History
+from painscope.editing.track_edits import set_capture_rate, set_ear_kind
 from painscope.media.files import check_readable, is_video
 from painscope.records.recordings import Finding, Recording
 from painscope.records.workspace import Rescored, Workspace
@@ -55,10 +57,11 @@ def analyse_in(
     on_document: Callable[[Document], None] | None = None,
     engine: EngineName = "default",
     filmed_at: float | None = None,
+    ears: Ears | Literal["recognised"] | None = None,
 ) -> Result:
     """`again` runs the models afresh, for `species`. `on_document` gets what is known, now and at the end.
 
-    `filmed_at` is stored as a person's correction.
+    `filmed_at` and `ears` are stored as a person's corrections.
     """
     watching, tell = watch or Watch(), on_document or (lambda _: None)
 
@@ -79,7 +82,11 @@ def analyse_in(
                 workspace.recordings.remove_if_bare(recording.id)
                 return replace(document.prediction, path=path)
         if filmed_at and is_video(path):
-            document = _with_capture_rate(workspace, document, filmed_at)
+            document = _edited(workspace, document, set_capture_rate(document, filmed_at))
+        if ears and document.result.faces:
+            document = _edited(
+                workspace, document, set_ear_kind([document], None if ears == "recognised" else ears)
+            )
         if document.stale:
             with suppress(Cancelled):
                 document = document.with_answers(rescore_in(workspace, document, watching))
@@ -102,8 +109,8 @@ def rescore_in(workspace: Workspace, document: Document, watch: Watch) -> dict[s
     return answers
 
 
-def _with_capture_rate(workspace: Workspace, document: Document, rate: float) -> Document:
-    changes = History(workspace).signed(set_capture_rate(document, rate)).changes
+def _edited(workspace: Workspace, document: Document, edit: Edit) -> Document:
+    changes = History(workspace).signed(edit).changes
     workspace.save(changes)
     return document.after(changes)
 

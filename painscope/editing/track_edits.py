@@ -6,6 +6,8 @@ import numpy as np
 
 from painscope.core.corrections import (
     CaptureRate,
+    EarKind,
+    Ears,
     LeftOut,
     Link,
     MainDog,
@@ -128,3 +130,10 @@ def use_every_stretch(document: Document) -> Edit:
 def set_capture_rate(document: Document, rate: float | None) -> Edit:
     new = [added(document, CaptureRate(rate))] if rate else []
     return Edit("Set capture rate", _removed(document, CaptureRate) + new)
+
+
+def set_ear_kind(documents: list[Document], kind: Ears | None) -> Edit:
+    """None goes back to recognising each sheep's."""
+    changes = [change for document in documents for change in _removed(document, EarKind)]
+    changes += [added(document, EarKind(kind)) for document in documents if kind]
+    return Edit("Set kind of ears", changes)

@@ -17,7 +17,7 @@ from painscope.evaluation.figures import share
 from painscope.inference.folder import ModelFolder
 from painscope.inference.points import HeatmapModel
 from painscope.inference.shelf import StoredModel
-from painscope.sheep.judge import Classifiers
+from painscope.sheep.classifiers import Classifiers
 from painscope.training.corrected import Sample, has_points, held_out, samples
 from painscope.training.job import Job
 from painscope.training.refit_points import fit_refit, views

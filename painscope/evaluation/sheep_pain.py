@@ -1,209 +1,233 @@
-"""The pain probability, levels and units, by cross-validation over groups.
-
-`val` alone has too few sheep in pain. Each fold refits the classifiers and chooses its own cut-offs, and its
-held-out crops then go through the whole analysis.
-"""
+"""Standings, kinds and units, by the whole analysis of photos that trained no model and chose no cut-off."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from scipy.stats import spearmanr
 
 from painscope.analysis.engine import Engine, default_engine
-from painscope.core.geometry import Array, Crop, area, grown
+from painscope.core.geometry import Array, area
+from painscope.core.results import Result
 from painscope.core.scale import Standing
 from painscope.core.sheep import Face, Judgement, Obstacle
 from painscope.core.species import FEATURES, PARTS
-from painscope.evaluation.figures import Measured, auc, balanced_accuracy, resampled, share
-from painscope.evaluation.pictures import as_photo
-from painscope.inference.cards import FLAGGED_IN_PAIN, FLAGGED_PAIN_FREE, CalibrationPoint, Figure, grade
-from painscope.media.crops import cut
-from painscope.sheep.follow import turn
-from painscope.sheep.judge import LinearJudge
-from painscope.sheep.quality import grey_face, sharpness
-from painscope.training.augment import with_other_background
-from painscope.training.datasets import pixels, read_labels
+from painscope.evaluation.figures import Measured, auc, balanced_accuracy, share
+from painscope.evaluation.pictures import analysed, as_photo, best_match
+from painscope.inference.cards import (
+    FLAGGED_IN_FLOCKS,
+    FLAGGED_IN_PAIN,
+    FLAGGED_PAIN_FREE,
+    CalibrationPoint,
+    Figure,
+    grade,
+)
+from painscope.media.photos import read_photo
 from painscope.training.job import Job
-from painscope.training.sheep_examples import Example, examples
-from painscope.training.sheep_pain import FOLDS, fit_classifiers, folds
+from painscope.training.sheep_photos import SheepPhoto, sheep_photos, traits_of
+from painscope.training.sheep_versions import with_ears_masked
 
-_SOURCE = f"sheep-pain train and val, {FOLDS} folds by group"
-_PAIN_FREE_EVERY = 6
+ALL_IN_PAIN_FLAGGED = "Sheep in pain flagged, of all of them"
+_DATA = {
+    "pain": "sheep-pain val",
+    "units": "sheep-pain and sheep-faces val",
+    "flocks": "flocks val",
+    "web": "scenes val and a fifth of sheep-breeds",
+    "lop": "a fifth of sheep-breeds",
+    "goats": "a fifth of sheep-breeds",
+}
 
 
 @dataclass(frozen=True)
 class _Case:
-    example: Example
-    engine: Engine
-    """Has not seen this case's group."""
+    photo: SheepPhoto
     face: Face | None
-
-    @classmethod
-    def of(cls, example: Example, engine: Engine, picture: Array) -> "_Case":
-        return cls(
-            example, engine, max(as_photo(picture, engine).faces, key=lambda f: area(f.box), default=None)
-        )
+    """None is a labelled face that was not found."""
+    traits: set[str]
 
     @property
     def judgement(self) -> Judgement:
         return self.face.judgement if self.face else Judgement(obstacle=Obstacle.UNCERTAIN_FACE)
 
     @property
-    def judged(self) -> bool:
-        return self.judgement.standing is not Standing.NOT_JUDGED
-
-    @property
-    def flagged(self) -> bool:
-        return self.judgement.standing.flagged
-
-    @property
-    def in_pain(self) -> bool:
-        return self.example.pain == 1
-
-    @property
-    def profile(self) -> float:
-        return self.example.share("view", "FQP", "P")
+    def side_on(self) -> bool:
+        return "P" in (self.photo.units or {}).get("view", []) or "profile" in self.traits
 
 
-def _groups(cases: list[_Case]) -> list[object]:
-    return [case.example.photo.group for case in cases]
+_Test = Callable[[_Case], object]
+_Change = Callable[[Array, Face], Array]
 
 
-def _share(name: str, cases: list[_Case], holds: Callable[[_Case], bool], source: str = _SOURCE) -> Figure:
-    return share(name, source, [holds(case) for case in cases], _groups(cases))
+def _judged(case: _Case) -> bool:
+    return case.judgement.standing is not Standing.NOT_JUDGED
 
 
-def _auc(name: str, cases: list[_Case], source: str = _SOURCE) -> Figure:
-    judged = [case for case in cases if case.judged]
-    scores = [case.judgement.pain_probability or 0 for case in judged]
-    return auc(name, source, [case.in_pain for case in judged], scores, _groups(judged))
+def _flagged(case: _Case) -> bool:
+    return case.judgement.standing.flagged
 
 
-def measure_pain(job: Job) -> Measured:
-    data, models = job.data, job.models
-    faces = [one for split in ("train", "val") for one in examples(job, split)]
-    cases = []
-    for training, held_out in folds(faces, seed=0):
-        engine = replace(default_engine(models), judge=LinearJudge(models, fit_classifiers(training, seed=0)))
-        cases += [_Case.of(one, engine, pixels(one.photo.path)) for one in held_out if not np.isnan(one.pain)]
-    judged = [case for case in cases if case.judged]
-    in_pain, pain_free = ([case for case in judged if case.in_pain == label] for label in (True, False))
-    pain_auc = _auc("Pain AUC over the faces judged", cases)
-    figures = [
-        pain_auc,
-        _share("Crops judged", cases, lambda case: case.judged),
-        _share(FLAGGED_IN_PAIN, in_pain, lambda case: case.flagged),
-        _share(FLAGGED_PAIN_FREE, pain_free, lambda case: case.flagged),
-        _share("Sheep in pain shown green, of all in pain", [c for c in cases if c.in_pain], _is_green),
-        _share(
-            "Frontal and three-quarter faces judged", [c for c in cases if c.profile == 0], lambda c: c.judged
-        ),
-        _share("Profiles not judged", [c for c in cases if c.profile == 1], lambda case: not case.judged),
-        *(_units(part, cases) for part in PARTS),
-        *_leanings(pain_free),
-        *_under_changes(in_pain + pain_free[::_PAIN_FREE_EVERY], data),
-    ]
-    evidence = grade(pain_auc, len(set(_groups(in_pain))), len(set(_groups(pain_free))))
-    return Measured(figures, evidence, _calibration(judged))
-
-
-def _is_green(case: _Case) -> bool:
+def _green(case: _Case) -> bool:
     return case.judgement.standing is Standing.NO_SIGNS
 
 
-def _units(part: str, cases: list[_Case]) -> Figure:
+def _cases(photo: SheepPhoto, result: Result) -> list[_Case]:
+    faces: list[Face | None] = [*result.faces]
+    if photo.box is not None:
+        match = best_match(photo.box, [face.box for face in result.faces])
+        faces = [None if match is None else result.faces[match]]
+    elif photo.source == "pain":
+        faces = [max(result.faces, key=lambda face: area(face.box), default=None)]
+    size = np.array([result.width, result.height] * 2)
+    return [_Case(photo, face, traits_of(photo, face.box / size) if face else set()) for face in faces]
+
+
+def _share(name: str, cases: list[_Case], holds: _Test, among: _Test = lambda _: True) -> list[Figure]:
+    """Nothing, if there is no case to count."""
+    cases = list(filter(among, cases))
+    if not cases:
+        return []
+    data = " and ".join(dict.fromkeys(_DATA[case.photo.source] for case in cases))
+    return [share(name, data, [bool(holds(case)) for case in cases], [case.photo.group for case in cases])]
+
+
+def _auc(name: str, cases: list[_Case], score: Callable[[Judgement], float | None]) -> list[Figure]:
+    rows = [(case.photo.pain, score(case.judgement), case.photo.group) for case in cases]
+    rows = [row for row in rows if row[1] is not None]
+    return [auc(name, _DATA["pain"], *zip(*rows, strict=True))] if len({row[0] for row in rows}) == 2 else []
+
+
+def measure_pain(job: Job) -> Measured:
+    """Of the models that the job was given, as they are."""
+    engine, sets = default_engine(job.models), {source: list[_Case]() for source in _DATA}
+    photos = [photo for photo in sheep_photos(job.data, "val") if photo.source in sets]
+    for number, photo in enumerate(photos):
+        job.report("Judging the photos", number, len(photos))
+        sets[photo.source] += _cases(photo, analysed(photo.path, engine))
+    crops = sets["pain"]
+    read = [case for case in crops if case.judgement.risk]
+    overall = _auc(
+        "Pain AUC over the faces read, by each view's cut-off", read, lambda one: one.risk and one.risk.excess
+    )
+    figures = [
+        *_standings(crops),
+        *overall,
+        *_ordinary(sets, [photo for photo in photos if photo.source == "goats"]),
+        *(figure for part in PARTS for figure in _units(part, crops + sets["units"])),
+        *_under_changes(crops, engine),
+    ]
+    counts = [len({case.photo.group for case in read if case.photo.pain == label}) for label in (True, False)]
+    return Measured(figures, grade(overall[0], *counts) if overall else "research", _calibration(crops))
+
+
+def _standings(crops: list[_Case]) -> list[Figure]:
+    in_pain, pain_free = ([case for case in crops if case.photo.pain == label] for label in (True, False))
+    facing, side_on = ([case for case in crops if case.side_on == view] for view in (False, True))
+    return [
+        *_share(ALL_IN_PAIN_FLAGGED, in_pain, _flagged),
+        *_share("Sheep in pain shown green, of all of them", in_pain, _green),
+        *_share(FLAGGED_IN_PAIN, in_pain, _flagged, _judged),
+        *_share(FLAGGED_PAIN_FREE, pain_free, _flagged, _judged),
+        *_share(
+            f"{FLAGGED_PAIN_FREE} from the side", pain_free, _flagged, lambda c: _judged(c) and c.side_on
+        ),
+        *_share("Crops judged", crops, _judged),
+        *_auc("Pain AUC over the faces judged that face us", facing, lambda one: one.pain_probability),
+        *_auc("Pain AUC over the faces judged from the side", side_on, lambda one: one.pain_probability),
+    ]
+
+
+def _ordinary(sets: dict[str, list[_Case]], goat_photos: list[SheepPhoto]) -> list[Figure]:
+    """These sheep have no health labels, and are taken to be mostly well."""
+    flocks, web, lop = sets["flocks"], sets["web"], sets["lop"]
+    goats_judged = {case.photo.path for case in sets["goats"] if _judged(case)}
+    goats = [_Case(photo, None, set()) for photo in goat_photos]
+    read = [case for case in flocks + web if case.judgement.risk]
+    return [
+        *_share(FLAGGED_IN_FLOCKS, flocks, _flagged, _judged),
+        *_share("Faces judged in ordinary flocks", flocks, _judged),
+        *_share("Flagged in other web photos, among those judged", web, _flagged, _judged),
+        *_share("Faces judged in other web photos", web, _judged),
+        *_share("Lop-eared sheep flagged, of the faces found", lop, _flagged),
+        *_share("Lop-eared sheep whose ears are left out", lop, _ears_left_out, lambda c: c.judgement.risk),
+        *_share(
+            "Horned or woolly sheep whose ears are left out",
+            read,
+            _ears_left_out,
+            lambda c: "hidden" in c.traits,
+        ),
+        *_share(
+            "Upright ears left out", read, _ears_left_out, lambda c: not c.traits & {"hanging", "hidden"}
+        ),
+        *_share("Photos of goats in which one is judged", goats, lambda c: c.photo.path in goats_judged),
+        *_share("Lambs called lambs", read, lambda c: c.judgement.lamb, lambda c: "lamb" in c.traits),
+        *_share("Adults called lambs", read, lambda c: c.judgement.lamb, lambda c: "lamb" not in c.traits),
+    ]
+
+
+def _ears_left_out(case: _Case) -> bool:
+    return case.judgement.ears != "upright"
+
+
+def _units(part: str, cases: list[_Case]) -> list[Figure]:
     rows = [
-        (truth, score > 0, case.example.photo.group)
+        (said == {"12"}, score > 0, case.photo.group)
         for case in cases
         for feature, score in case.judgement.scores.items()
         if FEATURES[feature] == part and score is not None
-        if (truth := case.example.share(feature, "012x", "12")) == 1
-        or case.example.share(feature, "012x", "0") == 1
+        if (said := {"12" if one in "12" else one for one in (case.photo.units or {}).get(feature, [])})
+        in ({"0"}, {"12"})
     ]
     name = f"Balanced accuracy of the {part} at zero or above, where both model-labelled passes agree"
-    return balanced_accuracy(name, _SOURCE, *zip(*rows, strict=True))
+    both_kinds = len({row[0] for row in rows}) == 2
+    return [balanced_accuracy(name, _DATA["units"], *zip(*rows, strict=True))] if both_kinds else []
 
 
-def _leanings(pain_free: list[_Case]) -> list[Figure]:
-    """Among pain-free sheep, a score that ignores these has no correlation with them."""
-    rows = []
-    for case in pain_free:
-        assert case.face
-        grey = grey_face(pixels(case.example.photo.path), case.face)
-        rows.append(
-            (case.judgement.pain_probability, turn(case.face), np.median(grey[30:70, 35:63]), sharpness(grey))
-        )
-    table = np.array(rows, float)
+def _blurred(picture: Array, face: Face) -> Array:
+    return cv2.GaussianBlur(picture, (0, 0), 0.012 * face.box[2:].max())
 
-    def leaning(column: int, name: str) -> Figure:
-        name = f"Rank correlation of the pain probability with {name}, among the pain-free"
-        return resampled(
-            name, _SOURCE, lambda rows: spearmanr(*table[rows][:, [0, column]].T)[0], _groups(pain_free)
-        )
 
+def _shrunk(picture: Array, face: Face) -> Array:
+    scale = 48 / face.box[2:].max()
+    return cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+
+
+def _under_changes(crops: list[_Case], engine: Engine) -> list[Figure]:
+    """Whether a sheep turns green when the photo changes and the sheep does not."""
+
+    def changed(cases: list[_Case], change: _Change) -> list[_Case]:
+        return [
+            _cases(case.photo, as_photo(change(read_photo(case.photo.path), case.face), engine))[0]
+            if case.face
+            else case
+            for case in cases
+        ]
+
+    def green_as_lop_eared(case: _Case) -> bool:
+        return case.judgement.with_ear_kind("hanging").standing is Standing.NO_SIGNS
+
+    flagged = list(filter(_flagged, crops))
+    masked = changed([case for case in crops if case.photo.pain], with_ears_masked)
+    changes: dict[str, _Change] = {
+        "mirrored": lambda picture, _: picture[:, ::-1],
+        "blurred": _blurred,
+        "shrunk to 48 pixels": _shrunk,
+    }
     return [
-        leaning(*item) for item in enumerate(("the turn of the head", "the face's lightness", "sharpness"), 1)
+        *_share("Sheep in pain shown green with the ears masked", masked, _green),
+        *_share("The same, if told that their ears hang", masked, green_as_lop_eared),
+        *(
+            figure
+            for name, change in changes.items()
+            for figure in _share(f"Flagged sheep shown green when {name}", changed(flagged, change), _green)
+        ),
     ]
 
 
-def _under_changes(cases: list[_Case], data: Path) -> list[Figure]:
-    """Whether a verdict crosses between green and flagged when the photo changes and the sheep does not."""
-    backdrops = [photo.path for photo in read_labels(data / "scenes/val.json") if not photo.animals]
-    source = f"{_SOURCE}; those judged in pain and one in {_PAIN_FREE_EVERY} of the rest"
-
-    def shrunk_to(size: int) -> Callable[[Array, Array, int], Array]:
-        def change(picture: Array, box: Array, _: int) -> Array:
-            scale = size / box[2:].max()
-            return cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-
-        return change
-
-    def blurred_by(part: float) -> Callable[[Array, Array, int], Array]:
-        return lambda picture, box, _: cv2.GaussianBlur(picture, (0, 0), part * box[2:].max())
-
-    def elsewhere(picture: Array, box: Array, number: int) -> Array:
-        wider = Crop(grown(box, 1.8), *np.round(1.8 * box[2:]).astype(int))
-        backdrop = pixels(backdrops[number % len(backdrops)])
-        return with_other_background(cut(picture, wider), wider.box_from_picture(grown(box, 1.05)), backdrop)
-
-    changes: dict[str, list[Callable[[Array, Array, int], Array]]] = {
-        "mirrored": [lambda picture, *_: picture[:, ::-1]],
-        "on another background": [elsewhere],
-        "shrunk to 64 pixels": [shrunk_to(64)],
-        "shrunk to 128, 90, 64 and 45 pixels": [shrunk_to(size) for size in (128, 90, 64, 45)],
-        "blurred in four steps": [blurred_by(part) for part in (0.004, 0.008, 0.012, 0.02)],
-    }
-    figures = []
-    for name, steps in changes.items():
-        changed = [
-            [
-                _Case.of(c.example, c.engine, step(pixels(c.example.photo.path), c.face.box, number))
-                for step in steps
-            ]
-            for number, c in enumerate(cases)
-            if c.face
-        ]
-        crossed = [
-            any(other.judged and other.flagged != case.flagged for other in others)
-            for case, others in zip(cases, changed, strict=True)
-        ]
-        figures.append(share(f"Crossed between green and flagged, {name}", source, crossed, _groups(cases)))
-        last = [others[-1] for others in changed]
-        figures.append(_share(f"Still judged at the end, {name}", last, lambda case: case.judged, source))
-        if len(steps) == 1:
-            figures.append(_auc(f"Pain AUC, {name}", last, source))
-    return figures
-
-
-def _calibration(judged: list[_Case]) -> list[CalibrationPoint]:
+def _calibration(crops: list[_Case]) -> list[CalibrationPoint]:
+    judged = list(filter(_judged, crops))
     predicted = np.array([case.judgement.pain_probability for case in judged], float)
-    observed, bins = (
-        np.array([case.in_pain for case in judged]),
-        np.digitize(predicted, [0.01, 0.05, 0.2, 0.5]),
-    )
+    observed = np.array([case.photo.pain for case in judged])
+    bins = np.digitize(predicted, [0.01, 0.05, 0.2, 0.5])
     return [
         CalibrationPoint(
             predicted=predicted[rows].mean().round(4).item(),

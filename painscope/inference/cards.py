@@ -13,7 +13,8 @@ Name = Annotated[str, Meta(pattern=r"^\w[\w.-]{0,99}\Z")]
 """Safe as the name of a file."""
 FLAGGED_IN_PAIN = "Sheep in pain flagged, among those judged"
 FLAGGED_PAIN_FREE = "Pain-free sheep flagged, among those judged"
-"""The names of the figures that the catch list quotes."""
+FLAGGED_IN_FLOCKS = "Flagged in ordinary flocks, among those judged"
+"""The name of the figure that the catch list quotes."""
 BACKGROUND_CONTROL = "AUC of the background alone"
 _Share = Annotated[float, Meta(ge=0, le=1)]
 ScoreCurve = list[tuple[_Share, _Share]]

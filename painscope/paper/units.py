@@ -14,10 +14,11 @@ from painscope.inference.folder import ModelFolder
 from painscope.media.crops import cut
 from painscope.sheep.crops import feature_crops
 from painscope.sheep.hog import fhog
-from painscope.sheep.quality import obstacle, out_of_sight
+from painscope.sheep.quality import MIN_PIXELS, Quality, out_of_sight
 
 UNCLASSIFIED = -1
 """AU8, which for the eyes is a class like the others."""
+_LEAST = Quality(MIN_PIXELS, brightness=40, sharpness=0.29, confidence=0.7)
 
 
 def descriptors(picture: Array, landmarks: Array) -> dict[str, Array]:
@@ -44,7 +45,7 @@ class SvmJudge:
         return safetensors.numpy.load(self.models.weights("paper-units"))
 
     def __call__(self, picture: Array, face: Face) -> Judgement:
-        if poor := obstacle(picture, face):
+        if poor := Quality.of(picture, face).obstacle(_LEAST):
             return Judgement(obstacle=poor)
         scores = classified(self._machines, descriptors(picture, face.landmarks))
         judgement = Judgement(scores | dict.fromkeys(out_of_sight(picture, face)))

@@ -22,7 +22,7 @@ def catch_notes(flock: Flock) -> str:
         return tr(
             "Some sheep were judged by the paper's own method, which is often wrong. {lameness_note}"
         ).format(lameness_note=LAMENESS_NOTE)
-    return f"{false_flags_note(len(flock.flagged), model_folder().card('sheep-pain'))} {LAMENESS_NOTE}"
+    return f"{false_flags_note(flock.judged, model_folder().card('sheep-pain'))} {LAMENESS_NOTE}"
 
 
 def paint_row(painter: QPainter, row: QRectF, rank: int, sighting: FlockSighting) -> None:
@@ -49,9 +49,7 @@ def paint_row(painter: QPainter, row: QRectF, rank: int, sighting: FlockSighting
     words = QRectF(frame.right() + 12, row.top(), row.right() - frame.right() - 12, height)
     paint_standing(painter, sighting.standing, QRectF(words.left() - 3, words.top(), 24, 24))
     place = painter.fontMetrics().elidedText(sighting.place, Qt.TextElideMode.ElideMiddle, int(words.width()))
-    painter.drawText(
-        words.adjusted(0, 30, 0, 0), Qt.TextFlag.TextWordWrap, f"{face.judgement.in_words()}\n{place}"
-    )
+    painter.drawText(words.adjusted(0, 30, 0, 0), Qt.TextFlag.TextWordWrap, f"{sighting.reason}\n{place}")
     set_font(painter, 16, bold=True)
     title = QRectF(words.left() + 24, words.top(), words.width(), 24)
     painter.drawText(title, Qt.AlignmentFlag.AlignVCenter, f"{rank}. {sighting.title}")

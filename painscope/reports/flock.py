@@ -14,10 +14,10 @@ from painscope.core.language import counted, tr
 from painscope.core.results import Json, Result
 from painscope.core.scale import Standing
 from painscope.core.sheep import Face
-from painscope.inference.cards import FLAGGED_IN_PAIN, FLAGGED_PAIN_FREE, Card
+from painscope.inference.cards import FLAGGED_IN_FLOCKS, Card
 from painscope.media.thumbnails import from_jpeg
+from painscope.reports.flock_comparison import FlockNorm, flock_norms
 
-PREVALENCE = 1 / 20
 LAMENESS_NOTE = tr("Green does not rule out lameness: a face does not show every kind of pain.")
 CATCH_COLUMNS = (
     "rank",
@@ -47,6 +47,7 @@ class FlockSighting:
     """The sightings that it stands for: of a burst, or of a sheep that a person has identified."""
     tag: str = ""
     check: str | None = None
+    norm: FlockNorm | None = None
 
     @property
     def face(self) -> Face:
@@ -55,6 +56,17 @@ class FlockSighting:
     @property
     def standing(self) -> Standing:
         return self.face.judgement.standing
+
+    @property
+    def reason(self) -> str:
+        judgement = self.face.judgement
+        return " ".join(filter(None, (judgement.in_words(), self.norm and self.norm.in_words(judgement))))
+
+    @property
+    def urgency(self) -> tuple[float, ...]:
+        """Where there are several flocks, a sheep that stands out from its own comes sooner."""
+        *rank, risk = self.face.judgement.urgency
+        return *rank, -self.norm.above_usual(self.face.judgement) if self.norm else risk
 
     @property
     def place(self) -> str:
@@ -92,17 +104,21 @@ class Flock:
     def flagged(self) -> list[FlockSighting]:
         return [sighting for sighting in self.sightings if sighting.standing.flagged]
 
+    @property
+    def judged(self) -> int:
+        return len(self.sightings) - self.counts[Standing.NOT_JUDGED]
+
     def totals(self) -> str:
-        seen, unjudged = len(self.sightings) + self.faceless, self.counts[Standing.NOT_JUDGED] + self.faceless
+        seen = len(self.sightings) + self.faceless
         text = tr(
             "{sightings} of sheep in {files}: {judged:,} judged, {count:,} to look at. "
             "{unjudged:,} could not be judged"
         ).format(
             sightings=counted(seen, "sighting", "sightings"),
             files=counted(self.files, "file", "files"),
-            judged=seen - unjudged,
+            judged=self.judged,
             count=len(self.flagged),
-            unjudged=unjudged,
+            unjudged=seen - self.judged,
         )
         text += (
             tr(", {faceless:,} of them with no face in sight.").format(faceless=self.faceless)
@@ -118,7 +134,8 @@ class Flock:
             text += tr(" Not analysed, or only in part: {files}.").format(
                 files=counted(self.unread_files, "file", "files")
             )
-        return text
+        norms = dict.fromkeys(sighting.norm for sighting in self.sightings)
+        return " ".join([text, *(norm.warning for norm in norms if norm and norm.warning)])
 
     def catch_rows(self) -> Iterable[Json]:
         for rank, sighting in enumerate(self.flagged, start=1):
@@ -128,7 +145,7 @@ class Flock:
                 *face.box.round().astype(int).tolist(),
                 *(
                     sighting.standing.words,
-                    judgement.in_words(),
+                    sighting.reason,
                     judgement.pain_probability and round(judgement.pain_probability, 3),
                 ),
                 *(sighting.tag, sighting.check),
@@ -174,7 +191,9 @@ def gather(results: Iterable[Result], tags: Mapping[int, str] | None = None) -> 
         faceless += max(0, len(result.faceless) - faceless_in_burst)
         faceless_in_burst = max(faceless_in_burst, len(result.faceless))
         files, repeated, last = files + 1, repeated + burst, result
-    sightings.sort(key=lambda sighting: sighting.face.judgement.urgency)
+    norms = flock_norms((one.result.path, one.face.judgement) for one in sightings)
+    sightings = [replace(one, norm=norms.get(Path(one.result.path).parent)) for one in sightings]
+    sightings.sort(key=lambda sighting: sighting.urgency)
     return Flock(sightings, faceless, files, repeated, unread)
 
 
@@ -207,17 +226,11 @@ def _fingerprint(jpeg: bytes) -> Array:
     return small / max(float(np.linalg.norm(small)), 1e-6)
 
 
-def false_flags_note(flags: int, card: Card) -> str:
-    figures = {figure.name: figure.value for figure in card.figures}
-    if not {FLAGGED_IN_PAIN, FLAGGED_PAIN_FREE} <= set(figures):
+def false_flags_note(judged: int, card: Card) -> str:
+    rate = next((figure.value for figure in card.figures if figure.name == FLAGGED_IN_FLOCKS), None)
+    if rate is None:
         return tr("This model has not been evaluated, so it is not known how many flags are false.")
-    false, true = (1 - PREVALENCE) * figures[FLAGGED_PAIN_FREE], PREVALENCE * figures[FLAGGED_IN_PAIN]
-    share = false / max(false + true, 1e-9)
-    these = (
-        tr(": about {count} of these {flags}").format(count=round(share * flags), flags=flags)
-        if flags > 1
-        else ""
-    )
-    return tr("If 1 sheep in {one_in:.0f} is in pain, {share:.0%} of flags are likely false{these}.").format(
-        one_in=1 / PREVALENCE, share=share, these=these
-    )
+    return tr(
+        "In ordinary flocks {rate:.0%} of the sheep judged are flagged, so among these {judged:,} expect about "
+        "{count:,} flagged even if all are well."
+    ).format(rate=rate, judged=judged, count=round(rate * judged))

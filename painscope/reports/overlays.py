@@ -14,9 +14,6 @@ from painscope.media.video import Video
 from painscope.reports.raster import drawn
 from painscope.reports.shapes import frame_shapes
 
-_PAUSE_SECONDS = 1.5
-"""How long a video of sheep rests on a frame where one was judged."""
-
 
 def export_overlay(
     result: Result,
@@ -35,14 +32,11 @@ def export_overlay(
         with whole_file(target) as scratch:
             scratch.write_bytes(to_jpeg(draw(read_photo(source), 0), quality=90))
         return target
-    pauses = {face.moment.index for face in result.faces if face.moment}
 
     def frames(video: Video) -> Iterator[tuple[float, Array]]:
-        delay = 0.0
         for frame in video.frames():
             check_cancelled()
-            yield frame.time + delay, draw(frame.pixels(), frame.index)
-            delay += _PAUSE_SECONDS * (frame.index in pauses)
+            yield frame.time, draw(frame.pixels(), frame.index)
 
     with Video(source) as video:
         write_video(target, frames(video), video.width, video.height, len(video) / (video.duration or 1))

@@ -1,17 +1,21 @@
-"""Follows sheep faces through a video, and judges each sheep on its best frames."""
+"""Follows sheep faces through a video, and pools each sheep's best frames."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import astuple, replace
+from statistics import mode
 
 import numpy as np
 import scipy
 
 from painscope.core.geometry import Array, centre, side
-from painscope.core.scale import Standing
-from painscope.core.sheep import Face, FollowedSheep, Moment
+from painscope.core.sheep import Face, FollowedSheep, Moment, Obstacle, Risk
 from painscope.core.skeleton import SHEEP_FACE
 
-BEST_FRAMES = 3
+BEST_FRAMES = 5
+_CLEARER = 1.05
+"""A frame that is hardly clearer than those kept is not worth the time of judging it."""
+_MOST_SAY = 6.0
+"""In log odds, for one frame."""
 _MAX_UNSEEN_SECONDS = 3.0
 _MAX_COST = 1.3
 _EYES_AND_NOSE = SHEEP_FACE.indices("left_eye", "right_eye", "nose")
@@ -31,37 +35,79 @@ def clarity(face: Face) -> float:
     )
 
 
-def _judged(sheep: FollowedSheep) -> list[Face]:
-    return [seen for seen in sheep.best if seen.judgement.standing is not Standing.NOT_JUDGED]
+def _was_read(face: Face) -> bool:
+    return face.judgement.obstacle in (None, Obstacle.NOT_A_SHEEP)
 
 
 def worth_judging(sheep: FollowedSheep, face: Face) -> bool:
     """Whether this sighting could change the sheep's verdict."""
-    judged = _judged(sheep)
-    return len(judged) < BEST_FRAMES or clarity(face) > clarity(judged[-1])
+    read = list(filter(_was_read, sheep.best))
+    return len(read) < BEST_FRAMES or clarity(face) > _CLEARER * clarity(read[-1])
 
 
 def keep(sheep: FollowedSheep, face: Face, index: int, scene: bytes) -> None:
     seen = [*sheep.best, replace(face, moment=Moment(sheep.id, index, sheep.time, scene))]
-    seen.sort(key=lambda one: (one.judgement.standing is Standing.NOT_JUDGED, -clarity(one)))
+    seen.sort(key=lambda one: (not _was_read(one), -clarity(one)))
     sheep.best = seen[:BEST_FRAMES]
 
 
-def middle_verdict(sheep: FollowedSheep) -> Face:
-    """Of its best frames: one flick of an ear flags no sheep, and one good frame clears none."""
-    judged = sorted(_judged(sheep), key=lambda seen: seen.judgement.urgency)
-    return judged[(len(judged) - 1) // 2] if judged else sheep.best[0]
+def pooled(sheep: FollowedSheep) -> Face:
+    """One verdict from its best frames: one flick of an ear flags no sheep, and one good frame clears none.
+
+    It is shown on the frame whose own verdict is the middle one.
+    """
+    read = list(filter(_was_read, sheep.best))
+    faces = [face for face in read if not face.judgement.obstacle]
+    trail = sheep.trail
+    if trail is not None and sheep.held_to > trail[-1, 0]:
+        trail = np.vstack([trail, [sheep.held_to, *trail[-1, 1:]]])
+    if 2 * len(faces) <= len(read):
+        return replace(next(face for face in sheep.best if face.judgement.obstacle), trail=trail)
+    # A video that an older version began has frames with no risks.
+    faces = [face for face in faces if face.judgement.risk] or faces
+    judgements = [face.judgement for face in faces]
+    if kind := mode(one.ears for one in judgements):
+        judgements = [one.with_ear_kind(kind) for one in judgements]
+    order = sorted(range(len(faces)), key=lambda number: judgements[number].urgency)
+    middle = order[(len(order) - 1) // 2]
+    judgement = replace(
+        judgements[middle],
+        lamb=mode(one.lamb for one in judgements),
+        with_ears=_pooled_risk([one.with_ears for one in judgements if one.with_ears]),
+        without_ears=_pooled_risk([one.without_ears for one in judgements if one.without_ears]),
+    )
+    return replace(faces[middle], judgement=judgement, trail=trail)
+
+
+def _pooled_risk(risks: list[Risk]) -> Risk | None:
+    """Each frame counts by its distance from its own cut-offs, since the head turns between frames."""
+    if not risks:
+        return None
+    rows = np.array([astuple(risk)[:4] for risk in risks])
+    rows[:, 1:] = np.clip(rows[:, 1:] - rows[:, :1], -_MOST_SAY, _MOST_SAY)
+    log_odds, *distances = np.sort(rows, axis=0)[slice(1, -1) if len(rows) > 2 else slice(None)].mean(axis=0)
+    green, watch, catch = (float(log_odds + distance) for distance in distances)
+    return Risk(float(log_odds), green, watch, catch, mode(risk.doubt for risk in risks))
 
 
 class FaceFollower:
     def __init__(self, earlier: Iterable[FollowedSheep] = ()) -> None:
         self.sheep = [replace(sheep) for sheep in earlier]
+        self._in_last_look: list[FollowedSheep] = []
 
     def new_shot(self) -> None:
         for sheep in self.sheep:
             sheep.in_view = False
+        self._in_last_look = []
 
-    def identify(self, faces: list[Face], time: float, camera_shift: Array) -> list[FollowedSheep]:
+    def hold(self, index: int) -> None:
+        """Until the next look, a sheep is taken to be where it was."""
+        for sheep in self._in_last_look:
+            sheep.held_to = index
+
+    def identify(
+        self, faces: list[Face], index: int, time: float, camera_shift: Array
+    ) -> list[FollowedSheep]:
         """The sheep that each face belongs to. `camera_shift` is how far the scene moved since the last call."""
         known = [sheep for sheep in self.sheep if sheep.in_view and time - sheep.time <= _MAX_UNSEEN_SECONDS]
         for sheep in known:
@@ -76,7 +122,10 @@ class FaceFollower:
             else:
                 owners[number] = FollowedSheep(len(self.sheep) + 1, face.box, time, [])
                 self.sheep.append(owners[number])
-        return [owners[number] for number in range(len(faces))]
+            sheep, sighting = owners[number], np.array([[index, *face.box]])
+            sheep.trail = sighting if sheep.trail is None else np.vstack([sheep.trail, sighting])
+        self._in_last_look = [owners[number] for number in range(len(faces))]
+        return self._in_last_look
 
 
 def _cost(box: Array, other: Array) -> float:

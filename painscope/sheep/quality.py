@@ -1,5 +1,7 @@
 """Whether a face's picture is good enough to judge."""
 
+from typing import NamedTuple, Self
+
 import cv2
 import numpy as np
 
@@ -11,26 +13,40 @@ from painscope.media.crops import cut
 from painscope.sheep.crops import face_crop
 
 MIN_PIXELS = 56
-"""Along the longer side of the face's box."""
-MIN_BRIGHTNESS = 40
-"""Of 255, in the brightest part of the face: a black sheep in daylight has its highlights."""
-MIN_SHARPNESS = 0.29
-"""That of a typical face reduced to about 50 pixels."""
-MIN_FACE_CONFIDENCE = 0.7
+"""For a method that reads only the units."""
 _MIN_LANDMARK_CONFIDENCE = 0.25
 _PIXELS = 98
 _MIDDLE = np.s_[18:80, 24:74]
 
 
-def obstacle(picture: Array, face: Face) -> Obstacle | None:
-    if face.box[2:].max() < MIN_PIXELS:
-        return Obstacle.TOO_SMALL
-    grey = grey_face(picture, face)
-    if np.percentile(grey[_MIDDLE], 95) < MIN_BRIGHTNESS:
-        return Obstacle.DARK
-    if sharpness(grey) < MIN_SHARPNESS:
-        return Obstacle.BLURRED
-    return Obstacle.UNCERTAIN_FACE if face.confidence < MIN_FACE_CONFIDENCE else None
+class Quality(NamedTuple):
+    pixels: float
+    """Along the longer side of the face's box."""
+    brightness: float
+    """Of 255, in the brightest part of the face: a black sheep in daylight has its highlights."""
+    sharpness: float
+    """0.29 is that of a typical face reduced to about 50 pixels."""
+    confidence: float
+    glare: float = 0.0
+    """The share of the face that is burnt out or black."""
+
+    @classmethod
+    def of(cls, picture: Array, face: Face) -> Self:
+        grey = grey_face(picture, face)
+        middle = grey[_MIDDLE]
+        return cls(
+            float(face.box[2:].max()),
+            float(np.percentile(middle, 95)),
+            sharpness(grey),
+            face.confidence,
+            float(np.mean((middle > 247) | (middle < 12))),
+        )
+
+    def obstacle(self, least: "Quality") -> Obstacle | None:
+        obstacles = (Obstacle.TOO_SMALL, Obstacle.DARK, Obstacle.BLURRED, Obstacle.UNCERTAIN_FACE)
+        return next(
+            (one for one, own, limit in zip(obstacles, self, least, strict=False) if own < limit), None
+        )
 
 
 def grey_face(picture: Array, face: Face) -> Array:

@@ -1,73 +1,105 @@
-"""From what the classifiers say about a face to its units, and to whether it may be shown green."""
+"""From what the classifiers say about a face to its kind, its units and its risks."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from itertools import product
 
-from painscope.core.geometry import sigmoid
-from painscope.core.scale import Level
-from painscope.core.sheep import Judgement, Obstacle
-from painscope.core.species import FEATURES, SHEEP_SCALE, other_side
+import numpy as np
 
-MARGIN = 0.7
-"""In log odds: about how far another photo of the same moment moves them."""
+from painscope.core.corrections import Ears
+from painscope.core.geometry import Array, sigmoid
+from painscope.core.scale import Scores
+from painscope.core.sheep import EARS, Judgement, Obstacle, Risk
+from painscope.core.species import FEATURES, other_side
+from painscope.sheep.quality import Quality
 
 Odds = Mapping[str, float]
-"""Log odds of "profile" and "pain", and of "FEATURE.hidden", "FEATURE.raised" and "FEATURE.top"."""
+"""Log odds of "profile", "goat", "likeness", "lamb", "grazing", "other_ears" (not upright) and "hanging" (if
+so); of each of `PAIN_LINES`; and of "FEATURE.hidden", "FEATURE.raised" and "FEATURE.top"."""
+
+PAIN_LINES = ("pain", "pain_side", "earless", "earless_side")
+LEAST = Quality(pixels=36, brightness=40, sharpness=0.19, confidence=0.6)
+"""Below any of these a face is not judged."""
+_GOOD = Quality(pixels=64, brightness=60, sharpness=0.29, confidence=0.7, glare=0.25)
+_POOR_TRUST = 0.3
+"""How much of its excess over the cut-off a poor picture's risk keeps."""
+_POOR_MARGIN = 0.3
+"""In log odds: how much clearer a poor picture must be, either way."""
 
 
 @dataclass(frozen=True)
 class CutOffs:
     """In log odds."""
 
-    profile: float = -1.0
-    pain: float = -2.0
-    hidden: float = 2.5
+    hidden: float = 2.0
     ear: float = 0.0
     eye: float = 0.0
     nose: float = 2.0
+    other_ears: float = 0.0
+    goat: float = 0.0
+    likeness: float = 0.0
+    lamb: float = 0.0
+    grazing: float = 0.0
 
 
-def verdict(odds: Odds, cuts: CutOffs, out_of_sight: Mapping[str, bool]) -> Judgement:
-    """A face is green, or flagged, only if it stays so when every cut-off moves a little either way.
+def side_share(profile_odds: Array | float) -> Array:
+    """How much the lines for the side count. A turning head passes smoothly from one view's to the other's."""
+    return sigmoid(profile_odds)
 
-    That leaves a band of `not_assessable` between the two, so that noise cannot carry a face across.
-    """
-    if odds["profile"] > cuts.profile:
-        return Judgement(obstacle=Obstacle.TURNED_AWAY)
 
-    def most_hidden(feature: str) -> float:
-        """The clearer of a pair gets the benefit of the doubt. A hidden twin scored as 0 would dilute it."""
-        twin = other_side(feature)
-        clearer = twin in out_of_sight or odds[f"{feature}.hidden"] <= odds[f"{twin}.hidden"]
-        return cuts.hidden if clearer else 0.0
+def verdict(
+    odds: Odds, cuts: CutOffs, bands: Mapping[str, Array], quality: Quality, out_of_sight: Mapping[str, bool]
+) -> Judgement:
+    if odds["goat"] > cuts.goat or odds["likeness"] > cuts.likeness:
+        return Judgement(obstacle=Obstacle.NOT_A_SHEEP)
+    scores, poor = _scores(odds, cuts, out_of_sight), quality.obstacle(_GOOD) or quality.glare > _GOOD.glare
+    with_ears, without_ears = (_risk(name, odds, bands, bool(poor)) for name in ("pain", "earless"))
+    profile = odds["profile"] > 0
+    if all(scores[ear] is None for ear in EARS):
+        if not profile and any(out_of_sight.get(ear) for ear in EARS):
+            with_ears = _never_green(with_ears, Obstacle.CUT_OFF)
+        elif not profile and without_ears.log_odds >= without_ears.green_below:
+            with_ears = _never_green(with_ears, Obstacle.NO_EAR)
+    if odds["grazing"] > cuts.grazing:
+        with_ears, without_ears = _never_flagged(with_ears), _never_flagged(without_ears)
+    kind: Ears = "hanging" if odds["hanging"] > 0 else "hidden"
+    return Judgement(
+        scores,
+        {name: _confidence(odds, name, score) for name, score in scores.items() if score is not None},
+        profile=profile,
+        lamb=odds["lamb"] > cuts.lamb,
+        with_ears=with_ears,
+        without_ears=without_ears,
+    ).with_ear_kind(kind if odds["other_ears"] > cuts.other_ears else "upright")
 
-    def scores(harsher: int = 0, stricter: int = 0) -> dict[str, int | None]:
-        found: dict[str, int | None] = dict.fromkeys(FEATURES)
-        for feature, part in FEATURES.items():
-            if feature not in out_of_sight and odds[f"{feature}.hidden"] + stricter * MARGIN <= most_hidden(
-                feature
-            ):
-                raised = odds[f"{feature}.raised"] + harsher * MARGIN > getattr(cuts, part)
-                found[feature] = raised * (1 + (odds.get(f"{feature}.top", -99) + harsher * MARGIN > 0))
-        return found
 
-    def flagged(harsher: int, stricter: int) -> bool:
-        level = SHEEP_SCALE.combine(scores(harsher, stricter))[1]
-        return level in (Level.MODERATE, Level.SEVERE) or odds["pain"] + harsher * MARGIN > cuts.pain
+def _risk(line: str, odds: Odds, bands: Mapping[str, Array], poor_picture: bool) -> Risk:
+    facing, side = ([odds[name], *bands[name]] for name in (line, f"{line}_side"))
+    share = side_share(odds["profile"])
+    log_odds, green, watch, catch = ((1 - share) * np.array(facing) + share * np.array(side)).tolist()
+    if poor_picture:
+        green, watch = green - _POOR_MARGIN, watch + _POOR_MARGIN
+        return Risk(min(log_odds, watch + _POOR_TRUST * (log_odds - watch)), green, watch, np.inf)
+    return Risk(log_odds, green, watch, catch)
 
-    units = scores()
-    confidences = {name: _confidence(odds, name, score) for name, score in units.items() if score is not None}
-    judgement = Judgement(units, confidences, float(sigmoid(odds["pain"])), odds["pain"] > cuts.pain)
-    if judgement.level is Level.NOT_ASSESSABLE:
-        cut_off = any(
-            edge and FEATURES[name] not in SHEEP_SCALE.part_scores(units)
-            for name, edge in out_of_sight.items()
-        )
-        return replace(judgement, obstacle=Obstacle.CUT_OFF if cut_off else None)
-    if any(flagged(*moved) != judgement.standing.flagged for moved in product((-1, 1), repeat=2)):
-        return Judgement(obstacle=Obstacle.BORDERLINE)
-    return judgement
+
+def _never_flagged(risk: Risk) -> Risk:
+    return replace(risk, log_odds=min(risk.log_odds, risk.watch_from - 0.1), doubt=Obstacle.GRAZING)
+
+
+def _never_green(risk: Risk, why: Obstacle) -> Risk:
+    return replace(risk, green_below=-np.inf, doubt=why)
+
+
+def _scores(odds: Odds, cuts: CutOffs, out_of_sight: Mapping[str, bool]) -> Scores:
+    scores: Scores = dict.fromkeys(FEATURES)
+    for feature, part in FEATURES.items():
+        # The clearer of a pair gets the benefit of the doubt. A hidden twin scored as 0 would dilute it.
+        twin, hidden = other_side(feature), odds[f"{feature}.hidden"]
+        clearer = twin in out_of_sight or hidden <= odds[f"{twin}.hidden"]
+        if feature not in out_of_sight and hidden <= (cuts.hidden if clearer else 0):
+            raised = odds[f"{feature}.raised"] > getattr(cuts, part)
+            scores[feature] = raised * (1 + (odds.get(f"{feature}.top", -99) > 0))
+    return scores
 
 
 def _confidence(odds: Odds, feature: str, score: int) -> float:

@@ -36,6 +36,10 @@ _CREDITS = {
         "Noor et al. 2020; the action units and views are model-labelled",
         "Reported as CC BY 4.0",
     ),
+    "sheep-breeds": (
+        "Kaggle's Eid Al-Adha 2025 set; Abu Jwade et al. 2019; three sets of web photos",
+        "No licence stated",
+    ),
     "own": ("The user's own recordings and labels", "Their owner's terms"),
     "dog-videos": (
         "Web clips, most from the repository ergobound/analysis-dog-gaits; gait labels are from captions",

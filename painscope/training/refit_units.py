@@ -8,8 +8,8 @@ from scipy.optimize import minimize
 from painscope.core.geometry import Array, sigmoid
 from painscope.core.species import FEATURES
 from painscope.inference.folder import ModelFolder
+from painscope.sheep.classifiers import Classifiers
 from painscope.sheep.describe import describe
-from painscope.sheep.judge import Classifiers, vectors
 from painscope.training.corrected import Sample
 
 _STIFFNESS = 30.0
@@ -17,7 +17,8 @@ _STIFFNESS = 30.0
 
 
 def described(models: ModelFolder, sample: Sample) -> dict[str, Array]:
-    return vectors(describe(models, sample.picture, sample.box, sample.points))[1]
+    description = describe(models, sample.picture, sample.box, sample.points)
+    return {feature: description.of_feature(feature) for feature in FEATURES}
 
 
 def _answer(question: str, score: int | None) -> float | None:
@@ -44,7 +45,7 @@ def _moved(line: Array, values: Array, answers: Array, cut: float) -> Array:
 
 
 def fit_units(old: Classifiers, samples: list[Sample], descriptions: list[dict[str, Array]]) -> Classifiers:
-    """The view and the pain probability stay as they are."""
+    """All but the units stays as it is."""
     lines = dict(old.lines)
     for name in (name for name in lines if "." in name):
         part, question = name.split(".")

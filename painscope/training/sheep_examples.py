@@ -1,112 +1,114 @@
-"""Describes each labelled face, as it is and as worse photos would show it."""
+"""Every version of every training face, with its labels, as one table."""
 
 from dataclasses import dataclass
+from functools import cached_property, partial
 
-import cv2
 import numpy as np
-from numpy.random import Generator
 
 from painscope.analysis.engine import default_engine
-from painscope.core.geometry import Array, Crop, box_around, centre, frame_box, grown, intersection
-from painscope.core.sheep import Face, Judgement
+from painscope.core.geometry import Array
 from painscope.core.species import FEATURES
-from painscope.inference.folder import ModelFolder
-from painscope.media.crops import cut
-from painscope.sheep.describe import describe
-from painscope.sheep.judge import vectors
-from painscope.sheep.quality import obstacle, out_of_sight
-from painscope.training.augment import degrade, shrunk, with_other_background
-from painscope.training.datasets import Animal, Photo, pixels, read_labels, read_pain_crops
+from painscope.inference import attention, detector, points
+from painscope.media import crops as sampling
+from painscope.media.photos import read_photo
+from painscope.sheep import crops, describe, detect, quality, search
+from painscope.training import augment, sheep_versions
 from painscope.training.job import Job
+from painscope.training.sheep_photos import SheepPhoto, sheep_photos, traits_of
+from painscope.training.sheep_versions import Version, described_faces
 
-_FACE_PIXELS = 200
+_PHOTOS_IN_A_PART = 100
+"""A stopped run goes on from its last whole part."""
+_CODE = (
+    attention,
+    detector,
+    points,
+    sampling,
+    crops,
+    describe,
+    detect,
+    quality,
+    search,
+    augment,
+    sheep_versions,
+)
 
 
 @dataclass(frozen=True)
-class Example:
-    photo: Photo
-    labels: dict[str, list[str]]
-    """Model-labelled: each pass's view, and its score of each feature."""
-    face: Array
-    features: dict[str, Array]
-    """Like `face`, one row for each version: as it is; small; blurred and in other light; on another background."""
-    out_of_sight: dict[str, bool]
-    good_picture: bool
+class Examples:
+    """A row is one version of one face. The versions of a face follow its plain one."""
 
-    @property
-    def pain(self) -> float:
-        return float(self.photo.details.get("pain", "nan"))
+    photos: list[SheepPhoto]
+    """Each row's."""
+    columns: dict[str, Array]
+    """As `described_faces` names them."""
 
-    def share(self, key: str, among: str, values: str) -> float:
+    def __len__(self) -> int:
+        return len(self.photos)
+
+    def version(self, *wanted: Version) -> Array:
+        return np.isin(self.columns["version"], wanted)
+
+    def source(self, *wanted: str) -> Array:
+        return np.array([photo.source in wanted for photo in self.photos])
+
+    @cached_property
+    def owners(self) -> Array:
+        """The number of each row's face."""
+        return np.cumsum(self.version(Version.PLAIN)) - 1
+
+    @cached_property
+    def pain(self) -> Array:
+        """NaN where nobody has said."""
+        return np.array([photo.pain for photo in self.photos], float)
+
+    @cached_property
+    def _traits(self) -> list[set[str]]:
+        return [traits_of(*row) for row in zip(self.photos, self.columns["box"], strict=True)]
+
+    def has(self, *traits: str) -> Array:
+        return np.array([not own.isdisjoint(traits) for own in self._traits])
+
+    def share(self, key: str, among: str, values: str) -> Array:
         """Of the passes that gave `key` one of the labels `among`, the share that gave one of `values`."""
-        said = [label in values for label in self.labels.get(key, []) if label in among]
-        return float(np.mean(said)) if said else np.nan
+        said = [
+            [label in values for label in (photo.units or {}).get(key, []) if label in among]
+            for photo in self.photos
+        ]
+        return np.array([sum(passes) / len(passes) if passes else np.nan for passes in said])
 
-
-def examples(job: Job, split: str) -> list[Example]:
-    data = job.data
-    photos = read_pain_crops(data / f"sheep-pain/{split}.csv") + read_labels(
-        data / f"sheep-faces/{split}.json"
-    )
-    faces = [(photo, face) for photo in photos for face in photo.animals]
-
-    def describe_all() -> dict[str, Array]:
-        rng, scenes, rows = np.random.default_rng(job.seed), read_labels(data / "scenes/train.json"), []
-        for number, face in enumerate(faces):
-            job.report(f"Describing the faces of {split}", number, len(faces))
-            rows.append(_described(*face, pixels(scenes[rng.integers(len(scenes))].path), job.models, rng))
-        return {name: np.array([row[name] for row in rows], np.float32) for name in rows[0]}
-
-    makers = job.models.version("backbone", "sheep-landmarks", "sheep-features")
-    stored = job.cached(
-        "sheep-examples",
-        [makers, job.seed, [(photo.path.name, face.box) for photo, face in faces]],
-        describe_all,
-    )
-    return [
-        Example(
-            photo,
-            face.units,
-            stored["face"][row],
-            {feature: stored[feature][row] for feature in FEATURES},
-            {
-                name: bool(edge)
-                for name, edge in zip(FEATURES, stored["unseen"][row], strict=True)
-                if edge >= 0
-            },
-            bool(stored["good_picture"][row]),
-        )
-        for row, (photo, face) in enumerate(faces)
-    ]
+    def out_of_sight(self, row: int) -> dict[str, bool]:
+        edges = zip(FEATURES, self.columns["unseen"][row], strict=True)
+        return {name: bool(edge) for name, edge in edges if edge >= 0}
 
 
 def _described(
-    photo: Photo, animal: Animal, scene: Array, models: ModelFolder, rng: Generator
+    job: Job, photos: list[SheepPhoto], sceneries: list[SheepPhoto], start: int
 ) -> dict[str, Array]:
-    engine, whole = default_engine(models), pixels(photo.path)
-    box = engine.quick_landmarks(whole, animal.box[None])[0].box
-    region = intersection(box_around(centre(box), 1.8 * box[2:].max()), frame_box(whole))
-    crop = Crop(region, *np.ceil(region[2:] * min(1, _FACE_PIXELS / box[2:].max())).astype(int))
-    picture, box = cut(whole, crop), crop.box_from_picture(box)
-    size = box[2:].max()
-    versions = [
-        picture,
-        shrunk(picture, min(1, rng.uniform(48, 70) / size)),
-        degrade(cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.003, 0.01) * size), rng, smallest=0.6),
-        with_other_background(picture, grown(box, 1.05), scene),
+    engine, rng, rows = default_engine(job.models), np.random.default_rng([job.seed, start]), []
+    for number, photo in enumerate(photos[start : start + _PHOTOS_IN_A_PART], start):
+        job.report("Describing the faces", number, len(photos))
+        scenery = read_photo(sceneries[rng.integers(len(sceneries))].path)
+        rows += [row | {"photo": np.array(number)} for row in described_faces(photo, engine, scenery, rng)]
+    return {name: np.array([row[name] for row in rows], np.float32) for name in (rows[0] if rows else ())}
+
+
+def examples(job: Job) -> Examples:
+    photos = sheep_photos(job.data, "train")
+    sceneries = [photo for photo in photos if photo.source == "flocks"]
+    makers = [
+        job.models.version("backbone", "detector", "sheep-landmarks", "sheep-features"),
+        _CODE,
+        job.seed,
     ]
-    faces, described = [], []
-    for version in versions:
-        rough = box + np.tile(box[2:], 2) * rng.normal(0, 0.02, 4)
-        (seen,) = engine.exact_landmarks(version, rough[None])
-        faces.append(
-            Face(intersection(seen.box, frame_box(version)), seen.presence, seen.points, box, Judgement())
+    parts = [
+        job.cached(
+            "sheep-examples",
+            [makers, start, photos[start : start + _PHOTOS_IN_A_PART], sceneries],
+            partial(_described, job, photos, sceneries, start),
         )
-        described.append(vectors(describe(models, version, faces[-1].box, seen.points)))
-    unseen = out_of_sight(picture, faces[0])
-    return {
-        "face": np.array([face for face, _ in described]),
-        **{name: np.array([features[name] for _, features in described]) for name in FEATURES},
-        "unseen": np.array([unseen.get(name, -1) for name in FEATURES]),
-        "good_picture": np.array(obstacle(picture, faces[0]) is None),
-    }
+        for start in range(0, len(photos), _PHOTOS_IN_A_PART)
+    ]
+    parts = [part for part in parts if part]
+    columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    return Examples([photos[int(number)] for number in columns.pop("photo")], columns)

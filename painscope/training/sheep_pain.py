@@ -1,6 +1,10 @@
-"""Fits the view, the action units and the pain probability, and calibrates their cut-offs."""
+"""Fits a face's view, kind, action units and risk of pain. Cut-offs are set on out-of-fold answers.
 
-from dataclasses import dataclass, replace
+The settings here were chosen by the same folds.
+"""
+
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -8,165 +12,229 @@ from sklearn.model_selection import StratifiedGroupKFold
 
 from painscope.core.geometry import Array
 from painscope.core.scale import Standing
+from painscope.core.sheep import Judgement
 from painscope.core.species import FEATURES, PARTS, SHEEP_SCALE
 from painscope.inference.shelf import StoredModel
-from painscope.sheep.judge import Classifiers
-from painscope.sheep.verdict import CutOffs, Odds, verdict
-from painscope.training.backbone import WIDTH
+from painscope.sheep.classifiers import Classifiers
+from painscope.sheep.describe import SPANS
+from painscope.sheep.quality import Quality
+from painscope.sheep.verdict import LEAST, CutOffs, side_share, verdict
 from painscope.training.job import Job, log
-from painscope.training.sheep_examples import Example, examples
+from painscope.training.sheep_examples import Examples, examples
+from painscope.training.sheep_versions import Version
+from painscope.training.steady_lines import Space
 
 FOLDS = 5
-_STEADINESS = 10.0
-"""How much dearer it is for a score to move with the photo's quality than with the face."""
-_POSE_PENALTY = 30.0
+_PREVALENCE = 1 / 20
+"""Of pain, in either view. In the public data most sheep in pain are turned away, which must not become a sign."""
+_ORDINARY_WEIGHT, _FARM_WEIGHT, _OTHER_VIEW_WEIGHT = 3.0, 1.0, 0.15
+_FALSE_FLAGS = {"pain": (0.055, 0.1), "earless": (0.02, 0.03)}
+"""The share of well sheep that reaches watch: facing, and from the side."""
+_FALSE_CATCHES = 0.3
+"""Of those."""
+_MISSED = {"pain": (0.12, 0.045), "earless": (0.04, 0.04)}
+"""The share of sheep in pain that stays under the cut-off for green: facing, and from the side."""
+_LEAST_BAND = 1.0
+"""In log odds, between green, watch and catch, so that another photo of the same moment does not leap one."""
+_MISTAKEN = {"goat": 0.018, "likeness": 0.008, "lamb": 0.02, "grazing": 0.01, "other_ears": 0.03}
+"""The share of other faces that is taken for each kind."""
 _QUESTIONS = {"hidden": ("012x", "x"), "raised": ("012", "12"), "top": ("12", "2")}
 """The labels that count for each question, and those that answer it with yes."""
-_CHOICES = {
-    "hidden": [1.0, 1.5, 2.0, 2.5, 3.0],
-    "pain": [-3.0, -2.75, -2.5, -2.25],
-    **{part: [-1.0, -0.5, 0.0, 0.5, 1.0, 1.5, 2.0, 2.5, 3.0] for part in PARTS},
-    "ear": [-1.0, -0.5, 0.0],
-}
-"""With so few sheep in pain, a lax cut-off on the two strongest signs can win by chance. Those are left out."""
+_UNIT_STRENGTHS = {"ear": 0.02, "eye": 0.003, "nose": 0.005}
+_SHAPE_EMPHASIS = 2.5
+"""The few values of shape, among the tokens' thousands, would hardly count otherwise."""
+_UNIT_SHAPE = np.s_[384:393]
 
 
-@dataclass(frozen=True)
-class _Space:
-    """Standardised descriptions, with the directions in which versions of one face differ shrunk."""
-
-    mean: Array
-    transform: Array
-
-    @classmethod
-    def of(cls, versions: Array, nuisance: Array | None = None) -> "_Space":
-        """`versions` is faces x versions x values. `nuisance` is one more direction to shrink."""
-        mean, spread = versions[:, 0].mean(axis=0), versions[:, 0].std(axis=0) + 1e-4
-        # The few values of shape, after the tokens' hundreds, would hardly count otherwise.
-        spread[len(spread) // WIDTH * WIDTH :] /= 2.5
-        changes = ((versions - versions.mean(axis=1, keepdims=True)) / spread).reshape(-1, len(mean))
-        penalty = np.eye(len(mean), dtype=np.float32) + _STEADINESS * changes.T @ changes / len(changes)
-        if nuisance is not None:
-            penalty += _POSE_PENALTY * np.outer(nuisance / spread, nuisance / spread)
-        return cls(mean, np.linalg.inv(np.linalg.cholesky(penalty)).T / spread[:, None])
-
-    def line(self, versions: Array, truth: Array, strength: float, weights: Array | float = 1.0) -> Array:
-        """A logistic regression on the known faces. `truth` may lie between 0 and 1, where passes differ."""
-        weighted = np.stack([(1 - truth) * weights, truth * weights])
-        label, row = np.nonzero(weighted > 0)
-        inputs = (versions[row] - self.mean).reshape(-1, len(self.mean)) @ self.transform
-        count = versions.shape[1]
-        fitted = LogisticRegression(C=strength / count, tol=1e-3, max_iter=300)
-        fitted.fit(inputs, label.repeat(count), weighted[label, row].repeat(count))
-        coefficients = self.transform @ fitted.coef_[0]
-        return np.append(coefficients, fitted.intercept_[0] - coefficients @ self.mean)
+def _known(truth: Array, where: Array) -> Array:
+    return np.where(where, truth, np.nan)
 
 
-def _balanced(truth: Array, strata: Array) -> Array:
-    """Weights that make yes as common as no within each stratum, so the stratum says nothing of the label."""
-    weights = np.ones(len(truth))
-    for stratum in np.unique(strata):
-        yes, no = ((strata == stratum) & (truth == label) for label in (1, 0))
-        weights[yes] = no.sum() / max(yes.sum(), 1)
-    return weights
+def _balanced(truth: Array, weights: Array) -> float:
+    """The factor that makes yes weigh as much as no."""
+    return float(np.nansum((1 - truth) * weights) / np.nansum(truth * weights))
 
 
-def _lines(faces: list[Example]) -> Classifiers:
-    whole = np.array([one.face for one in faces])
-    space = _Space.of(whole)
-    profile, turned = (
-        space.line(whole, np.array([one.share("view", "FQP", views) for one in faces]), strength=0.05)
-        for views in ("P", "QP")
-    )
-    # In the public data most sheep in pain are turned away. Both the weights and the penalty keep the
-    # pain score from learning that.
-    side_on, turn = (whole[:, 0] @ line[:-1] + line[-1] for line in (profile, turned))
-    pain = np.array([one.pain for one in faces])
-    calm = (pain == 0) & (side_on < 0)
-    with_turn = (turn[calm] - turn[calm].mean()) / turn[calm].std() @ whole[calm, 0] / calm.sum()
-    weights = _balanced(pain, np.where(side_on > 0, 2, turn > 0))
-    lines = {"profile": profile, "pain": _Space.of(whole, with_turn).line(whole, pain, 0.003, weights)}
-    for part in PARTS:
-        cases = [(one, feature) for one in faces for feature in FEATURES if FEATURES[feature] == part]
-        versions = np.array([one.features[feature] for one, feature in cases])
-        space = _Space.of(versions)
+class Fitting:
+    """One fit. `odds` holds each row's out-of-fold log odds, by the names of `verdict.Odds`."""
+
+    def __init__(self, faces: Examples, seed: int) -> None:
+        self.faces = faces
+        self.lines: dict[str, Array] = {}
+        self.odds: dict[str, Array] = {}
+        self.plain = faces.version(Version.PLAIN)
+        self._real = ~faces.version(Version.MASKED, Version.DRAWN)
+        self._weights = self._real / np.bincount(faces.owners, self._real)[faces.owners]
+        self.readable = np.array([not Quality(*row).obstacle(LEAST) for row in faces.columns["quality"]])
+        self.sheep = ~faces.has("goat", "likeness")
+        self.ordinary = faces.source("flocks", "web") & self.sheep
+        self._upright = ~faces.has("hanging", "hidden")
+        strata = np.nan_to_num(faces.pain, nan=2).astype(int) + 3 * faces.has("goat")
+        groups = np.array([photo.group for photo in faces.photos])
+        splitter = StratifiedGroupKFold(FOLDS, shuffle=True, random_state=seed)
+        folds = np.zeros(self.plain.sum(), int)
+        for number, (_, held_out) in enumerate(splitter.split(folds, strata[self.plain], groups[self.plain])):
+            folds[held_out] = number
+        self._folds = folds[faces.owners]
+
+    def _space(self, **emphasis: float) -> Space:
+        values = self.faces.columns["face"]
+        scales = np.zeros(values.shape[1])
+        for name, scale in emphasis.items():
+            scales[SPANS[name]] = scale
+        return Space.of(values, scales, self.faces.owners, self._real)
+
+    @cached_property
+    def _whole_face(self) -> Space:
+        return self._space(regions=1, shape=_SHAPE_EMPHASIS, eyes=0.5, muzzle=0.5, summary=1)
+
+    def _fit(self, name: str, space: Space, truth: Array, weights: Array, strength: float) -> None:
+        self.lines[name], self.odds[name] = space.cross_validated(truth, weights, strength, self._folds)
+
+    def _kinds(self) -> dict[str, float]:
+        faces, space = self.faces, self._space(regions=1, summary=1.5, body=1.5)
+        drawn, marked = (
+            faces.version(Version.DRAWN),
+            faces.source("flocks", "web", "animal-pose") & self.sheep,
+        )
+        masked = faces.version(Version.MASKED)
+        ears_marked = self.sheep & ~faces.source("units", "farm")
+        questions = {
+            "goat": (_known(faces.has("goat"), ~faces.has("likeness")), 6),
+            "likeness": (1.0 * (faces.has("likeness") | drawn), 6),
+            "lamb": (_known(faces.has("lamb"), marked), 1),
+            "grazing": (_known(faces.has("grazing"), marked | faces.source("pain")), 3),
+            "other_ears": (_known(~self._upright | masked, ears_marked), 1),
+            "hanging": (_known(faces.has("hanging") & ~masked, ears_marked & (~self._upright | masked)), 1),
+        }
+        constructed = {"likeness": 0.5 * drawn, "other_ears": 0.15 * masked, "hanging": 0.05 * masked}
+        for name, (truth, emphasis) in questions.items():
+            weights = self._weights * np.where(truth == 1, emphasis, 1) + constructed.get(name, 0)
+            self._fit(name, space, truth, weights, 0.01)
+        usual = self.ordinary & self.plain & self.readable
+        return {
+            name: float(np.quantile(self.odds[name][usual & (questions[name][0] == 0)], 1 - share))
+            for name, share in _MISTAKEN.items()
+        }
+
+    def _view(self) -> None:
+        faces = self.faces
+        truth = faces.share("view", "FQP", "P")
+        truth = np.where(np.isnan(truth) & faces.source("pain"), faces.has("profile"), truth)
+        self._fit("profile", self._whole_face, truth, self._weights, 0.05)
+
+    def _pain(self, name: str, space: Space, rows: Array, well: Array, in_pain: Array) -> dict[str, Array]:
+        """Fits the facing line and the side's on `rows`, and sets their bands by the `well` and those `in_pain`."""
+        faces, side = self.faces, side_share(self.odds["profile"])
+        labelled, views = faces.source("pain"), {name: 1 - side, f"{name}_side": side}
+        ordinary = self.ordinary & ~faces.has("hanging") & (self._upright | (name == "earless"))
+        weights = rows / np.bincount(faces.owners, rows)[faces.owners]
+        weights *= labelled + _ORDINARY_WEIGHT * ordinary + _FARM_WEIGHT * faces.source("farm")
+        truth = np.nan_to_num(faces.pain)
+        balance = sum(share * _balanced(truth, weights * share) for share in views.values())
+        weights *= np.where(truth == 1, balance, 1)
+        bands = {}
+        for (line, share), false_flags, missed in zip(
+            views.items(), _FALSE_FLAGS[name], _MISSED[name], strict=True
+        ):
+            self._fit(line, space, truth, weights * np.maximum(share, _OTHER_VIEW_WEIGHT), 0.01)
+            self._calibrate(line, truth, rows * labelled * share)
+            odds, in_view = self.odds[line], share > 0.5
+            watch, catch = np.quantile(
+                odds[well & in_view], [1 - false_flags, 1 - _FALSE_CATCHES * false_flags]
+            )
+            green = np.quantile(odds[in_pain & in_view], missed)
+            bands[line] = np.array([min(green, watch - _LEAST_BAND), watch, max(catch, watch + _LEAST_BAND)])
+        return bands
+
+    def _calibrate(self, name: str, truth: Array, weights: Array) -> None:
+        weights = weights * np.where(truth == 1, _balanced(truth, weights), 1)
+        platt = LogisticRegression(C=100).fit(self.odds[name][:, None], truth, weights)
+        slope, shift = platt.coef_[0, 0], platt.intercept_[0] + np.log(_PREVALENCE / (1 - _PREVALENCE))
+        self.odds[name] = slope * self.odds[name] + shift
+        self.lines[name] *= slope
+        self.lines[name][-1] += shift
+
+    def _units(self, part: str) -> float:
+        """Left and right are one line's cases. Returns the cut-off between a score of zero and above."""
+        faces, features = self.faces, [name for name in FEATURES if FEATURES[name] == part]
+        values = np.vstack([faces.columns[name] for name in features])
+        owners = np.concatenate([faces.owners + side * len(faces) for side in range(len(features))])
+        real, weights, folds = (
+            np.tile(one, len(features)) for one in (self._real, self._weights, self._folds)
+        )
+        emphasis = np.ones(values.shape[1])
+        emphasis[_UNIT_SHAPE] = _SHAPE_EMPHASIS
+        space, cut = Space.of(values, emphasis, owners, real), 0.0
         for question, labels in _QUESTIONS.items():
-            if question != "top" or SHEEP_SCALE.top_score(part) == 2:
-                truth = np.array([one.share(feature, *labels) for one, feature in cases])
-                lines[f"{part}.{question}"] = space.line(versions, truth, strength=0.02)
-    return Classifiers(lines, whole[calm, 0].mean(axis=0), CutOffs())
+            if question == "top" and SHEEP_SCALE.top_score(part) < 2:
+                continue
+            truth = np.concatenate([faces.share(name, *labels) for name in features])
+            # Narrowed eyes are rare, and were missed when each face counted alike.
+            boost = _balanced(truth, weights) if (part, question) == ("eye", "raised") else 1
+            line, odds = space.cross_validated(
+                truth, weights * (1 + (boost - 1) * truth), _UNIT_STRENGTHS[part], folds
+            )
+            self.lines[f"{part}.{question}"] = line
+            for name, own in zip(features, np.split(odds, len(features)), strict=True):
+                self.odds[f"{name}.{question}"] = own
+            if question == "raised":
+                plain = np.tile(self.plain & faces.source("pain"), len(features))
+                cut = _even_cut(odds[plain & (truth == 0)], odds[plain & (truth == 1)])
+        return cut
+
+    def classifiers(self) -> Classifiers:
+        faces, usual = self.faces, self.plain & self.readable
+        self._view()
+        cuts = replace(CutOffs(), **self._kinds(), **{part: self._units(part) for part in PARTS})
+        in_pain, pain_free = faces.pain == 1, faces.pain == 0
+        read_by_ears = self._real & self.readable & self._upright & ~faces.has("grazing")
+        well = read_by_ears & self.plain & self.ordinary
+        bands = self._pain("pain", self._whole_face, self._real, well, in_pain & read_by_ears)
+        masked = faces.version(Version.MASKED)
+        well = usual & (self.ordinary | faces.source("lop")) & ~self._upright
+        bands |= self._pain(
+            "earless", self._space(eyes=1, muzzle=1), self._real | masked, well, in_pain & masked
+        )
+        calm = faces.columns["face"][self.plain & pain_free, SPANS["regions"]].mean(axis=0)
+        return Classifiers(self.lines, calm, cuts, bands)
+
+    def out_of_fold(self, model: Classifiers, row: int) -> Judgement:
+        quality = Quality(*self.faces.columns["quality"][row])
+        if poor := quality.obstacle(LEAST):
+            return Judgement(obstacle=poor)
+        odds = {name: float(values[row]) for name, values in self.odds.items()}
+        return verdict(odds, model.cuts, model.bands, quality, self.faces.out_of_sight(row))
 
 
-def folds(faces: list[Example], seed: int) -> list[tuple[list[Example], list[Example]]]:
-    """Training and held-out faces. No group is on both sides."""
-    strata = np.nan_to_num([one.pain for one in faces], nan=2)
-    splitter = StratifiedGroupKFold(FOLDS, shuffle=True, random_state=seed)
-    splits = splitter.split(strata, strata, [one.photo.group for one in faces])
-    return [([faces[i] for i in train], [faces[i] for i in test]) for train, test in splits]
+def _even_cut(no: Array, yes: Array) -> float:
+    """Where as large a share of each is misread, were both normal."""
+    return float((no.mean() * yes.std() + yes.mean() * no.std()) / (no.std() + yes.std()))
 
 
-def fit_classifiers(faces: list[Example], seed: int) -> Classifiers:
-    """The probability's calibration and the cut-offs are chosen on out-of-fold answers."""
-    answers: list[tuple[Example, dict[str, float]]] = []
-    for training, held_out in folds(faces, seed):
-        fold = _lines(training)
-        for one in held_out:
-            odds = fold.odds(one.face[0], {name: versions[0] for name, versions in one.features.items()})
-            if not np.isnan(one.pain) and odds["profile"] <= fold.cuts.profile and one.good_picture:
-                answers.append((one, odds))
-    platt = LogisticRegression(C=100).fit(
-        [[odds["pain"]] for _, odds in answers], [one.pain for one, _ in answers]
-    )
-    slope, shift = platt.coef_[0, 0], platt.intercept_[0]
-    cuts = _best_cuts([(one, odds | {"pain": slope * odds["pain"] + shift}) for one, odds in answers])
-    fitted = _lines(faces)
-    fitted.lines["pain"] *= slope
-    fitted.lines["pain"][-1] += shift
-    return replace(fitted, cuts=cuts)
-
-
-def _best_cuts(answers: list[tuple[Example, Odds]]) -> CutOffs:
-    in_pain = np.array([one.pain == 1 for one, _ in answers])
-    units: dict[str, Array] = {}
-    for part in PARTS:
-        features = [feature for feature in FEATURES if FEATURES[feature] == part]
-        pairs = [
-            (one.share(name, *_QUESTIONS["raised"]), odds[f"{name}.raised"])
-            for one, odds in answers
-            for name in features
-        ]
-        units[part] = np.array(pairs).T
-
-    def unit_error(part: str, cut: float) -> float:
-        truth, odds = units[part]
-        return float(np.mean(odds[truth == 1] <= cut) + np.mean(odds[truth == 0] > cut)) / 2
-
-    def cost(cuts: CutOffs) -> float:
-        standings = np.array([verdict(odds, cuts, one.out_of_sight).standing for one, odds in answers])
-        green, unjudged = standings == Standing.NO_SIGNS, standings == Standing.NOT_JUDGED
-        false_flags = (~green & ~unjudged)[~in_pain & ~unjudged].mean()
-        errors = {part: unit_error(part, getattr(cuts, part)) for part in PARTS}
-        # First the targets, with room to spare; then few sheep in pain that are green or unjudged; then
-        # units that agree with their labels.
-        beyond = max(0, false_flags - 0.07) + max(0, unjudged.mean() - 0.15) + max(0, errors["ear"] - 0.15)
-        missed = green[in_pain].mean() + 0.3 * unjudged[in_pain].mean()
-        return float(10 * beyond + missed + false_flags + 0.1 * sum(errors.values()) + 0.01 * cuts.hidden)
-
-    best = CutOffs()
-    for _ in range(2):
-        for name, values in _CHOICES.items():
-            best = min((replace(best, **{name: value}) for value in values), key=cost)
-    log.info("%s", best)
-    return best
+def _log_standings(fitting: Fitting, model: Classifiers) -> None:
+    faces, side = fitting.faces, fitting.odds["profile"] > 0
+    sets = {
+        "in pain": faces.pain == 1,
+        "pain-free": faces.pain == 0,
+        "pain-free, from the side": (faces.pain == 0) & side,
+        **{source: faces.source(source) for source in ("flocks", "web", "lop", "goats")},
+    }
+    for name, rows in sets.items():
+        found = [fitting.out_of_fold(model, row).standing for row in np.flatnonzero(rows & fitting.plain)]
+        log.info("Out of fold, %s: %s", name, ", ".join(f"{found.count(one)} {one}" for one in Standing))
 
 
 def train(job: Job) -> StoredModel:
-    faces = examples(job, "train")
+    fitting = Fitting(examples(job), job.seed)
+    model = fitting.classifiers()
+    _log_standings(fitting, model)
     return job.publish(
-        fit_classifiers(faces, job.seed).to_bytes(),
-        "A sheep face's view, the action unit of each ear, eye and nose, and its pain probability. Views and "
-        "units were learned from model-labelled faces; pain from faces that people sorted by expression.",
-        ["dinov2-small", "sheep-pain", "sheep-faces", "scenes"],
+        model.to_bytes(),
+        "A sheep face's view, its kind, the action unit of each ear, eye and nose, and its risk of pain. Views, "
+        "kinds and units were learned from model-labelled faces; pain from faces that people sorted by "
+        "expression, and from ordinary sheep taken as well.",
+        ["dinov2-small", "sheep-pain", "sheep-faces", "sheep-breeds", "flocks", "scenes", "animal-pose"],
         file=".safetensors",
         needs=("backbone", "sheep-features"),
         evidence="research",

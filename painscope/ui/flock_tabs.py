@@ -8,12 +8,14 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from painscope.core.corrections import Check
+from painscope.core.corrections import Check, Ears
 from painscope.core.language import tr
 from painscope.core.results import Result
+from painscope.core.sheep import EAR_WORDS
 from painscope.editing import edits
 from painscope.editing.document import Document
 from painscope.editing.subject import Subject
+from painscope.editing.track_edits import set_ear_kind
 from painscope.reports.catch_list import write_catch_list
 from painscope.reports.flock import CATCH_COLUMNS, Flock, FlockSighting, gather
 from painscope.reports.tables import write_csv
@@ -55,7 +57,14 @@ class FlockTabs(QObject):
         ]
         self.marks = [action(window, tr("Merge as one sheep"), "", self._merge)]
         self.marks += [self._marker(window, check) for check in get_args(Check)]
-        self.overview, self.catch = FlockView(self.marks), CatchView(self.actions + self.marks[1:])
+        self.ears = choice({})
+        self.ears.setAccessibleName(tr("The kind of ears in the selected sheep's folder"))
+        self.ears.setPlaceholderText(tr("Ears in this folder…"))
+        for kind, words in ({None: tr("recognised for each sheep")} | EAR_WORDS).items():
+            self.ears.addItem(words, kind)
+        self.ears.activated.connect(lambda: self._set_ears(self.ears.currentData()))
+        self.overview = FlockView(self.marks, self.ears)
+        self.catch = CatchView(self.actions + self.marks[1:])
         for view in (self.overview.grid, self.catch.list):
             view.addActions(self.marks)
             view.chosen.connect(self._select)
@@ -78,6 +87,21 @@ class FlockTabs(QObject):
             "",
             lambda: self._corrector.do(edits.set_check(self._subjects(), check)),
         )
+
+    def _set_ears(self, kind: Ears | None) -> None:
+        self.ears.setCurrentIndex(-1)
+        folders = {
+            Path(one.result.path).parent for one in self.overview.grid.selected or self.flock.sightings
+        }
+        if len(folders) != 1:
+            self._exports.status.emit(tr("Select a sheep from the folder whose ears you want to set."))
+            return
+        documents = [
+            entry.document or Document.load(self._library.workspace, entry.recording)
+            for entry in self._library.entries
+            if entry.recording and entry.has_sheep and Path(entry.path).parent in folders
+        ]
+        self._corrector.do(set_ear_kind(documents, kind))
 
     def stop(self) -> None:
         self._timer.stop()

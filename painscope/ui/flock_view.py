@@ -41,7 +41,7 @@ class SightingModel(QAbstractListModel):
         if role == Qt.ItemDataRole.AccessibleTextRole:
             return f"{sighting.title}. {sighting.place}"
         if role == Qt.ItemDataRole.ToolTipRole:
-            return plain_tooltip(f"{sighting.place}\n{sighting.face.judgement.in_words()}")
+            return plain_tooltip(f"{sighting.place}\n{sighting.reason}")
         return None
 
     def replace(self, sightings: list[FlockSighting]) -> None:
@@ -181,7 +181,7 @@ class Histogram(QWidget):
 
 
 class FlockView(QWidget):
-    def __init__(self, actions: list[QAction]) -> None:
+    def __init__(self, actions: list[QAction], ears: QWidget) -> None:
         super().__init__()
         self._flock = Flock([])
         self.totals, self.histogram = label(), Histogram()
@@ -198,7 +198,7 @@ class FlockView(QWidget):
                 row(self.totals, self.histogram),
                 filters,
                 self.grid,
-                row(*map(button, actions), STRETCH),
+                row(*map(button, actions), STRETCH, ears),
                 margin=6,
             )
         )

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 from painscope.core.geometry import grown
 from painscope.core.language import tr
 from painscope.core.overlay import SCORE_COLOURS
-from painscope.core.sheep import FEATURE_TITLES, Face, Judgement
+from painscope.core.sheep import EAR_WORDS, FEATURE_TITLES, Face, Judgement
 from painscope.core.species import FEATURES, SHEEP_SCALE
 from painscope.reports.shapes import feature_shapes
 from painscope.ui.canvas import Canvas
@@ -72,6 +72,8 @@ class SheepPanel(QWidget):
             words.setToolTip(feature_details(judgement, feature))
         probability = judgement.pain_probability
         lines = [
+            tr("Kind of ears: {kind}").format(kind=EAR_WORDS[judgement.ears]) if judgement.ears else "",
+            tr("Published scale: {level}").format(level=judgement.level.words.lower()),
             ""
             if probability is None
             else tr("Pain probability: {percent}").format(percent=_percent(probability)),
