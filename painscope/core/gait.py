@@ -1,7 +1,9 @@
 """What is found about how a dog moves. Lengths are in spine lengths, from the withers to the tail base."""
 
 from dataclasses import dataclass, field
-from enum import StrEnum, auto
+from enum import IntEnum, StrEnum, auto
+
+import numpy as np
 
 from painscope.core.geometry import Array
 from painscope.core.language import counted, tr
@@ -132,3 +134,24 @@ class Gait:
         return tr("No limb stands out in {seen}. {basis}{caveats}{not_ruled_out}").format(
             seen=seen, basis=self.basis or "", caveats="".join(passed_over), not_ruled_out=NOT_RULED_OUT
         )
+
+
+class Kind(IntEnum):
+    UNKNOWN = 0
+    WALK = 1
+    PACE = 2
+    TROT = 3
+    RUN = 4
+
+
+def kind_of_lag(lags: Array) -> Array:
+    lags = (lags + 0.25) % 1 - 0.25
+    return np.where(lags < 0.11, Kind.PACE, np.where(lags < 0.37, Kind.WALK, Kind.TROT))
+
+
+class View(StrEnum):
+    SIDE = auto()
+    OBLIQUE = auto()
+    FRONT = auto()
+    BEHIND = auto()
+    MIXED = auto()
