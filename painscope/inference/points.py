@@ -7,11 +7,14 @@ from typing import Protocol
 import numpy as np
 
 from painscope.core.geometry import Array, Crop, box_around, centre
-from painscope.core.skeleton import DOG, SHEEP_FACE, Skeleton
+from painscope.core.skeleton import DOG, LEGS, SHEEP_FACE, Skeleton
 from painscope.inference.folder import ModelFolder
 from painscope.inference.refit import Refit
 from painscope.media.crops import cut
 
+VIDEO_PIXELS = 182
+"""A dog's crop in every frame of a video."""
+LEG_POINTS = [point for leg in LEGS.values() for point in leg]
 _BATCH = 8
 _MIN_SECOND_PEAK = 0.17
 
@@ -57,6 +60,8 @@ class HeatmapModel:
     pixels: int
     mirror_too: bool = False
     """Average with the mirrored crop: twice the time, for fewer errors and no bias to one side."""
+    legs: str | None = None
+    """The model that corrects the leg points, if any does."""
 
     def __call__(self, picture: Array, boxes: Array) -> list[Sighting]:
         crops = [self.task.crop(box, self.pixels) for box in boxes]
@@ -83,6 +88,8 @@ class HeatmapModel:
     def _once(self, batch: Array) -> tuple[Array, ...]:
         features = self.models.network("backbone")(batch)
         heat, visible, boxes, presence, *tokens = self.models.network(self.task.name)(*features)
+        if self.legs:
+            (heat[:, LEG_POINTS],) = self.models.network(self.legs)(features[0], tokens[0], heat[:, LEG_POINTS])
         return *(self._refit(tokens[0], heat, visible) if self._refit else (heat, visible)), boxes, presence
 
     def _infer(self, batch: Array) -> tuple[Array, ...]:

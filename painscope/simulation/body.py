@@ -101,17 +101,28 @@ def moved(joints: Array, head: Array, withers: Array, pelvis: Array) -> Array:
 @dataclass(frozen=True)
 class Build:
     legs: float = 1.0
-    """Their length, against the captured dog's; so too the neck's and the girth."""
+    """Their length, against the captured dog's; so too the next four."""
     neck: float = 1.0
+    head: float = 1.0
+    tail: float = 1.0
     girth: float = 1.0
     neck_raised: float = 0.0
-    """Radians, as is the tail's."""
+    """Radians, as are the next two."""
+    nose_raised: float = 0.0
     tail_raised: float = 0.0
 
     @classmethod
     def random(cls, rng: Generator) -> Self:
-        legs = rng.uniform(0.55, 0.9) if rng.random() < 0.2 else rng.uniform(0.9, 1.25)
-        return cls(legs, rng.uniform(0.8, 1.15), rng.uniform(0.88, 1.3), rng.uniform(0, 0.6), rng.uniform(0, 2))
+        return cls(
+            legs=rng.uniform(0.55, 0.9) if rng.random() < 0.2 else rng.uniform(0.9, 1.25),
+            neck=rng.uniform(0.85, 1.2),
+            head=rng.uniform(0.95, 1.3),
+            tail=rng.uniform(0.6, 1.1),
+            girth=rng.uniform(0.85, 1.25),
+            neck_raised=rng.uniform(-0.05, 0.55),
+            nose_raised=rng.uniform(-0.5, 0),
+            tail_raised=rng.uniform(0, 1.3) ** 2,
+        )
 
     def of(self, joints: Array) -> Array:
         """Shorter legs also cover less ground, so that the paws do not slide."""
@@ -120,8 +131,10 @@ class Build:
             root = joints[:, chain[:1]]
             result[:, chain] = root + self.legs * (joints[:, chain] - root)
         neck, tail = joints[:, HEAD] - joints[:, NECK], joints[:, TAIL[1:]] - joints[:, TAIL[:1]]
-        result[:, [HEAD, NOSE]] += (self.neck * _pitched(neck, ahead, self.neck_raised) - neck)[:, None]
-        result[:, TAIL[1:]] += _pitched(tail, ahead[:, None], -self.tail_raised) - tail
+        result[:, HEAD] += self.neck * _pitched(neck, ahead, self.neck_raised) - neck
+        muzzle = _pitched(joints[:, NOSE] - joints[:, HEAD], ahead, self.nose_raised)
+        result[:, NOSE] = result[:, HEAD] + self.head * muzzle
+        result[:, TAIL[1:]] += self.tail * _pitched(tail, ahead[:, None], -self.tail_raised) - tail
         trunk = joints[:, ROOTS].mean(axis=1)
         trunk[:, 2] = scipy.ndimage.uniform_filter1d(trunk[:, 2], 15)
         return result + (self.legs - 1) * trunk[:, None]

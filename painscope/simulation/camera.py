@@ -1,6 +1,6 @@
 """A hand-held camera on a dog."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -8,7 +8,7 @@ import scipy
 from numpy.random import Generator
 
 from painscope.core.gait import View
-from painscope.core.geometry import Array
+from painscope.core.geometry import Array, bounding_box, box_around, centre
 from painscope.simulation.body import BACK, HEAD, HIPS, UP, forwards, turned, unit, wander
 
 _DEGREES = {View.FRONT: (0, 14), View.SIDE: (76, 104), View.BEHIND: (166, 180)}
@@ -23,6 +23,17 @@ class Camera:
     focal: float
     """In pixels."""
     size: tuple[int, int]
+
+    def __getitem__(self, frames: Array | list[int]) -> Self:
+        return replace(self, places=self.places[frames], axes=self.axes[frames])
+
+    def millimetres_a_pixel(self, joints: Array) -> Array:
+        return self.seen(joints.mean(axis=1, keepdims=True))[:, 0, 2] / self.focal
+
+    def box_of(self, joints: Array) -> Array:
+        """Each frame's box, with room for the ears and the coat."""
+        boxes, scale = bounding_box(self.project(joints)), self.millimetres_a_pixel(joints)[:, None]
+        return box_around(centre(boxes) - [0, 45] / scale, boxes[:, 2:] + [110, 130] / scale)
 
     def seen(self, points: Array) -> Array:
         """Frames x points x 3, in the camera's axes."""
@@ -66,7 +77,7 @@ class Viewpoint:
             1.0 if view is None else rng.uniform(0.55, 1),
             rng.uniform(0, 14),
             rng.normal(0, 0.035),
-            rng.uniform(0.28, 0.62),
+            rng.uniform(0.25, 0.5),
         )
 
     def camera(self, joints: Array, times: Array, size: tuple[int, int], rng: Generator) -> Camera:

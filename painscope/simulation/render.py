@@ -43,11 +43,11 @@ void main() {
     colour = mix(own, dye, dyed) * fur * light + .05 * pow(max(dot(normal, sun), 0.), 8.);
 }"""
 _SCENE_VERTEX = """
-in vec2 corner; out vec3 ray;
-void main() { gl_Position = vec4(corner, 0., 1.); ray = axes * vec3(corner / focal, 1.); }"""
+in vec2 corner; out vec3 ray; out vec2 screen;
+void main() { gl_Position = vec4(corner, 0., 1.); screen = corner; ray = axes * vec3(corner / focal, 1.); }"""
 _SCENE_FRAGMENT = """
-uniform sampler2D ground, backdrop; uniform vec2 hips, neck; uniform float shade;
-in vec3 ray; out vec3 colour;
+uniform sampler2D ground, backdrop; uniform vec2 hips, neck; uniform float shade, flat_photo;
+in vec3 ray; in vec2 screen; out vec3 colour;
 void main() {
     float to_wall = 11000. / length(ray.xy), to_ground = ray.z < 0. ? -eye.z / ray.z : 1e9;
     vec3 at = eye + ray * min(to_wall, to_ground);
@@ -56,6 +56,7 @@ void main() {
     vec3 floor_colour = texture(ground, at.xy / 2200.).rgb * (1. - shade * smoothstep(260., 60., apart));
     vec3 wall_colour = texture(backdrop, vec2(acos(cos(atan(at.y, at.x))) * 2., 1. - at.z / 3500.)).rgb;
     colour = to_ground < to_wall ? floor_colour : wall_colour;
+    if (flat_photo > 0.) colour = texture(backdrop, screen / 2. + .5).rgb;
 }"""
 
 
@@ -77,7 +78,8 @@ class Look:
     uniforms: dict[str, Any]
 
     @classmethod
-    def random(cls, data: Path, split: str, rng: Generator) -> Self:
+    def random(cls, data: Path, split: str, rng: Generator, flat_share: float = 0.0) -> Self:
+        """In `flat_share` of the looks a photo fills the picture, and does not move with the camera."""
         photos = _backgrounds(data, split)
         ground, backdrop = (read_photo(photos[one]) for one in rng.integers(len(photos), size=2))
         ground = cv2.resize(ground[-len(ground) // 4 :], (256, 256)).astype(float)
@@ -92,6 +94,7 @@ class Look:
             "sun": tuple(unit(rng.normal(size=3) * [1, 1, 0] + [0, 0, 1.1])),
             "ambient": rng.uniform(0.5, 0.95),
             "shade": rng.uniform(0.1, 0.55),
+            "flat_photo": float(rng.random() < flat_share),
         }
         rig = read_rig(data, RIGS[rng.choice(len(RIGS), p=[0.5, 0.25, 0.25])])
         return cls(rig, mirrored, backdrop, rng.integers(0, 256, (64, 64, 3), np.uint8), uniforms)

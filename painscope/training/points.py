@@ -65,14 +65,19 @@ def _known_cross_entropy(logits: Tensor, truth: Tensor) -> Tensor:
     return (each * known).sum() / known.sum().clamp(min=1)
 
 
-def _losses(outputs: tuple[Tensor, ...], truth: Batch) -> Losses:
-    heat, visible, box, presence, _ = outputs
-    points, cells = truth["points"] * heat.shape[-1] - 0.5, torch.arange(heat.shape[-1], device=heat.device)
+def surprise(heat: Tensor, points: Tensor) -> Tensor:
+    """The cross entropy of log heatmaps with the labelled points, which are in shares of the crop's side."""
+    points, cells = points * heat.shape[-1] - 0.5, torch.arange(heat.shape[-1], device=heat.device)
     labelled = ~points[..., 0].isnan()
     across, down = (-((cells - points.nan_to_num()[..., None]) ** 2) / 2).softmax(dim=3).unbind(dim=2)
-    surprise = -(heat * down[..., None] * across[..., None, :]).sum(dim=(2, 3))
+    each = -(heat * down[..., None] * across[..., None, :]).sum(dim=(2, 3))
+    return (each * labelled).sum() / labelled.sum().clamp(min=1)
+
+
+def _losses(outputs: tuple[Tensor, ...], truth: Batch) -> Losses:
+    heat, visible, box, presence, _ = outputs
     return {
-        "points": (surprise * labelled).sum() / labelled.sum().clamp(min=1),
+        "points": surprise(heat, truth["points"]),
         "visible": 0.5 * _known_cross_entropy(visible, truth["visible"]),
         "box": 6 * ((box - truth["box"]).abs().mean(dim=1) * truth["box_weight"]).mean(),
         "presence": 0.5 * _known_cross_entropy(presence, truth["presence"]),
@@ -96,9 +101,9 @@ def fit_teacher(recipe: Recipe, steps: int, job: Job) -> Callable[[Tensor], tupl
 def _lesson(heat: Tensor, taught: tuple[Tensor, ...], truth: Batch) -> Tensor:
     """The teacher also places the points that have no label, such as the withers and the far legs."""
     wanted = functional.interpolate(taught[0], heat.shape[2:], mode="bilinear", antialias=True)
-    surprise = -(heat * wanted).sum(dim=(2, 3)) / wanted.sum(dim=(2, 3))
+    each = -(heat * wanted).sum(dim=(2, 3)) / wanted.sum(dim=(2, 3))
     weight = taught[1].sqrt() * (truth["box_weight"] > 0)[:, None]
-    return 2 * (surprise * weight).sum() / weight.sum().clamp(min=1)
+    return 2 * (each * weight).sum() / weight.sum().clamp(min=1)
 
 
 def fit_head(recipe: Recipe, steps: int, job: Job) -> PointHead:

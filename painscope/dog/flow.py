@@ -1,0 +1,49 @@
+"""How the head, the withers, the pelvis and the ground move from one frame to the next, by optical flow.
+
+A keypoint drifts with the tail and the near leg, and is a guess where it is hidden. The coat's own motion is not.
+"""
+
+import cv2
+import numpy as np
+
+from painscope.core.geometry import Array, Crop, box_around, centre, side
+from painscope.core.skeleton import DOG, LEGS, SPINE
+from painscope.media.crops import cut
+
+PARTS = ("head", "withers", "pelvis", "ground")
+_PIXELS = 144
+_MARGIN = 1.35
+_EYES_AND_NOSE = DOG.indices("left_eye", "right_eye", "nose")
+_PAWS = [leg[-1] for leg in LEGS.values()]
+_DISC = np.array([(x, y) for x in range(-2, 3) for y in range(-2, 3) if x * x + y * y <= 5]) / 2
+_GROUND = np.stack(np.meshgrid(np.linspace(-0.62, 0.62, 14), np.linspace(-0.04, 0.12, 3)), -1).reshape(-1, 2)
+
+
+def _grey(picture: Array, crop: Crop) -> Array:
+    return cv2.cvtColor(cut(picture, crop), cv2.COLOR_RGB2GRAY)
+
+
+def patches(box: Array, points: Array) -> list[Array]:
+    """The places at which each of `PARTS` is sampled."""
+    size, (withers, tail_base) = side(box), points[SPINE, :2]
+    face = np.average(points[_EYES_AND_NOSE, :2], axis=0, weights=points[_EYES_AND_NOSE, 2] + 0.05)
+    inwards = np.array([0, 0.045 * size])
+    middles = (face + 0.1 * (withers - face), withers + inwards, tail_base + 0.14 * (withers - tail_base) + inwards)
+    floor = np.array([centre(box)[0], box[1] + box[3]])
+    return [*(middle + 0.04 * size * _DISC for middle in middles), floor + _GROUND * box[2:]]
+
+
+def part_shifts(before: Array, after: Array, box: Array, travel: Array, points: Array) -> Array:
+    """`PARTS` x (x, y), in pixels. `box` and `points` are in `before`; the dog has gone about `travel` since."""
+    region = box_around(centre(box), box[2:] * _MARGIN)
+    width, height = np.maximum(_PIXELS * box[2:] / side(box), 48).astype(int)
+    first, second = Crop(region, width, height), Crop(region + [*travel, 0, 0], width, height)
+    finder = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
+    finder.setFinestScale(0)
+    finder.setVariationalRefinementIterations(0)
+    flow = finder.calc(_grey(before, first), _grey(after, second), None)  # type: ignore[call-overload]
+    shifts = []
+    for places in patches(box, points):
+        columns, rows = np.clip(first.from_picture(places), 0, [width - 1, height - 1]).astype(int).T
+        shifts.append(np.median(flow[rows, columns], axis=0))
+    return np.array(shifts) * region[2:] / [width, height] + travel
