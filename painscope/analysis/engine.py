@@ -13,7 +13,7 @@ from painscope.core.skeleton import DOG
 from painscope.dog.pain import ClipModel, clip_model
 from painscope.inference.detector import DenseDetector, Detector
 from painscope.inference.folder import ModelFolder, model_folder
-from painscope.inference.points import DOG_POSE, SHEEP_LANDMARKS, HeatmapModel, PointModel, Sighting
+from painscope.inference.points import DOG_POSE, SHEEP_LANDMARKS, VIDEO_PIXELS, HeatmapModel, PointModel, Sighting
 from painscope.paper.faces import FaceFinder
 from painscope.paper.landmarks import CentralLandmarks, TripletLandmarks
 from painscope.paper.mmpose import TopDownPose
@@ -24,6 +24,7 @@ from painscope.sheep.judge import FaceJudge, LinearJudge
 OUR_MODELS = (
     "backbone",
     "detector",
+    "dog-legs",
     "dog-pain",
     "dog-pose",
     "sheep-features",
@@ -85,13 +86,15 @@ def engine_for(name: EngineName, species: str | None, models: ModelFolder | None
 
 @lru_cache(maxsize=2)
 def _ours(models: ModelFolder) -> Engine:
-    quick_pose = HeatmapModel(models, DOG_POSE, pixels=182)
+    first_pose = HeatmapModel(models, DOG_POSE, VIDEO_PIXELS)
+    # The legs' model reads the shipped pose model's tokens, and means nothing on another's.
+    legs = "dog-legs" if models.fits("dog-legs") else None
     return Engine(
         "default",
         version_of("default", models),
         DenseDetector(models),
-        first_pose=quick_pose,
-        quick_pose=quick_pose,
+        first_pose=first_pose,
+        quick_pose=replace(first_pose, legs=legs),
         exact_pose=HeatmapModel(models, DOG_POSE, pixels=224, mirror_too=True),
         clip_model=clip_model(models),
         quick_landmarks=HeatmapModel(models, SHEEP_LANDMARKS, pixels=98),

@@ -18,6 +18,8 @@ MIN_CONFIDENCE = 0.3
 """A point under this is missing."""
 PAIN_CROP_GROWTH = 1.1
 """The pain network sees the dog's box grown by this factor, and its heatmap covers the same."""
+OPTIONAL_COLUMNS = {"arches": (), "shifts": (4, 2), "coats": (3,)}
+"""The shape of one row of each."""
 
 
 class Origin(IntEnum):
@@ -49,11 +51,16 @@ class Track:
     points: Array
     """Frames x 17 x (x, y, confidence)."""
     arches: Array = field(default_factory=lambda: np.empty(0))
-    """The back's arch in each frame, or NaN. Empty in a track that was stored without."""
+    """The back's arch. It and the next two are NaN where unknown, as in a track that was stored without."""
+    shifts: Array = field(default_factory=lambda: np.empty(0))
+    """Frames x (head, withers, pelvis, ground) x 2: the pixels that each has moved since the frame before."""
+    coats: Array = field(default_factory=lambda: np.empty(0))
+    """The mean RGB of the middle of the box."""
 
-    @property
-    def arch_by_frame(self) -> Array:
-        return self.arches if len(self.arches) else np.full(len(self), np.nan)
+    def __post_init__(self) -> None:
+        for name, shape in OPTIONAL_COLUMNS.items():
+            if not len(getattr(self, name)):
+                object.__setattr__(self, name, np.full((len(self), *shape), np.nan, np.float32))
 
     def __len__(self) -> int:
         return len(self.indices)

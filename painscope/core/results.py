@@ -13,6 +13,7 @@ from painscope.core.language import tr
 from painscope.core.others import UNJUDGED, OtherAnimal, Others
 from painscope.core.scale import Level, Scale, Scores, Standing
 from painscope.core.sheep import Face, FollowedSheep
+from painscope.core.signs import SignName
 from painscope.core.skeleton import DOG, LEGS, SHEEP_FACE
 from painscope.core.species import SHEEP_SCALE
 
@@ -145,9 +146,24 @@ def _dog(dog: Dog, with_frames: bool) -> Json:
 
 
 def gait_json(gait: Gait) -> Json:
+    finding = {
+        "verdict": gait.verdict.value,
+        "uneven_limb": gait.uneven_limb,
+        "candidate_limbs": gait.candidate_limbs,
+        "summary": gait.in_words(),
+        "view": gait.view and gait.view.value,
+        "signs": [
+            {"sign": sign.name.value, "limb": sign.limb}
+            | {name: _rounded(getattr(sign, name), 3) for name in ("start", "end", "size")}
+            for sign in gait.signs
+        ],
+        "smallest_limp": {part: _rounded(size) for part, size in gait.smallest_limp.items()},
+        "other_gaits": [gait_json(other) for other in gait.other_gaits],
+    }
     if gait.hindrance:
         why = {"reason": gait.hindrance.advice, "cause": gait.hindrance.value}
-        return {"status": "not_assessable", **why, "strides": 0, "stride_seconds": None, "uneven_limb": None}
+        return {"status": "not_assessable", **why, "strides": 0, "stride_seconds": None, **finding}
+    carried = [sign.limb for sign in gait.signs if sign.name is SignName.CARRIED]
 
     def measure(name: str) -> Json | None:
         found = gait.measures.get(name)
@@ -161,14 +177,13 @@ def gait_json(gait: Gait) -> Json:
         "status": "ok",
         "strides": gait.count,
         "stride_seconds": round(gait.measures["stride_seconds"].mean, 4),
-        "uneven_limb": gait.uneven_limb,
-        "summary": gait.in_words(),
+        **finding,
         "kind": gait.kind,
         "stride_spans": spans("start", "end"),
         "measures": {name: measure(name) for name in MEASURES},
         "limbs": {
             limb: {name: measure(f"{limb}_{name}") for name in LIMB_MEASURES}
-            | {"carried": limb in gait.carried, "footfalls": spans(f"{limb}_down", f"{limb}_up")}
+            | {"carried": limb in carried, "footfalls": spans(f"{limb}_down", f"{limb}_up")}
             for limb in LEGS
         },
     }

@@ -3,8 +3,10 @@
 import numpy as np
 
 from painscope.core.dogs import Dog, Evidence, Pain, Track
+from painscope.core.gait import Gait
 from painscope.core.geometry import side
-from painscope.dog.gait.assess import gait_of_track
+from painscope.dog.gait.assess import observe_track
+from painscope.dog.gait.pooling import with_gaits
 from painscope.dog.repair import repair
 from painscope.dog.sides import mend_sides
 from painscope.inference.points import Sighting
@@ -19,9 +21,12 @@ def dogs_from(tracks: list[Track], evidence: Evidence, capture_rate: float | Non
     dogs = []
     for number, raw in enumerate(sorted(tracks, key=_prominence, reverse=True), start=1):
         track, doubtful = mend_sides(raw)
-        gait = gait_of_track(track, doubtful, capture_rate=capture_rate)
-        dogs.append(Dog(number, track, doubtful, repair(track), Pain(evidence), gait))
-    return dogs
+        dogs.append(Dog(number, track, doubtful, repair(track), Pain(evidence), Gait()))
+    return with_gait_of_tracks(dogs, capture_rate)
+
+
+def with_gait_of_tracks(dogs: list[Dog], capture_rate: float | None) -> list[Dog]:
+    return with_gaits(dogs, [observe_track(dog.track, dog.doubtful, (), capture_rate) for dog in dogs])
 
 
 def _prominence(track: Track) -> float:

@@ -14,7 +14,7 @@ PARTS = ("head", "withers", "pelvis", "ground")
 _PIXELS = 144
 _MARGIN = 1.35
 _EYES_AND_NOSE = DOG.indices("left_eye", "right_eye", "nose")
-_PAWS = [leg[-1] for leg in LEGS.values()]
+_TRUNK = [*SPINE, *_EYES_AND_NOSE, *(leg[0] for leg in LEGS.values())]
 _DISC = np.array([(x, y) for x in range(-2, 3) for y in range(-2, 3) if x * x + y * y <= 5]) / 2
 _GROUND = np.stack(np.meshgrid(np.linspace(-0.62, 0.62, 14), np.linspace(-0.04, 0.12, 3)), -1).reshape(-1, 2)
 
@@ -33,8 +33,10 @@ def patches(box: Array, points: Array) -> list[Array]:
     return [*(middle + 0.04 * size * _DISC for middle in middles), floor + _GROUND * box[2:]]
 
 
-def part_shifts(before: Array, after: Array, box: Array, travel: Array, points: Array) -> Array:
-    """`PARTS` x (x, y), in pixels. `box` and `points` are in `before`; the dog has gone about `travel` since."""
+def part_shifts(before: Array, after: Array, box: Array, points: Array, later: Array) -> Array:
+    """`PARTS` x (x, y), in pixels. `box` and `points` are in `before`, and the `later` points in `after`."""
+    # The second crop goes along with the dog, so that the search starts from the coat and not from the ground.
+    travel = np.median(later[_TRUNK, :2] - points[_TRUNK, :2], axis=0)
     region = box_around(centre(box), box[2:] * _MARGIN)
     width, height = np.maximum(_PIXELS * box[2:] / side(box), 48).astype(int)
     first, second = Crop(region, width, height), Crop(region + [*travel, 0, 0], width, height)

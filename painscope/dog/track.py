@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 import scipy
 
-from painscope.core.dogs import Track
+from painscope.core.dogs import OPTIONAL_COLUMNS, Track
 from painscope.core.geometry import (
     Array,
     Crop,
@@ -24,6 +24,7 @@ from painscope.core.geometry import (
     side,
 )
 from painscope.dog.detect import checked_score, confirm, distinct_dogs, same_dog, score_at
+from painscope.dog.flow import part_shifts
 from painscope.dog.topline import back_arch
 from painscope.inference.detector import Boxes, Detector, belief
 from painscope.inference.points import PointModel, Sighting
@@ -59,6 +60,8 @@ class _Trail:
     boxes: list[Array] = field(default_factory=list)
     points: list[Array] = field(default_factory=list)
     arches: list[float] = field(default_factory=list)
+    shifts: list[Array] = field(default_factory=list)
+    coats: list[Array] = field(default_factory=list)
     presence: float = 0.0
     """Summed over the frames."""
     support: list[float] = field(default_factory=list)
@@ -68,9 +71,15 @@ class _Trail:
     """The time and box from which the next box is predicted."""
     window: Array = field(default_factory=lambda: np.zeros(4))
 
-    def add(self, frame: Frame, dog: Sighting, picture: Array | None = None) -> None:
-        wanted = frame.index % _ARCH_EVERY == 0
-        self.arches.append(back_arch(picture, dog.points) if picture is not None and wanted else np.nan)
+    def add(self, frame: Frame, dog: Sighting, picture: Array, before: Array | None) -> None:
+        """`before` is the picture of the frame before."""
+        self.arches.append(back_arch(picture, dog.points) if frame.index % _ARCH_EVERY == 0 else np.nan)
+        self.coats.append(_middle(picture, dog.box).mean(axis=(0, 1), dtype=np.float32))
+        if before is not None and self.indices[-1:] == [frame.index - 1]:
+            shifts = part_shifts(before, picture, self.boxes[-1], self.points[-1], dog.points)
+        else:
+            shifts = np.full(OPTIONAL_COLUMNS["shifts"], np.nan)
+        self.shifts.append(shifts.astype(np.float32))
         self.indices.append(frame.index)
         self.times.append(frame.time)
         self.boxes.append(dog.box.astype(np.float32))
@@ -117,7 +126,7 @@ class _Trail:
         return count >= min(_MIN_FRAMES, frames_read / 2) and is_dog
 
     def track(self) -> Track:
-        columns = (self.indices, self.times, self.boxes, self.points, self.arches)
+        columns = (self.indices, self.times, self.boxes, self.points, self.arches, self.shifts, self.coats)
         return Track(*(np.array(column) for column in columns))
 
 
@@ -126,10 +135,13 @@ def _still_there(dog: Sighting) -> bool:
     return dog.presence >= MIN_PRESENCE or bool(dog.points[:, 2].mean() >= 0.55)
 
 
+def _middle(picture: Array, box: Array) -> Array:
+    return cut(picture, Crop(grown(box, 0.55), 24, 24))
+
+
 def _coat(picture: Array, box: Array) -> Array:
     """The shares of colours in the middle of the box."""
-    middle = cut(picture, Crop(grown(box, 0.55), 24, 24))
-    counts = cv2.calcHist([middle], [0, 1, 2], None, [4, 4, 4], [0, 256] * 3).ravel()
+    counts = cv2.calcHist([_middle(picture, box)], [0, 1, 2], None, [4, 4, 4], [0, 256] * 3).ravel()
     return counts / counts.sum()
 
 
@@ -149,6 +161,7 @@ class Tracker:
         self._since_key: deque[Frame] = deque()
         self._frames_since_key = 0
         self._frames_read = 0
+        self._before: Array | None = None
 
     def tracks(self) -> list[Track]:
         """So far, in order of first appearance."""
@@ -158,14 +171,16 @@ class Tracker:
         """Go on from an earlier run's tracks. Those that it had lost for longer than a moment stay ended."""
         for track in sorted(tracks, key=lambda track: track.times[-1]):
             columns = track.indices.tolist(), track.times.tolist(), list(track.boxes), list(track.points)
-            trail = _Trail(np.zeros(0), *columns, list(track.arch_by_frame), presence=len(track))
+            others = list(track.arches), list(track.shifts), list(track.coats)
+            trail = _Trail(np.zeros(0), *columns, *others, presence=len(track))
             self._trails.append(trail)
             if video.times[frames_read - 1] - track.times[-1] <= COAST_SECONDS:
                 trail.coat = _coat(video.frame(trail.indices[-1]).pixels(), trail.boxes[-1])
                 trail.learn(trail.coat, crowded=False)
                 self._in_shot.append(trail)
         self._frames_read = frames_read
-        self._cuts.starts_shot(video.frame(frames_read - 1).pixels())
+        self._before = video.frame(frames_read - 1).pixels()
+        self._cuts.starts_shot(self._before)
 
     def in_frame(self, index: int) -> list[tuple[Array, float]]:
         """Of the frame that was last stepped to: each dog's box, and when it was first seen."""
@@ -199,13 +214,14 @@ class Tracker:
         for number, (dog, coat) in enumerate(zip(dogs, coats, strict=True)):
             trail = owners.get(number) or (self._start(dog, coat) if number >= followed else None)
             if trail:
-                trail.add(frame, dog, picture)
+                trail.add(frame, dog, picture, self._before)
                 if key:
                     score = score_at(dog.box, candidates)
                     trail.support.append(checked_score(picture, dog.box, score, self._detector))
                 others = [box for other, box in expected if other is not trail]
                 trail.learn(coat, crowded=any(overlap(box, dog.box) > 0.15 for box in others))
         self._frames_since_key = 0 if key else self._frames_since_key + 1
+        self._before = picture
         self._since_key.append(frame)
         while len(self._since_key) > min(
             self._frames_since_key, _KEPT_PIXELS // picture[..., 0].size + SEARCH_EVERY
@@ -235,8 +251,11 @@ class Tracker:
             dog = before[0]
             earlier.append((frame, dog))
         trail = _Trail(coat)
+        picture_before = None
         for frame, dog in reversed(earlier):
-            trail.add(frame, dog)
+            picture = frame.pixels()
+            trail.add(frame, dog, picture, picture_before)
+            picture_before = picture
         self._trails.append(trail)
         self._in_shot = [*sorted(self._in_shot, key=lambda one: one.times[-1])[-_REMEMBERED:], trail]
         return trail

@@ -1,6 +1,6 @@
 """Dogs as corrected: boxes first, then identities, then sides, then points."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 
 import numpy as np
 
@@ -17,12 +17,14 @@ from painscope.core.corrections import (
     Sides,
     Split,
 )
-from painscope.core.dogs import Clip, Dog, DogWork, Evidence, Pain, Track
+from painscope.core.dogs import OPTIONAL_COLUMNS, Clip, Dog, DogWork, Evidence, Pain, Track
 from painscope.core.geometry import Array, overlap
 from painscope.core.skeleton import DOG, LEGS
 from painscope.dog.calibration import regraded
 from painscope.dog.clips import clip_key, plan_clips
-from painscope.dog.gait.assess import gait_of_track
+from painscope.dog.gait.assess import observe_track
+from painscope.dog.gait.pooling import with_gaits
+from painscope.core.gait import Gait
 from painscope.dog.pain import gait_key, why_unscored
 from painscope.dog.repair import repair
 from painscope.editing.points import MIN_OVERLAP, first_points, joined, with_label
@@ -40,8 +42,10 @@ _ROW = np.dtype(
         ("boxes", float, 4),
         ("points", float, (len(DOG), 3)),
     ]
-    + [("arch_by_frame", float), ("doubtful", bool, len(DOG))]
+    + [(name, np.float32, shape) for name, shape in OPTIONAL_COLUMNS.items()]
+    + [("doubtful", bool, len(DOG)), ("sides_said", bool, 2)]
 )
+_TRACK_COLUMNS = [column.name for column in fields(Track)]
 
 
 def side_lines(points: Array, pair: str) -> Array:
@@ -68,10 +72,8 @@ class _Tracks:
         return found
 
     def add_box(self, label: Label) -> None:
-        row = np.array(
-            [(label.anchor.frame, label.time, label.anchor.box, first_points(label, DOG), np.nan, False)],
-            _ROW,
-        )
+        given = (label.anchor.frame, label.time, label.anchor.box, first_points(label, DOG))
+        row = np.array([(*given, *[np.nan] * len(OPTIONAL_COLUMNS), False, False)], _ROW)
         owner = label.joins and self.find(label.joins)
         if owner and label.anchor.frame not in (rows := self.rows[owner[0]])["indices"]:
             self.rows[owner[0]] = np.insert(rows, np.searchsorted(rows["indices"], label.anchor.frame), row)
@@ -106,12 +108,14 @@ class _Tracks:
                 wrong = mine[agree < 0, None]
                 rows["points"][wrong, left + right] = rows["points"][wrong, right + left]
                 rows["doubtful"][mine[:, None], left + right] = False
+                rows["sides_said"][mine] |= [pair == "front", pair == "back"]
 
 
 def _rows_of(dog: Dog) -> Array:
-    rows = np.empty(len(dog.track), _ROW)
-    for name in _ROW.names or ():
-        rows[name] = getattr(dog if name == "doubtful" else dog.track, name)
+    rows = np.zeros(len(dog.track), _ROW)
+    for name in _TRACK_COLUMNS:
+        rows[name] = getattr(dog.track, name)
+    rows["doubtful"] = dog.doubtful
     return rows
 
 
@@ -157,27 +161,27 @@ def corrected_dogs(
     chosen = (tracks.find(one.anchor) for one in reversed(corrections.values()) if isinstance(one, MainDog))
     main, _ = next(filter(None, chosen), (0, 0))
     order = sorted(range(len(tracks.rows)), key=lambda number: number != main)
-    finished = (
-        _finished(tracks.rows[n], own_labels[n], own_pain[n], corrections, clips, evidence, capture_rate)
-        for n in order
-    )
-    return [replace(dog, id=number) for number, dog in enumerate(filter(None, finished), start=1)]
+    kept = [n for n in order if len(tracks.rows[n]) > sum(label.deleted for _, label in own_labels[n].values())]
+    left_out = [(one.start, one.end) for one in corrections.values() if isinstance(one, LeftOut)]
+    finished, observed = [], []
+    for number, n in enumerate(kept, start=1):
+        dog, sides_said = _corrected(number, tracks.rows[n], own_labels[n], own_pain[n], evidence)
+        finished.append(dog)
+        observed.append(observe_track(dog.track, dog.doubtful, left_out, capture_rate, sides_said))
+    return [_scored(dog, clips) for dog in with_gaits(finished, observed)]
 
 
-def _finished(
+def _corrected(
+    number: int,
     rows: Array,
     labels: dict[int, tuple[str, Label]],
     pain_labels: dict[str, PainLabel],
-    corrections: Corrections,
-    clips: list[Clip],
     evidence: Evidence,
-    capture_rate: float | None,
-) -> Dog | None:
+) -> tuple[Dog, Array]:
+    """Also the frames in which a person said which leg is which."""
     if deleted := [frame for frame, (_, label) in labels.items() if label.deleted]:
         rows = rows[~np.isin(rows["indices"], deleted)]
-    if not len(rows):
-        return None
-    track = Track(*(rows[name].copy() for name in ("indices", "times", "boxes", "points", "arch_by_frame")))
+    track = Track(*(rows[name].copy() for name in _TRACK_COLUMNS))
     marks = np.zeros((len(rows), len(DOG)), np.uint8)
     for frame, (_, label) in labels.items():
         if (row := track.row(frame)) is not None:
@@ -185,9 +189,13 @@ def _finished(
             track.boxes[row] = label.box or track.boxes[row]
     repaired, work = repair(track), DogWork(rows["boxes"], rows["points"], marks, labels, pain_labels)
     doubtful = rows["doubtful"] & (marks != Mark.PLACED)
-    left_out = [(one.start, one.end) for one in corrections.values() if isinstance(one, LeftOut)]
-    gait = gait_of_track(track, doubtful, left_out, capture_rate)
-    dog = Dog(0, track, doubtful, repaired, Pain(evidence), gait, work)
+    placed = [(marks[:, [left[-1], right[-1]]] == Mark.PLACED).all(axis=1) for left, right in PAIRS.values()]
+    dog = Dog(number, track, doubtful, repaired, Pain(evidence), Gait(), work)
+    return dog, rows["sides_said"] | np.column_stack(placed[:2])
+
+
+def _scored(dog: Dog, clips: list[Clip]) -> Dog:
+    track, repaired = dog.track, dog.repaired
     keys = [clip_key(track, repaired, plan) for plan in plan_clips(track.times, repaired.usable)]
     # Scores of two models do not add up. Those of the model that ran last stand.
     gait_digest = gait_key(dog)
@@ -196,4 +204,4 @@ def _finished(
     }
     scored = [valid[key] for key in keys if key in valid]
     reason = RESCORING if len(scored) < len(keys) else None if keys else why_unscored(dog)
-    return replace(dog, pain=regraded(Pain(evidence, scored, reason)))
+    return replace(dog, pain=regraded(Pain(dog.pain.evidence, scored, reason)))

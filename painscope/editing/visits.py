@@ -9,7 +9,7 @@ from painscope.core.errors import PainscopeError
 from painscope.core.gait import Gait
 from painscope.core.language import tr
 from painscope.core.results import Result
-from painscope.dog.gait.assess import pooled
+from painscope.dog.gait.verdict import judged
 from painscope.dog.gait.change import Comparison, compare
 from painscope.editing.document import Document
 from painscope.editing.stored import analyse_in
@@ -36,9 +36,8 @@ class VisitRecord:
 
     @cached_property
     def gait(self) -> Gait:
-        if self.assessed:
-            return pooled([result.dogs[0].gait.strides for result in self.assessed])
-        return next((result.dogs[0].gait for result in self.results if result.dogs), Gait())
+        """Its strides and signs keep the seconds of their own videos."""
+        return judged([result.dogs[0].gait.observations for result in self.results if result.dogs])
 
     @property
     def change(self) -> Comparison | None:

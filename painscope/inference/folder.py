@@ -68,6 +68,10 @@ class ModelFolder:
             "retrain from your corrections again."
         )
 
+    def fits(self, name: str) -> bool:
+        """Whether it is here, and was built on the models in use."""
+        return self.has(name) and self.fingerprints(*self.card(name).needs) == self.card(name).needs
+
     def weights(self, name: str) -> bytes:
         return self._matching(self.model(name)).weights()
 

@@ -7,24 +7,24 @@ from functools import cache, cached_property
 import numpy as np
 import scipy
 
-from painscope.core.gait import KINDS, LIMB_MEASURES, Strides
+from painscope.core.gait import LIMB_MEASURES, Kind, Table, kind_of_lag
 from painscope.core.geometry import Array
 from painscope.core.skeleton import LEGS
+from painscope.dog.flow import PARTS
+from painscope.dog.gait.asymmetry import flow_share, limp_of
 from painscope.dog.gait.paths import HEAD, Stretch
 
 SAMPLES = 48
 PHASES = np.arange(SAMPLES) / SAMPLES
 _MIN_SEEN = 0.55
 _MIN_STEP = 0.12
-_MIN_SIDE_ON = 0.62
-"""The spine's length in the picture over the trunk's height above the paws."""
+_MIN_ACROSS = 0.8
+"""The sine of the bearing, for a stride in which lengths along the dog can be measured."""
 _MIN_REGULARITY = 0.6
 """The share of a paw's swing that is at the stride's own rate."""
-_DIP_LEAD = 0.07
-"""The body is lowest a little before the middle of a stance."""
-_CARRIED_ABOVE = 0.1
+_MIN_STEPPING = 0.2
+_MIN_STANCE = 0.1
 _MAX_BOB = 0.55
-_MIN_SHAKE = 0.035
 
 
 def _harmonic(curves: Array, number: int) -> Array:
@@ -34,10 +34,6 @@ def _harmonic(curves: Array, number: int) -> Array:
 
 def _smoothed(curves: Array, harmonics: int, samples: int = SAMPLES) -> Array:
     return np.fft.irfft(np.fft.rfft(curves)[:, : harmonics + 1], samples) * samples / SAMPLES
-
-
-def _turns(direction: Array) -> Array:
-    return np.angle(direction) / (2 * np.pi) % 1
 
 
 def _mean_known(values: list[Array] | Array, shape: tuple[int, ...]) -> Array:
@@ -65,7 +61,21 @@ class Run:
 
     @cached_property
     def _spine(self) -> Array:
-        return self._sampled(self.stretch.spine).mean(axis=1)
+        """Each stride's, in pixels, as it would be seen from the side."""
+        return self._sampled(self.stretch.reading.spine).mean(axis=1)
+
+    @cached_property
+    def _bearing(self) -> Array:
+        return np.exp(1j * np.angle(self._sampled(self.stretch.reading.bearing).mean(axis=1)))
+
+    @cached_property
+    def _side_on(self) -> Array:
+        return np.abs(self._bearing.imag) > _MIN_ACROSS
+
+    @cached_property
+    def _length(self) -> Array:
+        """The spine as it is seen in a side-on stride, where that is the more exact; else as it was read."""
+        return np.where(self._side_on, np.abs(self._sampled(self.stretch.spine).mean(axis=1)), self._spine)
 
     @cached_property
     def _place(self) -> Callable[[str], Array]:
@@ -88,8 +98,9 @@ class Run:
     @cached_property
     def _ground(self) -> complex:
         """The direction of travel: the line along which the paws move back while they bear weight."""
-        along = complex(np.sign(self._spine.mean()))
+        along = complex(np.copysign(1, -self._bearing.imag.mean()))
         moves = np.diff([self._place(f"{limb}_paw") - self._middle for limb in LEGS], axis=-1)
+        moves = moves[:, np.abs(self._bearing.imag) > 0.95]
         total = -complex(moves[(moves / along).real < 0].sum())
         return total / abs(total) if abs(total) > 0 and abs(np.angle(total / along)) < 0.5 else along
 
@@ -100,7 +111,17 @@ class Run:
 
     def _body(self, name: str) -> Array:
         """From the middle of the trunk, in spine lengths."""
-        return self._level(self._place(name) - self._middle) / np.abs(self._spine)[:, None]
+        return self._level(self._place(name) - self._middle) / self._length[:, None]
+
+    @cached_property
+    def _elevation(self) -> Array:
+        return self._sampled(self.stretch.reading.elevation).mean(axis=1)
+
+    @cached_property
+    def _upright(self) -> Array:
+        """The pixels that a spine's length would span if it stood upright."""
+        across = np.where(self._side_on, np.abs(self._bearing.imag), 1)
+        return self._length / across * np.sqrt(1 - self._elevation**2)
 
     def _steadied(self, heights: Array) -> Array:
         """Without the drift of the camera and the ground: a line through the strides' own means."""
@@ -110,120 +131,131 @@ class Run:
         drift = scipy.interpolate.make_interp_spline(
             self._times[known].mean(axis=1), heights[known].mean(axis=1), k=min(2, known.sum() - 1)
         )
-        rest = (heights - drift(self._times)) / np.abs(self._spine)[:, None]
+        rest = (heights - drift(self._times)) / self._upright[:, None]
         return rest - rest.mean(axis=1, keepdims=True)
+
+    def _flowed(self, part: str) -> Array:
+        """The height that optical flow gives a part, in pixels; NaN in a stride where it was not followed."""
+        path = self.stretch.paths[:, PARTS.index(part)]
+        followed = self._sampled(self.stretch.followed).mean(axis=1, keepdims=True) > 0.9
+        return np.where(followed, self._level(self._sampled(path)).imag, np.nan)
+
+    @cached_property
+    def _camera(self) -> Array:
+        """How it moves up and down: as the ground seems to."""
+        return np.nan_to_num(self._steadied(self._flowed("ground")))
 
     def _height(self, name: str) -> Array:
         """NaN in a stride where it moves too far for gait: the dog sniffs, or the point is on the handler."""
         wild = np.ptp(self._body(name).imag, axis=1, keepdims=True) > _MAX_BOB
-        return self._steadied(np.where(wild, np.nan, self._level(self._place(name)).imag))
+        return self._steadied(np.where(wild, np.nan, self._level(self._place(name)).imag)) - self._camera
 
     @cached_property
-    def _shake(self) -> Array:
-        """How the camera moves up and down: as the paws that bear weight seem to.
+    def _left_stances(self) -> tuple[Array, Array]:
+        """For the fore and the hind legs, the middle of the left one's stance in each stride, as a direction.
 
-        The estimate has noise of its own, so it is used only where the camera does shake.
+        The steps place it; which of the two steps is the left one is settled over the whole run. Its length is
+        how sure that is.
         """
-        rises = []
-        for limb in LEGS:
-            reach = _harmonic(self._body(f"{limb}_paw").real, 1)
-            planted = (1j * reach[:, None] * np.exp(-2j * np.pi * PHASES)).real > 0.35 * np.abs(reach)[
-                :, None
-            ]
-            height = self._level(self._place(f"{limb}_paw")).imag
-            rises.append(
-                np.where(planted, np.diff(height.ravel(), prepend=np.nan).reshape(height.shape), np.nan)
-            )
-        rise = _mean_known(rises, self._times.shape)
-        shake = self._steadied(np.nan_to_num(rise).cumsum().reshape(rise.shape))
-        return shake * (shake.std() > _MIN_SHAKE)
+        reading, turning, stances = self.stretch.reading, np.exp(2j * np.pi * PHASES), []
+        for clock, steps in zip(reading.clocks.T, reading.steps.T, strict=True):
+            sided = (self._sampled(clock).conj() * turning).mean(axis=1)
+            unsided = (self._sampled(steps).conj() * turning**2).mean(axis=1)
+            usual = np.exp(0.5j * np.angle(unsided.sum()))
+            sureness = (sided.sum() * usual.conj()).real / np.sqrt(np.abs(unsided) + 1e-9).sum()
+            own = usual * np.exp(0.5j * np.angle((unsided + unsided.mean()) * usual.conj() ** 2))
+            stances.append(np.where(np.abs(unsided) > _MIN_STEPPING, own * np.clip(sureness, -1, 1), np.nan))
+        return stances[0], stances[1]
 
-    def _bob(self, *names: str) -> Array:
-        return _mean_known([self._height(name) for name in names], self._times.shape) - self._shake
-
-    def strides(self) -> Strides:
-        """Every stride, with "side_on" and "clear" to say which can be trusted."""
-        start, seconds = self.edges[:-1], np.diff(self.edges)
-        paws = {limb: self._body(f"{limb}_paw") for limb in LEGS}
-        table: Strides = {"start": start, "end": self.edges[1:], "stride_seconds": seconds}
-        table["direction"] = np.full(len(start), np.sign(self._ground.real))
-        swings = {limb: _harmonic(paw.real, 1) for limb, paw in paws.items()}
-        lowest = {limb: np.percentile(paw.imag, 30, axis=1) for limb, paw in paws.items()}
-        for limb, paw in paws.items():
-            table |= self._limb(limb, paw, swings[limb])
-        table |= _carried(lowest)
-        for limb in LEGS:
-            carried = table[f"{limb}_carried"] == 1
-            swings[limb][carried] = np.nan
-        muddled = {end: _muddled(end, paws, swings) for end in ("front", "back")}
-        for end, strides in muddled.items():
-            table[f"{end}_irregular"] = (
-                strides | (table[f"left_{end}_carried"] == 1) | (table[f"right_{end}_carried"] == 1)
-            )
-        for limb in LEGS:
-            carried, unclear = table[f"{limb}_carried"] == 1, muddled[limb.partition("_")[2]]
-            swings[limb][unclear] = np.nan
-            for name in ("down", "up", *LIMB_MEASURES):
-                table[f"{limb}_{name}"][unclear | (carried & (name in ("down", "up", "stance_share")))] = (
-                    np.nan
-                )
-        # A paw is furthest forward a quarter of a stride before the middle of its stance.
-        left_stance = {
-            end: 1j * _mean_known([swings[f"left_{end}"], -swings[f"right_{end}"]], start.shape)
-            for end in ("front", "back")
-        }
-        left_stance = {end: _kept_in_step(phases) for end, phases in left_stance.items()}
-        withers = self._bob("withers")
-        for part, end, bob in (
-            ("head", "front", self._bob(*HEAD)),
-            ("pelvis", "back", self._bob("tail_base")),
-        ):
-            table[part] = bob
-            table[f"{part}_against_withers"] = np.subtract(*_differences(bob - withers, left_stance[end]))
-            table[f"{part}_min_diff"], table[f"{part}_max_diff"] = _differences(bob, left_stance[end])
-        table["head_bob"] = np.ptp(_smoothed(table["head"], 3), axis=1)
+    def strides(self) -> Table:
+        seconds, reading = np.diff(self.edges), self.stretch.reading
+        fore, hind = self._left_stances
+        table = {"start": self.edges[:-1], "end": self.edges[1:], "stride_seconds": seconds}
+        table |= {"bearing": self._bearing, "elevation": self._elevation, "spine_pixels": self._spine}
+        table |= {"front_stance": fore, "back_stance": hind, "kind": np.full(len(seconds), self._kind())}
+        for number, limb in enumerate(LEGS):
+            middle = (fore, hind)[number // 2] * (-1) ** number
+            table |= self._footfall(limb, middle, self._sampled(reading.contacts[:, number]))
+            table[f"{limb}_lifted"] = self._sampled(reading.lifted[:, number]).mean(axis=1)
+        along = self._paws(table) | self._posture()
+        for column in along.values():
+            column[~self._side_on] = np.nan
+        table |= along
         for end in ("front", "back"):
             for name in LIMB_MEASURES:
                 left, right = table[f"left_{end}_{name}"], table[f"right_{end}_{name}"]
                 table[f"{end}_{name}_index"] = 200 * (right - left) / np.maximum(right + left, 1e-9)
-        table["kind"] = np.full(len(start), _kind(left_stance["front"] * left_stance["back"].conj()))
-        speeds = [
-            table[f"{limb}_step_length"] / np.maximum(table[f"{limb}_stance_share"], 0.1) for limb in LEGS
-        ]
-        table["stride_length"] = _mean_known(speeds, start.shape)
+        return table | self._bobs()
+
+    def _kind(self) -> Kind:
+        fore, hind = self._left_stances
+        lag = np.nansum(fore * hind.conj())
+        read = self.stretch.reading.kinds[self._rows].mean(axis=0)[[Kind.WALK, Kind.PACE, Kind.TROT]]
+        if abs(lag) < 0.25 * len(fore):
+            return Kind(1 + int(read.argmax())) if read.max() > 0.6 else Kind.UNKNOWN
+        return Kind(int(kind_of_lag(np.angle(lag) / (2 * np.pi))))
+
+    def _footfall(self, limb: str, middle: Array, contacts: Array) -> Table:
+        share, seconds = contacts.mean(axis=1), np.diff(self.edges)
+        nearby = _harmonic(contacts, 1) + 0.1 * middle
+        down = self.edges[:-1] + (np.angle(nearby) / (2 * np.pi) - share / 2) % 1 * seconds
+        down[share < _MIN_STANCE] = np.nan
+        share[np.isnan(middle)] = np.nan
+        return {f"{limb}_down": down, f"{limb}_up": down + share * seconds, f"{limb}_stance_share": share}
+
+    def _bobs(self) -> Table:
+        """The rise and fall of each part, and how the two halves of the stride differ in it."""
+        table, shape = {}, self._times.shape
+        fore, hind = self._left_stances
+        for part, names in (("head", HEAD), ("withers", ["withers"]), ("pelvis", ["tail_base"])):
+            pointed = _mean_known([self._height(name) for name in names], shape)
+            flowed = self._steadied(self._flowed(part)) - self._camera
+            table[f"{part}_by_points"], table[f"{part}_by_flow"] = _harmonic(pointed, 1), _harmonic(flowed, 1)
+            share = flow_share(part, self._bearing)[:, None]
+            table[part] = np.where(np.isnan(flowed), pointed, flowed + (1 - share) * np.nan_to_num(pointed - flowed))
+            table[f"{part}_once"] = _harmonic(table[part], 1)
+        for part, stance in (("head", fore), ("pelvis", hind)):
+            differences = limp_of(table[f"{part}_once"], stance)
+            table[f"{part}_min_diff"], table[f"{part}_max_diff"] = differences.real, differences.imag
+        return table | {"head_bob": np.ptp(_smoothed(table["head"], 3), axis=1), "camera": _harmonic(self._camera, 1)}
+
+    def _paws(self, footfalls: Table) -> Table:
+        """What the paws' own paths show from the side."""
+        paws = {limb: self._body(f"{limb}_paw") for limb in LEGS}
+        table, seconds = {}, np.diff(self.edges)
+        for number, (limb, paw) in enumerate(paws.items()):
+            # A paw is furthest forward a quarter of a stride before the middle of its stance.
+            swing, middle = _harmonic(paw.real, 1), self._left_stances[number // 2] * (-1) ** number
+            regular = np.abs(swing) ** 2 / 2 > _MIN_REGULARITY * paw.real.var(axis=1)
+            clear = regular & (2 * np.abs(swing) > _MIN_STEP) & (np.abs(np.angle(1j * swing * middle.conj())) < 1.2)
+            table[f"{limb}_reach"] = paw.real.copy()
+            table |= {name: np.where(clear, column, np.nan) for name, column in self._limb(limb, paw).items()}
+        speeds = [table[f"{limb}_step_length"] / table[f"{limb}_back_swing"].clip(0.1) for limb in LEGS]
+        table["stride_length"] = _mean_known(speeds, seconds.shape)
         table["speed"] = table["stride_length"] / seconds
+        table["height"] = -_mean_known([np.percentile(paw.imag, 30, axis=1) for paw in paws.values()], seconds.shape)
         for side in ("left", "right"):
             # The trunk moves on between the fore paw's leaving its print and the hind paw's landing.
-            between = ((table[f"{side}_back_down"] - table[f"{side}_front_up"]) / seconds + 0.5) % 1 - 0.5
+            between = ((footfalls[f"{side}_back_down"] - footfalls[f"{side}_front_up"]) / seconds + 0.5) % 1 - 0.5
             apart = paws[f"{side}_back"].real.max(axis=1) - paws[f"{side}_front"].real.min(axis=1)
             table[f"{side}_overstep"] = apart + between * table["stride_length"]
-        height = -_mean_known(list(lowest.values()), start.shape)
-        table["side_on"] = ~(height * _MIN_SIDE_ON > 1) & (abs(self._ground.imag) < 0.5)
-        paws_followed = (~np.isnan(list(swings.values()))).sum(axis=0)
-        table["clear"] = (paws_followed >= 2) | _between(paws_followed >= 2)
-        return table | self._posture()
+        return table
 
-    def _limb(self, limb: str, paw: Array, swing: Array) -> Strides:
-        """A paw lands where it is furthest ahead of the trunk, and leaves where it is furthest behind."""
-        seconds = np.diff(self.edges)
+    def _limb(self, limb: str, paw: Array) -> Table:
         # The more frames a stride has, the less its turning points need to be rounded off against noise.
-        reach = _smoothed(paw.real, int(np.clip(seconds.mean() / self.stretch.step / 3, 5, 12)), 200)
-        unseen = np.where(np.isnan(swing), np.nan, 0)
-        down, up = reach.argmax(axis=1) / 200 + unseen, reach.argmin(axis=1) / 200 + unseen
+        frames = np.diff(self.edges).mean() / self.stretch.step
+        reach = _smoothed(paw.real, int(np.clip(frames / 3, 5, 12)), 200)
         elbow, knee = self._body(f"{limb}_elbow"), self._body(f"{limb}_knee")
         bend = np.degrees(np.angle((paw - knee) * (knee - elbow).conj()))
-        lift = _smoothed(self._bob(f"{limb}_paw"), 4)
+        lift = _smoothed(self._height(f"{limb}_paw"), 4)
         return {
-            f"{limb}_reach": paw.real,
-            f"{limb}_down": self.edges[:-1] + down * seconds,
-            f"{limb}_up": self.edges[:-1] + (down + (up - down) % 1) * seconds,
-            f"{limb}_stance_share": (up - down) % 1,
+            f"{limb}_back_swing": (reach.argmin(axis=1) - reach.argmax(axis=1)) / 200 % 1,
             f"{limb}_step_length": np.ptp(reach, axis=1),
             f"{limb}_paw_lift": lift.max(axis=1) - np.percentile(lift, 25, axis=1),
             f"{limb}_joint_range": np.ptp(_smoothed(bend, 4), axis=1),
         }
 
-    def _posture(self) -> Strides:
+    def _posture(self) -> Table:
         withers, pelvis = self._body("withers"), self._body("tail_base")
         heads = (self._body(name) for name in HEAD if name in self.stretch.places)
         arch = ((self._body("mid_back") - pelvis) * (withers - pelvis).conj()).imag
@@ -232,66 +264,3 @@ class Run:
             "back_arch": arch.mean(axis=1),
             "back_slope": (pelvis - withers).imag.mean(axis=1),
         }
-
-
-def _between(known: Array) -> Array:
-    """The single strides whose neighbours on both sides are known."""
-    return np.pad(known[:-2] & known[2:], 1)
-
-
-def _kept_in_step(phases: Array) -> Array:
-    """Where paws are lost for one stride of a steady run, its neighbours say when they stood, if they agree."""
-    before, after = np.roll(phases, 1), np.roll(phases, -1)
-    agree = _between(~np.isnan(phases)) & (np.abs(np.angle(before * after.conj())) < np.pi / 3)
-    return np.where(np.isnan(phases) & agree, (before + after) / 2, phases)
-
-
-def _differences(bob: Array, left_stance: Array) -> tuple[Array, Array]:
-    """The low point in the right limb's stance less the left's, and the same for the high points after them.
-
-    The dips are placed by the twice-a-stride part of the motion, over the whole run. Looking for each stride's
-    own minima would turn noise into a difference.
-    """
-    left = np.exp(1j * (np.angle(left_stance) - 2 * np.pi * _DIP_LEAD))
-    twice = np.nansum(-_harmonic(bob, 2) * left.conj() ** 2) / len(bob)
-    # Where there is next to no bob, the dips are taken to be in the middle of each stance.
-    dip = left * np.exp(0.5j * np.angle(twice + 0.003 * np.exp(4j * np.pi * _DIP_LEAD)))
-    once = -2 * _harmonic(bob, 1) * dip.conj()
-    return once.real, once.imag
-
-
-def _carried(lowest: dict[str, Array]) -> Strides:
-    """From above, both far paws look higher than the near ones. A carried paw is higher by more than that."""
-    higher = {end: lowest[f"right_{end}"] - lowest[f"left_{end}"] for end in ("front", "back")}
-    carried = {}
-    for end, other in (("front", "back"), ("back", "front")):
-        for name, sign in (("right", 1), ("left", -1)):
-            own, usual = sign * higher[end], np.where(np.isnan(higher[other]), 0.15, sign * higher[other])
-            above_other_end = lowest[f"{name}_{end}"] - lowest[f"{name}_{other}"]
-            is_carried = (
-                (own - usual > _CARRIED_ABOVE) & (own > 0.02) & ~(above_other_end < _CARRIED_ABOVE / 2)
-            )
-            carried[f"{name}_{end}_carried"] = np.where(np.isnan(own), np.nan, is_carried)
-    return carried
-
-
-def _muddled(end: str, paws: dict[str, Array], swings: dict[str, Array]) -> Array:
-    """A paw swings once a stride and against its twin, unless the points were lost or exchanged."""
-    limbs = (f"left_{end}", f"right_{end}")
-    erratic = [
-        np.abs(swings[limb]) ** 2 / 2 < _MIN_REGULARITY * paws[limb].real.var(axis=1) for limb in limbs
-    ]
-    still = [2 * np.abs(swings[limb]) < _MIN_STEP for limb in limbs]
-    in_step = np.abs(_turns(swings[limbs[0]] * swings[limbs[1]].conj()) - 0.5) > 0.22
-    muddled = np.logical_or.reduce([*erratic, *still, in_step])
-    # A stride in which the two are exchanged throughout is regular, but half a stride out from the rest.
-    lead = np.where(muddled, np.nan, swings[limbs[0]] - swings[limbs[1]])
-    return muddled | ((lead * np.nansum(lead).conj()).real < 0)
-
-
-def _kind(fore_after_hind: Array) -> int:
-    """By how long a foreleg follows the hind leg of its side."""
-    if np.isnan(fore_after_hind).all():
-        return KINDS.index("unknown")
-    lag = abs(np.angle(np.nansum(fore_after_hind))) / (2 * np.pi)
-    return KINDS.index("pace" if lag < 0.07 else "walk" if lag < 0.37 else "trot")

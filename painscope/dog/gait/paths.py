@@ -1,20 +1,44 @@
-"""Points over time, evenly sampled and seen from the trunk, so that the camera's motion drops out."""
+"""Points over time, cut into unbroken stretches, evenly sampled, and read by the temporal network."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 import scipy
 
 from painscope.core.geometry import Array
-from painscope.core.skeleton import LEGS
+from painscope.core.skeleton import DOG, SPINE
+from painscope.dog.gait.network import RATE, Reading, read
+from painscope.inference.folder import ModelFolder
 
 HEAD = ("nose", "left_eye", "right_eye", "head_top")
 EXTRA_POINTS = ("head_top", "mid_back")
 """Used when a table has them. Our own skeleton does not."""
 _MAX_GAP_SECONDS = 0.4
 """Without the spine for longer, a stretch ends."""
-_MIN_FRAMES = 12
+_MIN_SECONDS = 0.6
+_MIN_FRAMES = 8
+_MIN_SAID_SECONDS = 0.25
+
+
+@dataclass(frozen=True)
+class Filmed:
+    """One dog. Every array's first axis is frames, and y is downwards."""
+
+    times: Array
+    """True to life, even in slow motion."""
+    points: Array
+    """Frames x 17 x (x, y, confidence), however unsure; NaN where there is not even a guess."""
+    measured: Mapping[str, Array]
+    """By name, the places that are sure enough to measure on; NaN for the rest."""
+    sides_said: Array
+    """Frames x (fore, hind): where a person, or their file, says which leg is which."""
+    shifts: Array
+    """As in a `Track`."""
+
+    def __getitem__(self, rows: slice) -> "Filmed":
+        measured = {name: at[rows] for name, at in self.measured.items()}
+        return Filmed(self.times[rows], self.points[rows], measured, self.sides_said[rows], self.shifts[rows])
 
 
 @dataclass(frozen=True)
@@ -25,46 +49,77 @@ class Stretch:
     seen: dict[str, Array]
     spine: Array
     """From the tail base to the withers, smoothed."""
+    paths: Array
+    """Frames x parts: where optical flow has carried each."""
+    followed: Array
+    """The frames that have optical flow."""
+    reading: Reading
 
     @property
     def step(self) -> float:
         return float(self.times[1] - self.times[0])
 
-    def reach(self, limb: str) -> Array:
-        """How far the paw is ahead of the middle of the trunk, in spine lengths."""
-        middle = (self.places["withers"] + self.places["tail_base"]) / 2
-        return ((self.places[f"{limb}_paw"] - middle) / self.spine).real
 
-    @property
-    def limbs(self) -> list[str]:
-        return [limb for limb in LEGS if f"{limb}_paw" in self.places]
+def stretches(filmed: Filmed, models: ModelFolder) -> Iterator[Stretch]:
+    rows = np.flatnonzero(~np.isnan(filmed.points[:, SPINE, 0]).any(axis=1))
+    for part in np.split(rows, np.flatnonzero(np.diff(filmed.times[rows]) > _MAX_GAP_SECONDS) + 1):
+        if len(part) >= _MIN_FRAMES and np.ptp(filmed.times[part]) >= _MIN_SECONDS:
+            yield _resampled(filmed[part[0] : part[-1] + 1], models)
 
 
-def stretches(times: Array, points: Mapping[str, Array]) -> Iterator[Stretch]:
-    """`points` are frames x 2 with y downwards, and NaN where a point was not measured."""
-    places = {name: at[:, 0] - 1j * at[:, 1] for name, at in points.items()}
-    rows = np.flatnonzero(~np.isnan(places["withers"] + places["tail_base"]))
-    for part in np.split(rows, np.flatnonzero(np.diff(times[rows]) > _MAX_GAP_SECONDS) + 1):
-        if len(part) >= _MIN_FRAMES:
-            span = slice(part[0], part[-1] + 1)
-            yield _resampled(times[span], {name: at[span] for name, at in places.items()})
+def _between(times: Array, values: Array, grid: Array) -> Array:
+    """Linear in time. A NaN spreads no further than to the grid's nearest frames."""
+    rows = np.interp(grid, times, np.arange(len(times)))
+    beyond = (rows % 1).reshape(-1, *[1] * (values.ndim - 1))
+    mixed = (1 - beyond) * values[rows.astype(int)] + beyond * values[np.ceil(rows).astype(int)]
+    return np.where(np.isnan(mixed), values[rows.round().astype(int)], mixed)
 
 
-def _resampled(times: Array, raw: dict[str, Array]) -> Stretch:
+def _each(reading: Reading, change: Callable[[Array], Array]) -> Reading:
+    return Reading(*(change(getattr(reading, one.name)) for one in fields(reading)))
+
+
+def _resampled(filmed: Filmed, models: ModelFolder) -> Stretch:
+    times = filmed.times
     step = max(float(np.median(np.diff(times))), (times[-1] - times[0]) / (4 * len(times)))
-    grid = np.arange(times[0], times[-1] + step / 2, step)
-    spine = raw["withers"] - raw["tail_base"]
-    size = float(np.nanmedian(np.abs(spine)))
-    places, seen = {}, {}
-    for name, at in raw.items():
-        known = ~np.isnan(at) & ~_spikes(at, size * (0.25 if name.endswith(("paw", "knee")) else 0.08))
-        if known.sum() >= 2 or name in ("withers", "tail_base"):
-            places[name] = np.interp(grid, times[known], at[known])
+    grid, ticks = (np.arange(times[0], times[-1] + gap / 2, gap) for gap in (step, 1 / RATE))
+    points = _between(times, filmed.points, ticks)
+    points[0, SPINE] = filmed.points[0, SPINE]
+    reading = _each(read(points, models), lambda values: _between(ticks, values, grid))
+    size, places, seen = float(np.median(reading.spine)), {}, {}
+    for name, at in filmed.measured.items():
+        place = at @ [1, -1j]
+        known = ~np.isnan(place) & ~_spikes(place, size * (0.25 if name.endswith(("paw", "knee")) else 0.08))
+        if name in ("withers", "tail_base") or known.sum() >= 2:
+            # The trunk's middle needs both its ends, even where one is only guessed at.
+            guessed = known.mean() < 0.5 and name in ("withers", "tail_base")
+            source = filmed.points[:, DOG[name], :2] @ [1, -1j] if guessed else place
+            rows = ~np.isnan(source) if guessed else known
+            places[name] = np.interp(grid, times[rows], source[rows])
             seen[name] = np.interp(grid, times, known.astype(float)) > 0.5
-    smooth = scipy.ndimage.gaussian_filter1d(
-        places["withers"] - places["tail_base"], 0.25 / step, mode="reflect"
-    )
-    return Stretch(grid, places, seen, np.where(np.abs(smooth) > 1e-9, smooth, 1e-9))
+    spine = scipy.ndimage.gaussian_filter1d(places["withers"] - places["tail_base"], 0.25 / step)
+    paths = _between(times, np.nan_to_num(filmed.shifts @ [1, -1j]).cumsum(axis=0), grid)
+    followed = np.interp(grid, times, ~np.isnan(filmed.shifts[:, 0, 0]))
+    stretch = Stretch(grid, places, seen, np.where(np.abs(spine) > 1e-9, spine, 1e-9), paths, followed, reading)
+    return _as_said(stretch, _between(times, filmed.sides_said.astype(float), grid) > 0.5)
+
+
+def _as_said(stretch: Stretch, said: Array) -> Stretch:
+    """A person's left and right outrank the network's."""
+    reading = _each(stretch.reading, np.copy)
+    for number, end in enumerate(("front", "back")):
+        left, right = f"left_{end}_paw", f"right_{end}_paw"
+        if said[:, number].sum() * stretch.step < _MIN_SAID_SECONDS or not {left, right} <= set(stretch.places):
+            continue
+        # The left paw is furthest ahead a quarter of a stride before the middle of its stance.
+        ahead = ((stretch.places[left] - stretch.places[right]) / stretch.spine).real
+        read_ahead = -reading.clocks[:, number].imag * np.abs(reading.bearing.imag)
+        rows, pair = said[:, number] & stretch.seen[left] & stretch.seen[right], slice(2 * number, 2 * number + 2)
+        if (ahead * read_ahead)[rows].sum() < -0.02 * rows.sum():
+            reading.clocks[:, number] *= -1
+            for columns in (reading.contacts, reading.lifted):
+                columns[:, pair] = columns[:, pair][:, ::-1].copy()
+    return replace(stretch, reading=reading)
 
 
 def _spikes(at: Array, limit: float) -> Array:

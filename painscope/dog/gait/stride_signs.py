@@ -1,0 +1,88 @@
+"""The signs that are measured over strides of one kind of gait."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from painscope.core.gait import MIN_STRIDES, Table
+from painscope.core.geometry import Array
+from painscope.core.signs import Sign, SignName
+from painscope.dog.gait.asymmetry import Asymmetry, asymmetry, towards_right
+
+_MOST_COMPENSATION = 2.0
+"""The head nod that a sore hind leg can cause, over its hip hike."""
+_TOE_TOUCHING, _SHORT = 0.62, 0.85
+"""A limb's stance or step over its twin's."""
+_SHORT_STRIDE = 0.8
+"""Over the dog's height. A Labrador's walk is about 1.5 (Light et al. 2010)."""
+_ARCH = 0.08
+_ENOUGH = 5
+"""Strides, for a sign that has no interval of its own."""
+
+
+def passes(strides: Table) -> list[tuple[float, float, int]]:
+    """Each unbroken run of strides: its start, end and count. The longest come first."""
+    if not strides:
+        return []
+    start, end = strides["start"], strides["end"]
+    breaks = np.flatnonzero(np.abs(start[1:] - end[:-1]) > 1.5 * (end - start)[1:]) + 1
+    runs = sorted(np.split(np.arange(len(start)), breaks), key=len, reverse=True)
+    return [(float(start[run[0]]), float(end[run[-1]]), len(run)) for run in runs]
+
+
+def _median(values: Array, least: int = MIN_STRIDES) -> float:
+    known = values[~np.isnan(values)]
+    return float(np.median(known)) if len(known) >= least else np.nan
+
+
+def _nod_limbs(strides: Table, head: Asymmetry, pelvis: Asymmetry | None) -> tuple[str, ...]:
+    """The head rises on a sore foreleg, and sinks on a sore hind leg. Only the pelvis can tell which it is.
+
+    Which hind leg is down when the head sinks follows from the footfalls, so this holds in every gait.
+    """
+    fore, by_hind = head.limbs("front"), asymmetry(strides, "head", "back")
+    if by_hind is None:
+        return fore if len(fore) > 1 else (*fore, "left_back", "right_back")
+    hind = by_hind.limbs("back", sign=-1)
+    if pelvis:
+        hike = -(pelvis.limp * by_hind.limp.conjugate()).real / by_hind.size
+        needed = head.size / _MOST_COMPENSATION
+        if pelvis.found and hike > 0.6 * needed:
+            return pelvis.limbs("back")
+        if hike + 1.3 * pelvis.error < needed:
+            return fore
+    likelier = "left_back" if towards_right(by_hind.limp) > 0 else "right_back"
+    return fore if len(fore) > 1 else (*fore, likelier if len(hind) > 1 else hind[0])
+
+
+def _limps(strides: Table, head: Asymmetry | None, pelvis: Asymmetry | None) -> Iterator[tuple[SignName, float, tuple[str, ...]]]:
+    nodded = _nod_limbs(strides, head, pelvis) if head and head.found else ()
+    if pelvis and pelvis.found:
+        # A sore foreleg moves the pelvis a little too.
+        follows = head and nodded and "back" not in nodded[-1] and pelvis.size < 0.6 * head.size
+        if not follows:
+            yield SignName.HIP_HIKE, pelvis.size, pelvis.limbs("back")
+    if head and nodded:
+        yield SignName.HEAD_NOD, head.size, nodded
+
+
+def stride_signs(strides: Table, head: Asymmetry | None, pelvis: Asymmetry | None) -> list[Sign]:
+    found = list(_limps(strides, head, pelvis))
+    pointed = {limb for *_, limbs in found for limb in limbs}
+    for end in ("front", "back"):
+        for limb, twin in ((f"left_{end}", f"right_{end}"), (f"right_{end}", f"left_{end}")):
+            stance, step = (
+                _median(strides[f"{limb}_{name}"] / strides[f"{twin}_{name}"].clip(0.05))
+                for name in ("stance_share", "step_length")
+            )
+            # A far limb looks smaller than it is, so these only bear out what the head or the pelvis shows.
+            if limb in pointed and stance < _SHORT:
+                found.append((SignName.TOE_TOUCHING if stance < _TOE_TOUCHING else SignName.SHORT_STANCE, stance, (limb,)))
+            if limb in pointed and step < _SHORT:
+                found.append((SignName.SHORT_STEP, step, (limb,)))
+    if (length := _median(strides["stride_length"] / strides["height"], _ENOUGH)) < _SHORT_STRIDE:
+        found.append((SignName.SHORT_STRIDES, length, ()))
+    if (arch := _median(strides["back_arch"], _ENOUGH)) > _ARCH:
+        found.append((SignName.ARCHED_BACK, arch, ()))
+    start, stop, _ = passes(strides)[0]
+    return [Sign(name, start, stop, size, limbs) for name, size, limbs in found]
