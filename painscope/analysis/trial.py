@@ -11,9 +11,10 @@ from painscope.core.sheep import Face, Judgement
 from painscope.core.skeleton import DOG, SHEEP_FACE
 from painscope.core.species import BUILT_IN, load_species, species_files
 from painscope.dog.clips import CROP_PIXELS, FRAMES
+from painscope.dog.gait.network import read
 from painscope.dog.gait.summary import gait_features
 from painscope.inference.folder import ModelFolder
-from painscope.inference.points import PointModel
+from painscope.inference.points import DOG_POSE, VIDEO_PIXELS, HeatmapModel, PointModel
 from painscope.paper.faces import FaceFinder
 from painscope.paper.landmarks import CentralLandmarks, TripletLandmarks
 from painscope.paper.mmpose import TopDownPose
@@ -43,6 +44,10 @@ def _answer(name: str, models: ModelFolder) -> object:
             return _points(
                 engine.exact_pose if name == "dog-pose" else TopDownPose(models), len(DOG), picture
             )
+        case "dog-legs":
+            return _points(HeatmapModel(models, DOG_POSE, VIDEO_PIXELS, legs=name), len(DOG), picture)
+        case "dog-gait":
+            return read(rng.uniform(0, 1, (40, len(DOG), 3)), models).contacts
         case "sheep-landmarks" | "paper-centre" | "paper-landmarks":
             kinds = {"paper-centre": CentralLandmarks(models), "paper-landmarks": TripletLandmarks(models)}
             return _points(kinds.get(name, engine.exact_landmarks), len(SHEEP_FACE), picture)  # type: ignore[arg-type]

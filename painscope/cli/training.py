@@ -23,7 +23,8 @@ from painscope.core.extras import import_extra
 from painscope.training.pain_protocol import TABLE_3, Protocol, Usable
 
 Trainable = Literal[
-    "backbone", "detector", "dog-pose", "dog-pain", "sheep-landmarks", "sheep-features", "sheep-pain",
+    "backbone", "detector", "dog-pose", "dog-legs", "dog-gait", "dog-pain",
+    "sheep-landmarks", "sheep-features", "sheep-pain",
     "paper-cascade", "paper-faces", "paper-centre", "paper-landmarks", "paper-units", "species",
 ]  # fmt: skip
 SpeciesName = Annotated[str | None, Option(help="With `species`: the name of its file.")]

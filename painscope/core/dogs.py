@@ -152,4 +152,7 @@ class Dog:
     repaired: RepairedPoses
     pain: Pain
     gait: Gait
+    """Pooled over all the tracks of this dog."""
     work: DogWork | None = None
+    same_as: int | None = None
+    """The first track of the dog that this is a further track of."""

@@ -39,7 +39,6 @@ MEASURES = {
     },
 }
 """A difference is positive for a sore right limb. A symmetry index is right less left."""
-NOT_RULED_OUT = tr("Pain on both sides, and ataxia, are not ruled out.")
 
 Table = dict[str, Array]
 """Columns of one length; NaN where something was not seen well enough."""
@@ -184,8 +183,8 @@ class Gait:
             return f"{opening}. {self.hindrance.advice}"
         if self.verdict is Verdict.EVEN:
             return tr(
-                "{opening}. This video would have shown a head nod of {head:.0%} of the back's length, or a hip "
-                "hike of {pelvis:.0%}. A milder limp, or pain on both sides, is not ruled out."
+                "{opening}. This video would have shown a head nod of {head:.1%} of the back's length, or a hip "
+                "hike of {pelvis:.1%}. A milder limp, or pain on both sides, is not ruled out."
             ).format(opening=opening, **self.smallest_limp)
         return f"{opening}. {_DOUBTS[tuple(self.unseen)]}"
 

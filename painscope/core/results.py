@@ -56,6 +56,12 @@ class Result:
         """Those of the file's own species first."""
         return [*self.faces, *self.dogs] if self.species == "sheep" else [*self.dogs, *self.faces]
 
+    def main_dog_at(self, time: float) -> tuple[Dog, int]:
+        """Of all the main dog's tracks, the one and its row that are nearest to this time."""
+        own = [dog for dog in self.dogs if self.dogs[0].id in (dog.id, dog.same_as)]
+        dog = min(own, key=lambda dog: np.abs(dog.track.times - time).min())
+        return dog, int(np.abs(dog.track.times - time).argmin())
+
     @property
     def sheep_seen(self) -> int:
         return len(self.faces) + len(self.faceless)
@@ -133,6 +139,7 @@ def _dog(dog: Dog, with_frames: bool) -> Json:
     ]
     return {
         "id": dog.id,
+        **_given(same_as=dog.same_as),
         "frames": _frames(dog, slice(None)) if with_frames else [],
         "pain": {
             "evidence": pain.evidence,

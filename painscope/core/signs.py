@@ -31,23 +31,28 @@ class SignName(StrEnum):
     ARCHED_BACK = auto()
     LOW_HEAD = auto()
 
+    @property
+    def words(self) -> str:
+        return _WORDS[self][0]
+
 
 _WORDS = {
-    SignName.CARRIED: tr("carried for {size:.0%} of the way"),
-    SignName.SKIPPING: tr("skipping, held up for {size:.1f} s"),
-    SignName.OFF_LOADING: tr("held off the ground for {size:.1f} s while standing"),
-    SignName.TOE_TOUCHING: tr("toe-touching, down for {size:.0%} of the other leg's time"),
-    SignName.HIP_HIKE: tr("a hip hike of {size:.0%} of the back's length"),
-    SignName.HEAD_NOD: tr("a head nod of {size:.0%} of the back's length"),
-    SignName.SHORT_STANCE: tr("a short stance, {size:.0%} of the other leg's"),
-    SignName.SHORT_STEP: tr("a short step, {size:.0%} of the other leg's"),
-    SignName.FAILING_TO_STAND: tr("failing to stand, moving with the body down for {size:.1f} s"),
-    SignName.BUNNY_HOP: tr("bunny hopping for {size:.1f} s"),
-    SignName.IRREGULAR_STEPS: tr("irregular or crossing steps for {size:.1f} s"),
-    SignName.SHORT_STRIDES: tr("short strides, {size:.1f} times the dog's height"),
-    SignName.ARCHED_BACK: tr("a back arched by {size:.0%} of its length"),
-    SignName.LOW_HEAD: tr("a low head, with the nose {size:.0%} of the back's length below the withers"),
+    SignName.CARRIED: (tr("carried"), tr("for {size:.0%} of the way")),
+    SignName.SKIPPING: (tr("skipping"), tr("held up for {size:.1f} s")),
+    SignName.OFF_LOADING: (tr("off-loading"), tr("held up for {size:.1f} s while standing")),
+    SignName.TOE_TOUCHING: (tr("toe-touching"), tr("down for {size:.0%} of the other leg's time")),
+    SignName.HIP_HIKE: (tr("hip hike"), tr("{size:.1%} of the back's length")),
+    SignName.HEAD_NOD: (tr("head nod"), tr("{size:.1%} of the back's length")),
+    SignName.SHORT_STANCE: (tr("short stance"), tr("{size:.0%} of the other leg's")),
+    SignName.SHORT_STEP: (tr("short step"), tr("{size:.0%} of the other leg's")),
+    SignName.FAILING_TO_STAND: (tr("failing to stand"), tr("struggling with the body down for {size:.1f} s")),
+    SignName.BUNNY_HOP: (tr("bunny hop"), tr("for {size:.1f} s")),
+    SignName.IRREGULAR_STEPS: (tr("irregular or crossing steps"), tr("for {size:.1f} s")),
+    SignName.SHORT_STRIDES: (tr("short strides"), tr("{size:.1f} times the dog's height")),
+    SignName.ARCHED_BACK: (tr("arched back"), tr("by {size:.0%} of its length")),
+    SignName.LOW_HEAD: (tr("low head"), tr("the nose is {size:.0%} of the back's length below the withers")),
 }
+"""Its name, and its size."""
 
 
 @dataclass(frozen=True)
@@ -66,4 +71,4 @@ class Sign:
         return self.limbs[0] if len(self.limbs) == 1 else None
 
     def in_words(self) -> str:
-        return _WORDS[self.name].format(size=self.size)
+        return f"{self.name.words} ({_WORDS[self.name][1].format(size=self.size)})"

@@ -1,6 +1,5 @@
 """A result in one line."""
 
-from painscope.core.gait import LIMB_WORDS
 from painscope.core.language import counted, tr
 from painscope.core.results import Result
 from painscope.core.scale import Standing
@@ -23,8 +22,8 @@ def summary(result: Result) -> str:
             if result.frame_count is None
             else counted(len(result.dogs), "dog track", "dog tracks")
         )
-        if limb := result.dogs[0].gait.uneven_limb:
-            parts.append(tr("{limb} uneven").format(limb=LIMB_WORDS[limb]))
+        if result.frame_count is not None:
+            parts.append(result.dogs[0].gait.headline.lower())
         if level := result.dogs[0].pain.level:
             parts.append(tr("pain: {level}").format(level=level.words.lower()))
     if others := result.others:

@@ -34,8 +34,8 @@ def paint_chart(painter: QPainter, area: QRectF, chart: Chart) -> None:
     painter.restore()
 
 
-def paint_dog(painter: QPainter, area: QRectF, uneven_limb: str | None) -> None:
-    """From above, heading right, so its left is at the top. The uneven limb is filled, and marked with "!"."""
+def paint_dog(painter: QPainter, area: QRectF, limbs: tuple[str, ...]) -> None:
+    """From above, heading right, so its left is at the top. An uneven limb is marked "!", and a candidate "?"."""
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setTransform(fitted(QRectF(0, 0, 120, 72), area), combine=True)
@@ -50,10 +50,10 @@ def paint_dog(painter: QPainter, area: QRectF, uneven_limb: str | None) -> None:
     for x, y, across, down in ((93, 36, 10, 8), (105, 36, 7, 3.5), (89, 27, 3, 3), (89, 45, 3, 3)):
         painter.drawEllipse(QPointF(x, y), across, down)
     for limb, (x, y) in _LIMB_PLACES.items():
-        paw, uneven = QRectF(x, y, 18, 18), limb == uneven_limb
+        paw, uneven = QRectF(x, y, 18, 18), limb in limbs
         painter.setPen(QPen(QColor(*(ORANGE if uneven else GREY)), 1.5))
         painter.setBrush(QColor(*ORANGE) if uneven else Qt.BrushStyle.NoBrush)
         painter.drawEllipse(paw)
         painter.setPen(Qt.GlobalColor.black if uneven else ink)
-        painter.drawText(paw, _CENTRED, limb[0].upper() + "!" * uneven)
+        painter.drawText(paw, _CENTRED, limb[0].upper() + ("!" if len(limbs) == 1 else "?") * uneven)
     painter.restore()

@@ -13,7 +13,7 @@ COLUMNS = (
     *("path", "status", "message", "species", "sheep_seen", "sheep_judged", "animal", "id", "time"),
     *("x", "y", "w", "h", "level", "worth_a_look", "reason", "score", "pain_probability", *FEATURES),
     *("frames", "pain_evidence", "pain_score", "gait", *_GAIT),
-    *("standing", "ears", "lamb"),
+    *("standing", "ears", "lamb", "verdict", "candidate_limbs", "signs"),
 )
 
 
@@ -41,7 +41,9 @@ def result_rows(result: Result) -> Iterator[Json]:
             "level": pain["level"],
             "reason": dog["gait"].get("reason"),
         }
-        row |= {"gait": dog["gait"]["status"]} | {name: dog["gait"][name] for name in _GAIT}
+        row |= {"gait": dog["gait"]["status"]} | {name: dog["gait"][name] for name in (*_GAIT, "verdict")}
+        row["candidate_limbs"] = " ".join(dog["gait"]["candidate_limbs"])
+        row["signs"] = " ".join(sign["sign"] for sign in dog["gait"]["signs"])
         yield file | row | dict(zip("xywh", box, strict=True))
     for number, other in enumerate(entry.get("animals", []), start=1):
         row = {name: other[name] for name in COLUMNS if name in other} | dict(

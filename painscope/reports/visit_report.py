@@ -9,11 +9,13 @@ from PySide6.QtCore import QRectF, Qt
 from painscope import __version__
 from painscope.core.dogs import Dog
 from painscope.core.errors import PainscopeError
-from painscope.core.gait import LIMB_MEASURES, LIMB_WORDS, MEASURES, NOT_RULED_OUT, Gait
+from painscope.core.gait import LIMB_MEASURES, MEASURES, Gait
+from painscope.core.signs import LIMB_WORDS, SignName
 from painscope.core.geometry import Crop, box_around, centre
 from painscope.core.language import counted, tr
 from painscope.core.overlay import Layer
 from painscope.core.results import DISCLAIMER, Json, Result
+from painscope.dog.gait.stride_signs import passes
 from painscope.editing.visits import VisitRecord
 from painscope.media.crops import cut
 from painscope.media.pictures import read_pictures
@@ -36,6 +38,9 @@ _COLUMNS = (
     "low",
     "high",
     "strides",
+    "verdict",
+    "candidate_limbs",
+    "signs",
 )
 _TITLES = MEASURES | {
     f"{limb}_{name}": f"{title}, {words}"
@@ -48,20 +53,21 @@ _PRINTED = [
     if not name.endswith(("overstep", "bob", "joint_range_index", "slope", "stride_length"))
 ]
 _STRIDES_SHOWN = 12
-_UNITS = tr("Mean (95% interval). Differences are right less left; lengths are in spine lengths.")
+_UNITS = tr("Mean (95% interval). A positive difference points to the right limb; lengths are in spine lengths.")
 _UNITS += tr(" No cut-off is validated for dogs.")
 
 
 def write_measures(path: Path, record: VisitRecord) -> None:
     gait = record.gait
     visit = (record.patient, record.visit.date, gait.kind or "not_assessable", gait.uneven_limb)
+    finding = (gait.verdict.value, " ".join(gait.candidate_limbs), " ".join(sign.name for sign in gait.signs))
 
     def rows() -> Iterator[Json]:
         for name, one in gait.measures.items():
             numbers = [round(value, 4) for value in (one.mean, one.spread, one.low, one.high, one.strides)]
-            yield dict(zip(_COLUMNS, (*visit, name, _TITLES[name], *numbers), strict=True))
+            yield dict(zip(_COLUMNS, (*visit, name, _TITLES[name], *numbers, *finding), strict=True))
 
-    write_csv(path, _COLUMNS, list(rows()) or [dict(zip(_COLUMNS, visit, strict=False))])
+    write_csv(path, _COLUMNS, list(rows()) or [dict(zip(_COLUMNS, (*visit, *[None] * 7, *finding), strict=True))])
 
 
 def write_report(path: Path, record: VisitRecord) -> None:
@@ -83,8 +89,8 @@ def write_report(path: Path, record: VisitRecord) -> None:
         )
         _findings(pages, record, shown)
         if shown:
-            _key_frames(pages, shown, shown.dogs[0])
-        if shown and not gait.hindrance:
+            _key_frames(pages, shown)
+        if shown and not shown.dogs[0].gait.hindrance:
             _plots(pages, shown.dogs[0], gait)
         if visit.note:
             pages.text(tr("Vet's note"), bold=True)
@@ -99,12 +105,6 @@ def write_report(path: Path, record: VisitRecord) -> None:
 def _findings(pages: Pages, record: VisitRecord, shown: Result | None) -> None:
     gait = record.gait
     lines = [gait.in_words() if shown else tr("No dog was found in these videos.")]
-    if gait.hindrance:
-        lines = [
-            tr("Gait could not be assessed. {advice} {not_ruled_out}").format(
-                advice=lines[0], not_ruled_out=NOT_RULED_OUT
-            )
-        ]
     if record.earlier and record.change:
         lines.append(
             tr("Against {date}: {finding}").format(
@@ -122,28 +122,35 @@ def _findings(pages: Pages, record: VisitRecord, shown: Result | None) -> None:
             )
         )
     strip = pages.take(100)
-    paint_dog(pages.painter, QRectF(strip.right() - 140, strip.top(), 140, 88), gait.uneven_limb)
+    paint_dog(pages.painter, QRectF(strip.right() - 140, strip.top(), 140, 88), gait.limbs)
     pages.fit_text(strip.adjusted(0, 4, -155, -4), "\n".join(lines), 14)
 
 
-def _key_frames(pages: Pages, result: Result, dog: Dog) -> None:
-    """Each limb in the middle of its stance or, with no strides, frames from all through the video."""
-    strides, captions, rows = dog.gait.strides, [], []
-    for limb, words in LIMB_WORDS.items() if strides else ():
-        middles = (strides[f"{limb}_down"] + strides[f"{limb}_up"]) / 2
+def _moments(dog: Dog) -> list[tuple[str, float]]:
+    """Through the plainest sign; else each limb in the middle of its stance; else all through the video."""
+    gait = dog.gait
+    if gait.signs and (gait.hindrance or gait.signs[0].name in (SignName.CARRIED, SignName.SKIPPING)):
+        sign = gait.signs[0]
+        return [(f"{sign.name.words.capitalize()}, ", time) for time in np.linspace(sign.start, sign.end, 6)[1:-1]]
+    stances = []
+    for limb, words in LIMB_WORDS.items() if gait.strides else ():
+        middles = (gait.strides[f"{limb}_down"] + gait.strides[f"{limb}_up"]) / 2
         if len(middles := middles[~np.isnan(middles)]):
-            rows.append(int(np.abs(dog.track.times - middles[len(middles) // 2]).argmin()))
-            captions.append(tr("On the {limb}, ").format(limb=words))
-    if not rows:
-        captions, rows = [""] * 4, np.linspace(0, len(dog.track) - 1, 4).astype(int).tolist()
+            stances.append((tr("On the {limb}, ").format(limb=words), middles[len(middles) // 2]))
+    return stances or [("", time) for time in np.linspace(*dog.track.times[[0, -1]], 4)]
+
+
+def _key_frames(pages: Pages, result: Result) -> None:
+    captions, times = zip(*_moments(result.dogs[0]), strict=True)
+    rows = list(map(result.main_dog_at, times))
     try:
-        pictures = list(read_pictures(Path(result.path), dog.track.indices[rows]))
+        pictures = list(read_pictures(Path(result.path), np.array([dog.track.indices[row] for dog, row in rows])))
     except PainscopeError as error:
         pages.text(tr("No key frames: {error}").format(error=error), size=11, at_most=32)
         return
     strip, painter = pages.take(150), pages.painter
     set_font(painter, 10)
-    for number, (row, caption, picture) in enumerate(zip(rows, captions, pictures, strict=True)):
+    for number, ((dog, row), caption, picture) in enumerate(zip(rows, captions, pictures, strict=True)):
         cell = QRectF(strip.left() + number * strip.width() / 4, strip.top(), strip.width() / 4 - 5, 122)
         box, shape = dog.track.boxes[row], np.array(cell.size().toTuple())
         region = box_around(centre(box), 1.1 * shape * (box[2:] / shape).max())
@@ -164,8 +171,8 @@ def _key_frames(pages: Pages, result: Result, dog: Dog) -> None:
 def _plots(pages: Pages, dog: Dog, gait: Gait) -> None:
     painter, strides = pages.painter, dog.gait.strides
     pages.text(tr("Footfalls, and the height of the head and the pelvis"), bold=True)
-    first = slice(_STRIDES_SHOWN)
-    span = (float(strides["start"][0]), float(strides["end"][first].max()))
+    start, end, count = passes(strides)[0]
+    span = (start, start + (end - start) * min(1, _STRIDES_SHOWN / count))
     set_font(painter, 10)
     paint_chart(painter, pages.take(150).adjusted(0, 0, 0, -6), timeline(dog, span, [], with_pain=False))
     pages.text(tr("Measures, and the mean stride: left (blue) over right (pink)"), bold=True)

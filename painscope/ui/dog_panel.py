@@ -3,16 +3,16 @@
 from collections.abc import Callable
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import QRectF, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
 from painscope.core.corrections import CaptureRate, LeftOut
 from painscope.core.dogs import Dog
-from painscope.core.gait import NOT_RULED_OUT, Gait
+from painscope.core.gait import Gait, Verdict
 from painscope.core.language import counted, tr
 from painscope.core.overlay import LEFT, RIGHT, Colour
+from painscope.dog.gait.stride_signs import passes
 from painscope.editing.document import Document
 from painscope.reports.charts import stride_overlay
 from painscope.reports.drawings import paint_dog
@@ -21,7 +21,7 @@ from painscope.ui.pain_section import PainSection
 from painscope.ui.timeline import ChartView
 from painscope.ui.widgets import STRETCH, choice, column, label, push_button, row, swatch
 
-_MAX_PASSES = 6
+_MAX_LOOPS = 6
 
 
 def _key(colour: Colour, text: str) -> list[QWidget]:
@@ -30,15 +30,11 @@ def _key(colour: Colour, text: str) -> list[QWidget]:
     return [mark, label(text, scale=0.9, wrap=False)]
 
 
-def passes(gait: Gait) -> list[tuple[float, float, int]]:
-    """Each unbroken run of strides: its start, end and count. The longest come first."""
-    if not gait.count:
-        return []
-    start, end = gait.strides["start"], gait.strides["end"]
-    runs = np.split(np.arange(gait.count), np.flatnonzero(start[1:] - end[:-1] > 1.5 * (end - start)[1:]) + 1)
-    return [
-        (float(start[run[0]]), float(end[run[-1]]), len(run)) for run in sorted(runs, key=len, reverse=True)
-    ]
+def _evidence(gait: Gait) -> list[tuple[str, float, float]]:
+    """What can be looped: each sign, then the longest runs of strides."""
+    signs = [(sign.name.words, sign.start, sign.end) for sign in gait.signs]
+    runs = [(counted(count, "stride", "strides"), start, end) for start, end, count in passes(gait.strides)]
+    return (signs + runs)[:_MAX_LOOPS]
 
 
 class DogDiagram(QWidget):
@@ -46,11 +42,11 @@ class DogDiagram(QWidget):
         super().__init__()
         self.setAccessibleName(tr("A dog, with its uneven limb marked"))
         self.setFixedHeight(76)
-        self.limb: str | None = None
+        self.limbs: tuple[str, ...] = ()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            paint_dog(painter, QRectF(self.rect()), self.limb)
+            paint_dog(painter, QRectF(self.rect()), self.limbs)
 
 
 class DogPanel(QWidget):
@@ -66,8 +62,8 @@ class DogPanel(QWidget):
         )
         self.strides.setFixedHeight(150)
         self.guide = push_button(tr("How to film a dog"), lambda: show_guide(self, "dog"))
-        self.loops: list[QPushButton] = [push_button("", partial(self._loop, n)) for n in range(_MAX_PASSES)]
-        self._passes: list[tuple[float, float, int]] = []
+        self.loops: list[QPushButton] = [push_button("", partial(self._loop, n)) for n in range(_MAX_LOOPS)]
+        self._evidence: list[tuple[str, float, float]] = []
         self.use_all = push_button(tr("Use the left-out stretches"), use_every_stretch)
         self.rate = choice(
             {tr("as the file says"): None}
@@ -99,32 +95,22 @@ class DogPanel(QWidget):
         )
 
     def _loop(self, number: int) -> None:
-        self.loop_wanted.emit(*self._passes[number][:2])
+        self.loop_wanted.emit(*self._evidence[number][1:])
 
     def show_dog(self, dog: Dog, document: Document) -> None:
         gait, corrections = dog.gait, document.corrections.values()
-        self.finding.setText(
-            tr("Not assessable. {finding} {not_ruled_out}").format(
-                finding=gait.in_words(), not_ruled_out=NOT_RULED_OUT
-            )
-            if gait.hindrance
-            else gait.in_words()
-        )
-        self.diagram.limb = gait.uneven_limb
+        self.finding.setText(gait.in_words())
+        self.diagram.limbs = gait.limbs
         self.diagram.update()
         self.strides.show_chart(stride_overlay(gait))
-        for widget in (self.diagram, self.strides):
-            widget.setVisible(not gait.hindrance)
-        self.guide.setVisible(bool(gait.hindrance))
-        self._passes = sorted(passes(gait)[:_MAX_PASSES])
+        self.diagram.setVisible(gait.verdict is not Verdict.INCONCLUSIVE)
+        self.strides.setVisible(not gait.hindrance)
+        self.guide.setVisible(gait.verdict is Verdict.INCONCLUSIVE)
+        self._evidence = _evidence(gait)
         for number, loop in enumerate(self.loops):
-            loop.setVisible(number < len(self._passes))
-        for loop, (start, end, count) in zip(self.loops, self._passes, strict=False):
-            loop.setText(
-                tr("Loop {strides} slowly, {start:.1f} to {end:.1f} s").format(
-                    strides=counted(count, "stride", "strides"), start=start, end=end
-                )
-            )
+            loop.setVisible(number < len(self._evidence))
+        for loop, (what, start, end) in zip(self.loops, self._evidence, strict=False):
+            loop.setText(tr("Loop {what}, {start:.1f} to {end:.1f} s").format(what=what, start=start, end=end))
         self.use_all.setVisible(any(isinstance(one, LeftOut) for one in corrections))
         rate = next((one.rate for one in corrections if isinstance(one, CaptureRate)), None)
         if rate and self.rate.findData(rate) < 0:

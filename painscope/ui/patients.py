@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
-from painscope.core.gait import LIMB_WORDS, MEASURES
+from painscope.core.gait import MEASURES
 from painscope.core.language import counted, tr
 from painscope.dog.gait.change import compare
 from painscope.editing.forget import forget_animal
@@ -130,14 +130,8 @@ class Patients(QWidget):
         self.visits.blockSignals(True)
         self.visits.setRowCount(len(records))
         for line, record in enumerate(records):
-            gait = record.gait
-            finding = (
-                tr("Not assessable")
-                if gait.hindrance
-                else LIMB_WORDS.get(gait.uneven_limb or "", tr("no limb stands out")).capitalize()
-            )
             for place, (field, fixed) in enumerate(
-                zip(_COLUMNS.values(), (record.visit.date, finding, "", "", ""), strict=True)
+                zip(_COLUMNS.values(), (record.visit.date, record.gait.headline, "", "", ""), strict=True)
             ):
                 item = QTableWidgetItem(getattr(record.visit, field) if field else fixed)
                 if not field:

@@ -47,7 +47,7 @@ class VisitPane(QWidget):
 
     def go_to(self, strides: float) -> None:
         number, share = int(strides) % len(self._landings), strides % 1
-        row = np.abs(self.dog.track.times - self._landings[number] - share * self._seconds[number]).argmin()
+        self.dog, row = self._result.main_dog_at(self._landings[number] + share * self._seconds[number])
         if (index := int(self.dog.track.indices[row])) != self._wanted:
             self._wanted = index
             self.loader.request(self._result.path, index)

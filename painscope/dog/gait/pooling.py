@@ -44,9 +44,11 @@ def same_dogs(tracks: list[Track]) -> list[list[int]]:
 
 
 def with_gaits(dogs: list[Dog], observed: list[Observations]) -> list[Dog]:
-    """A dog's first track carries the finding of all its tracks; the others have only their own."""
-    groups = {group[0]: group for group in same_dogs([dog.track for dog in dogs])}
-    return [
-        replace(dog, gait=judged([observed[one] for one in groups.get(number, [number])]))
-        for number, dog in enumerate(dogs)
-    ]
+    """Every track of a dog gets the finding of them all."""
+    pooled = list(dogs)
+    for first, *further in same_dogs([dog.track for dog in dogs]):
+        gait = judged([observed[one] for one in (first, *further)])
+        pooled[first] = replace(dogs[first], gait=gait)
+        for one in further:
+            pooled[one] = replace(dogs[one], gait=gait, same_as=dogs[first].id)
+    return pooled
