@@ -59,7 +59,9 @@ class _Block(nn.Module):
     def forward(self, grid: Tensor) -> Tensor:
         grid = grid + self.local(grid.permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
         heads = self.attend(grid).reshape(grid.shape[0], -1, 3, _WIDTH // 40, 40).permute(2, 0, 3, 1, 4)
-        attended = functional.scaled_dot_product_attention(heads[0], heads[1], heads[2])
+        query, key, value = heads.unbind()
+        # On a processor, torch's own attention takes five times as long to train in bf16.
+        attended = (query / 40**0.5 @ key.transpose(2, 3)).softmax(dim=3) @ value
         grid = grid + self.merge(attended.transpose(1, 2).reshape(grid.shape))
         return grid + self.mlp(grid)
 

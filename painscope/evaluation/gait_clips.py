@@ -1,0 +1,34 @@
+"""Analyses a clip as a user would, and keeps its tracks, so that a long evaluation can go on where it stopped."""
+
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from painscope.analysis.engine import default_engine
+from painscope.core.dogs import Dog
+from painscope.core.gait import Gait
+from painscope.core.geometry import Array
+from painscope.dog import detect, flow, sides, track
+from painscope.evaluation.pictures import analysed
+from painscope.records.codec import pack_result, unpack_result
+from painscope.training.job import Job
+
+
+def main_dog(job: Job, key: object, write: Callable[[Path], object]) -> Dog | None:
+    """`write` makes the clip, and `key` holds all that it is made from. The gait is derived afresh each time."""
+    engine = default_engine(job.models)
+
+    def run() -> dict[str, Array]:
+        with TemporaryDirectory() as scratch:
+            write(path := Path(scratch, "clip.mp4"))
+            return {"result": np.frombuffer(pack_result(analysed(path, engine)), np.uint8)}
+
+    stored = job.cached("gait-clip", (key, engine.version, detect, flow, sides, track), run)
+    return next(iter(unpack_result(stored["result"].tobytes(), "").dogs), None)
+
+
+def gait_of(job: Job, key: object, write: Callable[[Path], object]) -> Gait:
+    dog = main_dog(job, key, write)
+    return dog.gait if dog else Gait()
