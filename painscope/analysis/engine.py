@@ -55,7 +55,7 @@ class Engine:
         """Compiles the later networks on another core, while the file is read and the first ones compile."""
         if self.name == "default":
             self.models.prepare(
-                "detector", *(["dog-pose"] if of_dogs else ["sheep-landmarks", "sheep-features"])
+                "detector", *(["dog-pose", "dog-legs", "dog-gait"] if of_dogs else ["sheep-landmarks", "sheep-features"])
             )
 
     @property
@@ -86,15 +86,15 @@ def engine_for(name: EngineName, species: str | None, models: ModelFolder | None
 
 @lru_cache(maxsize=2)
 def _ours(models: ModelFolder) -> Engine:
-    first_pose = HeatmapModel(models, DOG_POSE, VIDEO_PIXELS)
     # The legs' model reads the shipped pose model's tokens, and means nothing on another's.
     legs = "dog-legs" if models.fits("dog-legs") else None
+    quick_pose = HeatmapModel(models, DOG_POSE, VIDEO_PIXELS, legs=legs)
     return Engine(
         "default",
         version_of("default", models),
         DenseDetector(models),
-        first_pose=first_pose,
-        quick_pose=replace(first_pose, legs=legs),
+        first_pose=quick_pose,
+        quick_pose=quick_pose,
         exact_pose=HeatmapModel(models, DOG_POSE, pixels=224, mirror_too=True),
         clip_model=clip_model(models),
         quick_landmarks=HeatmapModel(models, SHEEP_LANDMARKS, pixels=98),

@@ -28,20 +28,23 @@ _LEAST_PRESENCE, _HINT_PRESENCE = 0.15, 0.5
 """On the first look, for a candidate and for a hint to be worth more looks."""
 _CLOSE_SIDE, _CLOSE_SHARE = 1.6, 0.5
 """A closer look's side, in lengths of the dog, and its share of a whole look."""
+_CERTAIN_PRESENCE = 0.998
+"""Reached by 42 of the 43 dogs of `animal-pose` val, and by none of its 136 other animals."""
 
 
 def score_at(box: Array, candidates: Boxes) -> float:
     return float(candidates.scores[overlap(candidates.boxes, box) > 0.4].max(initial=0))
 
 
-def checked_score(picture: Array, box: Array, score: float, detector: Detector) -> float:
-    """The detector's score for a dog in this box, with a second look at the box alone if it was in doubt.
+def checked_score(picture: Array, dog: Sighting, score: float, detector: Detector) -> float:
+    """The detector's score for this dog, with a second look at its box alone if both models were in doubt.
 
     A small dog on grass looks like a sheep from afar, and one beside another scores low. Close up both look like
     dogs, while cats, horses and cattle do not.
     """
-    if score >= _PLAIN_SCORE:
-        return score
+    if score >= _PLAIN_SCORE or dog.presence >= _CERTAIN_PRESENCE:
+        return max(score, _PLAIN_SCORE)
+    box = dog.box
     region = box_around(centre(box), np.full(2, _CLOSE_SIDE * box[2:].max()))
     return (score + 2 * score_at(box, detector(picture, region, _CLOSE_SHARE)["dog"])) / 3
 
@@ -69,7 +72,7 @@ def confirm(
         if any(same_dog(dog, other) for other in known):
             continue
         repeated = any(same_dog(dog, other) for other in dogs)
-        checked = score if repeated else checked_score(picture, dog.box, score, detector)
+        checked = score if repeated else checked_score(picture, dog, score, detector)
         if (sure := belief(checked, (first.presence + dog.presence) / 2)) >= MIN_BELIEF:
             dogs.append(replace(dog, presence=sure))
     return distinct_dogs(picture, dogs)

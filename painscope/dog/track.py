@@ -206,7 +206,12 @@ class Tracker:
             or self._frames_since_key + 1 >= (KEY_FRAME_EVERY if settled else SEARCH_EVERY)
         )
         if key:
-            candidates = self._detector(picture, frame_box(picture))["dog"]
+            found = self._detector(picture, frame_box(picture))
+            candidates = found["dog"]
+            if not dogs and "sheep" in found:
+                # A pale dog can look like a sheep to the detector. The pose model has to be sure of it.
+                bodies = found["sheep"].boxes[:2]
+                candidates = Boxes.joined([candidates, Boxes(bodies, np.zeros(len(bodies)))])
             dogs += self._newcomers(picture, candidates, dogs)
         coats = [_coat(picture, dog.box) for dog in dogs]
         owners = self._assign(frame.time, dogs, coats)
@@ -217,7 +222,7 @@ class Tracker:
                 trail.add(frame, dog, picture, self._before)
                 if key:
                     score = score_at(dog.box, candidates)
-                    trail.support.append(checked_score(picture, dog.box, score, self._detector))
+                    trail.support.append(checked_score(picture, dog, score, self._detector))
                 others = [box for other, box in expected if other is not trail]
                 trail.learn(coat, crowded=any(overlap(box, dog.box) > 0.15 for box in others))
         self._frames_since_key = 0 if key else self._frames_since_key + 1

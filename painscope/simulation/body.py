@@ -114,13 +114,13 @@ class Build:
     @classmethod
     def random(cls, rng: Generator) -> Self:
         return cls(
-            legs=rng.uniform(0.55, 0.9) if rng.random() < 0.2 else rng.uniform(0.9, 1.25),
+            legs=rng.uniform(0.55, 0.9) if rng.random() < 0.2 else rng.uniform(0.9, 1.3),
             neck=rng.uniform(0.85, 1.2),
             head=rng.uniform(0.95, 1.3),
             tail=rng.uniform(0.6, 1.1),
-            girth=rng.uniform(0.85, 1.25),
-            neck_raised=rng.uniform(-0.05, 0.55),
-            nose_raised=rng.uniform(-0.5, 0),
+            girth=rng.uniform(0.85, 1.15),
+            neck_raised=rng.uniform(0.1, 0.7),
+            nose_raised=rng.uniform(-0.4, 0.05),
             tail_raised=rng.uniform(0, 1.3) ** 2,
         )
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
+from typing import Self
 
 import numpy as np
 import scipy
@@ -41,6 +42,33 @@ class Fault(StrEnum):
 
 
 @dataclass(frozen=True)
+class Hold:
+    """How a lifted paw is held. Millimetres are from where it would be, on average."""
+
+    height: float = 120
+    ahead: float = 0
+    swing: float = 0.2
+    """The share of its usual swing that it keeps. Below 0 it swings with its twin."""
+
+    @classmethod
+    def random(cls, rng: Generator) -> Self:
+        return cls(30 * 6 ** rng.random(), rng.uniform(-50, 90), rng.uniform(-0.45, 0.45))
+
+
+@dataclass(frozen=True)
+class Style:
+    """A dog's own way of going, against the captured dog's."""
+
+    stance: float = 1.0
+    step: float = 1.0
+    lift: float = 1.0
+
+    @classmethod
+    def random(cls, rng: Generator) -> Self:
+        return cls(*np.exp(rng.normal([0, -0.04, 0], [0.08, 0.14, 0.3])).clip(0.5, [1.15, 1.15, 1.8]))
+
+
+@dataclass(frozen=True)
 class Lameness:
     fault: Fault = Fault.NONE
     limb: str | None = None
@@ -57,6 +85,7 @@ class Lameness:
     """The other end's rise and fall, as a share of the sore end's."""
     shortened: float = 1.0
     """The sore limb's stance and step, against its twin's."""
+    hold: Hold = field(default_factory=Hold)
 
 
 @dataclass(frozen=True)
@@ -69,6 +98,7 @@ class Walker:
     lameness: Lameness = field(default_factory=Lameness)
     restless: float = 1.0
     """How much its rhythm, path, head and tail vary. At 0 every stride is the same."""
+    style: Style = field(default_factory=Style)
 
     def motion(self, times: Array, rng: Generator) -> Motion:
         fault, limb = self.lameness.fault, self.lameness.limb
@@ -78,8 +108,8 @@ class Walker:
         phases = ends.repeat(2, axis=1)
         if fault is Fault.BUNNY_HOP:
             phases[:, 3] += rng.uniform(0.38, 0.62)
-        if fault is Fault.IRREGULAR:
-            phases += rng.uniform(0.08, 0.15) * wander(rng, times, 0.8 * self.seconds, 4)
+        out_of_time = rng.uniform(0.09, 0.16) if fault is Fault.IRREGULAR else 0.018 * self.restless
+        phases += out_of_time * wander(rng, times, 0.8 * self.seconds, 4)
         joints, contacts = self._on_the_spot(ends, phases)
         clocks = np.exp(2j * np.pi * (phases[:, ::2] + phases[:, 1::2]) / 2)
         lifted = np.zeros((len(times), len(LEGS)))
@@ -90,12 +120,12 @@ class Walker:
         joints = moved(joints, *self._shifts(ends, lifted, spine_length(joints), times, rng))
         joints[:, TAIL[1:], 1] += self.restless * np.outer(wander(rng, times, 0.2), [20, 50])
         heading = 0.05 * self.restless * wander(rng, times, 2.0)
-        steps = np.gradient(hind)[:, None] * turned(np.array([self.stride.length, 0, 0]), heading)
+        steps = np.gradient(hind)[:, None] * turned(np.array([self.stride.length * self.style.step / self.style.stance, 0, 0]), heading)
         joints = turned(joints, heading[:, None]) + steps.cumsum(axis=0)[:, None]
         hopping, irregular = (np.full(len(times), float(fault is one)) for one in (Fault.BUNNY_HOP, Fault.IRREGULAR))
         clocks[:, 1] *= 1 - hopping
         kinds = np.full(len(times), self.kind)
-        motion = holding_up(Motion(joints, clocks, contacts, 0 * lifted, kinds, hopping, irregular), lifted, rng)
+        motion = holding_up(Motion(joints, clocks, contacts, 0 * lifted, kinds, hopping, irregular), lifted, self.lameness.hold)
         return replace(motion, joints=self.build.of(motion.joints))
 
     def _on_the_spot(self, ends: Array, phases: Array) -> tuple[Array, Array]:
@@ -106,15 +136,17 @@ class Walker:
         for number, (limb, chain) in enumerate(LIMBS.items()):
             side, half_duty = number % 2 / 2, self.stride.duty[number // 2] / 2
             share = self.lameness.shortened if limb == self.lameness.limb else 1.0
+            stance = min(share * self.style.stance, 0.45 / half_duty)
             own = (phases[:, number] - side + 0.5) % 1 - 0.5
             knots = np.array([-0.5, -half_duty, half_duty, 0.5])
-            leg = self.stride.at(np.interp(own, knots * [1, share, share, 1], knots) + side, chain)
+            leg = self.stride.at(np.interp(own, knots * [1, stance, stance, 1], knots) + side, chain)
             paw, middle = leg[:, -1].copy(), self.stride.joints[:, chain[-1], 0].mean()
-            paw[:, 0] = middle + share * (paw[:, 0] - middle)
+            paw[:, 0] = middle + share * self.style.step * (paw[:, 0] - middle)
+            paw[:, 2] += (self.style.lift - 1) * (paw[:, 2] - paw[:, 2].min())
             if self.lameness.fault is Fault.TOE_TOUCHING and limb == self.lameness.limb:
                 paw[:, 2] += 22
             joints[:, chain] = reach(leg, joints[:, chain[0]], paw)
-            contacts[:, number] = np.abs(own) < share * half_duty
+            contacts[:, number] = np.abs(own) < stance * half_duty
         return joints, contacts
 
     def _shifts(
@@ -140,7 +172,7 @@ class Walker:
 
 
 def _now_and_then(strides: Array, rng: Generator) -> Array:
-    period, lasting = rng.uniform(3.5, 6), rng.uniform(1, 2.4)
+    period, lasting = rng.uniform(3.5, 6), rng.uniform(0.7, 2.4)
     since = (strides - strides[0] + rng.uniform(0, period)) % period
     return np.clip(np.minimum(since, lasting + 0.4 - since) / 0.2, 0, 1)
 
@@ -154,7 +186,7 @@ def _staggering(joints: Array, strides: Array, rng: Generator) -> Array:
     return moved(joints, withers / 2, withers / 2, pelvis - 10 * UP)
 
 
-def holding_up(motion: Motion, lifted: Array, rng: Generator) -> Motion:
+def holding_up(motion: Motion, lifted: Array, hold: Hold) -> Motion:
     """With paws drawn up under the body by `lifted`, which is frames x limbs and from 0 to 1."""
     joints, ahead = motion.joints.copy(), forwards(motion.joints)
     for number in np.flatnonzero(lifted.any(axis=0)):
@@ -162,10 +194,10 @@ def holding_up(motion: Motion, lifted: Array, rng: Generator) -> Motion:
         leg = joints[:, chain]
         hanging = leg[:, -1] - leg[:, 0]
         usual = scipy.ndimage.uniform_filter1d(hanging, 31, axis=0)
-        paw = leg[:, 0] + usual + rng.uniform(0, 0.4) * (hanging - usual)
-        paw += rng.uniform(65, 170) * UP + rng.uniform(-50, 80) * ahead
+        paw = leg[:, 0] + usual + hold.swing * (hanging - usual)
+        paw += hold.height * UP + hold.ahead * ahead
         # A carpus folds forwards and a hock backwards, and the joint above each the other way.
-        fold = lifted[:, number, None, None] * np.array([0, -25, 70, 0] if fore else [0, 45, -45, 0])[:, None]
+        fold = lifted[:, number, None, None] * min(1, hold.height / 100) * np.array([0, -25, 70, 0] if fore else [0, 45, -45, 0])[:, None]
         bent = reach(leg, leg[:, 0], leg[:, -1] + lifted[:, [number]] * (paw - leg[:, -1]))
         lengths = np.linalg.norm(np.diff(leg, axis=1), axis=2)
         joints[:, chain] = reach(bent + fold * ahead[:, None], bent[:, 0], bent[:, -1], lengths)
@@ -180,7 +212,7 @@ def random_walker(capture: Capture, rng: Generator, lameness: Lameness, kind: Ki
     stride = strides[rng.integers(len(strides))]
     build = Build.random(rng)
     seconds = stride.seconds * rng.uniform(0.85, 1.2) * build.legs**0.5
-    return Walker(stride, kind, rng.uniform(*_LAGS[kind]), seconds, build, lameness, rng.uniform(0.3, 1.5))
+    return Walker(stride, kind, rng.uniform(*_LAGS[kind]), seconds, build, lameness, rng.uniform(0.3, 1.5), Style.random(rng))
 
 
 def random_lameness(rng: Generator, fault: Fault, head_size: float | None = None) -> Lameness:
@@ -188,7 +220,7 @@ def random_lameness(rng: Generator, fault: Fault, head_size: float | None = None
     if fault in (Fault.NONE, Fault.BUNNY_HOP, Fault.IRREGULAR):
         return Lameness(fault)
     limb = list(LEGS)[rng.integers(len(LEGS))]
-    size = head_size or (rng.uniform(0.02, 0.16) if fault is Fault.LIMP else rng.uniform(0.04, 0.2))
+    size = head_size or (rng.uniform(0.02, 0.16) if fault is Fault.LIMP else rng.uniform(0.01, 0.25))
     fore = "front" in limb
     return Lameness(
         fault,
@@ -196,6 +228,7 @@ def random_lameness(rng: Generator, fault: Fault, head_size: float | None = None
         size if fore else size * 22 / 45,
         lead=rng.uniform(-0.03, 0.15),
         withers=rng.uniform(0.1, 0.5),
-        compensation=rng.uniform(0, 0.12 if fore else 1.0),
+        compensation=rng.uniform(0, 0.2 if fore else 1.3),
         shortened=rng.uniform(0.35, 0.6) if fault is Fault.TOE_TOUCHING else 1 - rng.uniform(0, 1.5) * size,
+        hold=Hold.random(rng),
     )

@@ -11,6 +11,7 @@ from functools import partial
 import numpy as np
 import torch
 from numpy.random import Generator
+from sklearn.linear_model import LogisticRegression
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -20,7 +21,7 @@ from painscope.inference.points import DOG_POSE, LEG_POINTS, VIDEO_PIXELS
 from painscope.inference.refit import CELLS_PER_TOKEN
 from painscope.inference.shelf import StoredModel
 from painscope.media.crops import cut
-from painscope.simulation.body import keypoints
+from painscope.simulation.body import UP, keypoints
 from painscope.simulation.camera import Viewpoint
 from painscope.simulation.capture import read_capture
 from painscope.simulation.render import Look, render
@@ -86,11 +87,43 @@ class LegHead(nn.Module):
         logits = self.trust[0] * own + self.trust[1] * either + functional.pixel_shuffle(change, CELLS_PER_TOKEN)
         return logits.flatten(2).log_softmax(dim=2).reshape(heat.shape)
 
-    def forward(self, grid: Tensor, tokens: Tensor, heat: Tensor) -> Tensor:
-        return self.logits(grid, tokens, heat).exp()
+
+def _pooled(grid: Tensor, tokens: Tensor) -> Tensor:
+    return torch.cat([functional.layer_norm(grid, [WIDTH]), tokens], dim=3).mean(dim=(1, 2))
 
 
-def _rendered(job: Job, rng: Generator) -> list[tuple[Array, Array]]:
+class Taught(nn.Module):
+    """Also gives the probability that the crop holds a dog like the rendered ones, which the pose model doubts."""
+
+    def __init__(self, legs: LegHead, line: LogisticRegression) -> None:
+        super().__init__()
+        self.legs = legs
+        self.slope, self.intercept = torch.tensor(line.coef_[0]).float(), float(line.intercept_[0])
+
+    def forward(self, grid: Tensor, tokens: Tensor, heat: Tensor) -> tuple[Tensor, Tensor]:
+        presence = ((_pooled(grid, tokens) * self.slope).sum(dim=1) + self.intercept).sigmoid()
+        return self.legs.logits(grid, tokens, heat).exp(), presence
+
+
+def _without_dogs(job: Job, count: int) -> dict[str, Array]:
+    """Other animals, parts of photos, and the rendered places with nothing in them."""
+    rng, recipe = np.random.default_rng(job.seed), dog_pose.recipe(job)
+    recipe = replace(recipe, pools=recipe.pools[3:])
+    crops = [example(recipe, VIDEO_PIXELS, rng)[0] for _ in range(count)]
+    crops += [picture for _ in range(count // 12) for picture, _ in _rendered(job, rng, empty=True)]
+    return features(job, [(picture, np.zeros((len(DOG), 2))) for picture in crops])
+
+
+def _presence(dogs: list[dict[str, Array]], others: dict[str, Array]) -> LogisticRegression:
+    rows = [
+        _pooled(*(torch.from_numpy(chunk[name].astype(np.float32)) for name in ("grid", "tokens"))).numpy()
+        for chunk in (others, *dogs)
+    ]
+    table = np.concatenate(rows)
+    return LogisticRegression(C=3, max_iter=500).fit(table, np.arange(len(table)) >= len(rows[0]))
+
+
+def _rendered(job: Job, rng: Generator, empty: bool = False) -> list[tuple[Array, Array]]:
     """Three crops of one dog, each with its points in shares of the crop's side."""
     walker = random_walker(read_capture(job.data), rng, random_lameness(rng, _FAULTS[rng.integers(len(_FAULTS))]))
     times = np.arange(18) / 18 * walker.seconds
@@ -101,7 +134,7 @@ def _rendered(job: Job, rng: Generator) -> list[tuple[Array, Array]]:
         if rng.random() < 0.35:
             viewpoint = replace(viewpoint, bearing=rng.choice([-1, 1]) * np.radians(rng.uniform(65, 135)))
         camera = replace(viewpoint, fill=0.55).camera(joints, times, (400, 320), rng)[[row]]
-        (picture,) = render(joints[[row]], camera, look, walker.build.girth)
+        (picture,) = render(joints[[row]] + empty * 50_000 * UP, camera, look, walker.build.girth)
         box = camera.box_of(joints[[row]])[0]
         box = box_around(centre(box) + box[2:] * rng.normal(0, 0.03, 2), box[2:] * rng.normal(1, 0.05, 2))
         crop = DOG_POSE.crop(box, VIDEO_PIXELS)
@@ -152,10 +185,12 @@ def train(job: Job) -> StoredModel:
     torch.manual_seed(job.seed)
     head = LegHead()
     fit(head, head_optimisers(head, block_rate=6e-4), draw, losses, steps, job, key=(count, size, made_by))
+    rendered = [chunk for number, chunk in enumerate(chunks) if number % _PHOTOS_EVERY != 1]
+    others = job.cached("no-dogs", (job.seed, size, made_by), partial(_without_dogs, job, 5 * size))
     first = {name: torch.from_numpy(column[:1].astype(np.float32)) for name, column in chunks[0].items()}
     examples = {"grid": first["grid"], "tokens": first["tokens"], "heat": first["root_heat"]}
     return job.publish(
-        to_onnx(head, examples, {name: [0] for name in examples}),
+        to_onnx(Taught(head, _presence(rendered[:8], others)), examples, {name: [0] for name in examples}),
         "Corrects dog-pose's leg points in video, above all their left and right. Taught on rendered dogs.",
         ["dog-motion", "dog-stanford", "scenes"],
         steps,

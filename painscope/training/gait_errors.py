@@ -9,11 +9,11 @@ from functools import partial
 
 import numpy as np
 
-from painscope.analysis.engine import default_engine
 from painscope.core.geometry import Array
 from painscope.core.skeleton import DOG
-from painscope.inference.points import HeatmapModel
+from painscope.inference.points import DOG_POSE, VIDEO_PIXELS, HeatmapModel
 from painscope.media.crops import cut
+from painscope.simulation import walker as walker_module
 from painscope.simulation.body import keypoints
 from painscope.simulation.camera import Viewpoint
 from painscope.simulation.capture import read_capture
@@ -46,8 +46,8 @@ def _setting(job: Job, number: int) -> tuple[Walker, Viewpoint]:
 
 
 def _measured(job: Job, number: int, walker: Walker, viewpoint: Viewpoint) -> tuple[Array, Array]:
-    pose = default_engine(job.models).quick_pose
-    assert isinstance(pose, HeatmapModel)
+    # The legs' model was taught on these very meshes. Without it the errors are more like those on a hard real dog.
+    pose = HeatmapModel(job.models, DOG_POSE, VIDEO_PIXELS, legs="dog-legs" if number % 5 else None)
     motion_rng, rng = (np.random.default_rng([job.seed, number, part]) for part in (1, 2))
     times = np.arange(2 * FRAMES) / FRAMES * walker.seconds
     motion = replace(walker, restless=0).motion(times, motion_rng)
@@ -79,7 +79,7 @@ def measured_loops(job: Job, count: int) -> list[Loop]:
     loops = []
     for start in range(0, count, _CHUNK):
         numbers = range(start, min(count, start + _CHUNK))
-        key = (job.seed, numbers.start, numbers.stop, job.models.version("backbone", "dog-pose", "dog-legs"))
+        key = (job.seed, numbers.start, numbers.stop, job.models.version("backbone", "dog-pose", "dog-legs"), walker_module)
         found = job.cached("pose-errors", key, partial(_chunk, job, numbers))
         for number, phases, errors in zip(numbers, found["phases"], found["errors"], strict=True):
             loops.append(Loop(*_setting(job, number), phases, errors))

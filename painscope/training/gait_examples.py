@@ -13,7 +13,7 @@ from painscope.simulation import capture as captured
 from painscope.simulation.body import HIPS, NECK, UP, Build, forwards, keypoints, spine_length, wander
 from painscope.simulation.camera import Viewpoint
 from painscope.simulation.capture import Capture, Motion
-from painscope.simulation.walker import Fault, holding_up, random_lameness, random_walker
+from painscope.simulation.walker import Fault, Hold, holding_up, random_lameness, random_walker
 from painscope.training.gait_errors import SIZE, Loop
 
 FRAMES = 112
@@ -23,6 +23,7 @@ _STANDING = np.array([450, 465])
 """The heights of the captured dog's neck and hips, in millimetres."""
 _HEAD = DOG.indices("left_eye", "right_eye", "nose")
 _PAIRS = [(LEGS[f"left_{end}"], LEGS[f"right_{end}"]) for end in ("front", "back")]
+_LEGS = [point for leg in LEGS.values() for point in leg]
 _PAWS = [leg[-1] for leg in LEGS.values()]
 
 
@@ -39,7 +40,7 @@ def _from_take(capture: Capture, rng: Generator) -> tuple[Motion, Array]:
         lifted = np.zeros((FRAMES, len(LEGS)))
         held = np.clip(3 * wander(rng, _TIMES, 1.5) + 2, 0, 1)
         lifted[:, rng.integers(len(LEGS))] = held * np.clip(10 * heights[:, 1] - 8, 0, 1)
-        motion = holding_up(motion, lifted, rng)
+        motion = holding_up(motion, lifted, Hold.random(rng))
     return replace(motion, joints=Build.random(rng).of(motion.joints)), heights
 
 
@@ -164,9 +165,12 @@ def spoiled(points: Array, truth: Array, rng: Generator) -> tuple[Array, Array, 
     table = rng.random() < (0.05 if measured else 0.3)
     if not measured:
         _as_a_model_would(points, truth[:, OUTPUTS["bearing"]] * (not table), rng)
-    _exchange(points, rng, 0.2 if table else 0.35 if measured else 0.7)
+    _exchange(points, rng, 0.2 if table else 0.55 if measured else 0.75)
     points[..., :2] += rng.normal(0, rng.uniform(0.5, 8), (FRAMES, len(DOG), 2))
     points[..., :2] += rng.normal(0, rng.uniform(0, 10), (len(DOG), 2))
+    # Real coats, shadows and blur lead the legs' points further astray than renderings do.
+    astray = rng.uniform(0, 22) * rng.random() * (not table)
+    points[:, _LEGS, :2] += astray * wander(rng, _TIMES, rng.uniform(0.04, 0.25), len(_LEGS), 2)
     if rng.random() < 0.15:
         # Behind grass, a handler or the picture's edge, a point is guessed at with little confidence.
         hidden = _spells(rng, rng.uniform(0.2, 0.9), 0.8)[:, None] & (rng.random(len(DOG)) < 0.3)

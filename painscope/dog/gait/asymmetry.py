@@ -12,37 +12,48 @@ import scipy
 from painscope.core.gait import MIN_STRIDES, Table
 from painscope.core.geometry import Array
 
-_RIGHT = np.exp(1j * np.radians(35))
-"""Between a supporting lameness, in which the low points differ, and a swinging one."""
-_DEGREES = (0, 20, 50, 90, 130, 160, 180)
-"""Bearings from the front round to behind. The next two tables were chosen on rendered dogs."""
-_FLOW_SHARE = {
-    "head": (0.5, 0.5, 0.5, 0.5, 0.5, 0.9, 1.0),
-    "withers": (0.5, 0.5, 0.5, 0.5, 0.5, 0.9, 1.0),
-    "pelvis": (0.5, 0.5, 0.5, 0.5, 0.7, 1.0, 1.0),
+_RIGHT = np.exp(1j * np.radians(22))
+"""Between a supporting lameness, in which the low points differ, and a swinging one. The first is commoner."""
+_DEGREES = (10, 45, 90, 135, 170)
+"""Bearings, from the front round to behind."""
+_BIAS_MM = {
+    ("head", "points"): (10, 4, 4, 6, 30),
+    ("head", "flow"): (5, 4, 4, 4, 11),
+    ("pelvis", "points"): (17, 8, 6, 10, 35),
+    ("pelvis", "flow"): (17, 6, 4.5, 3.5, 4.5),
 }
-_BIAS = {
-    "head": (0.011, 0.011, 0.011, 0.011, 0.012, 0.02, 0.025),
-    "pelvis": (0.03, 0.02, 0.009, 0.007, 0.007, 0.007, 0.007),
-}
-"""The spread of the error that more strides do not take away, with a sound dog's own unevenness in it."""
-_TABLE_BIAS = {"head": 0.007, "pelvis": 0.005}
-_SWAY = 0.02
-"""The spread of a dog's sideways sway, which a camera that looks down takes for a rise and fall."""
-_PIXELS = 0.35
-_SURE = 3.0
-"""Spreads from nothing, for a limp to be named. A sound end passes it about once in a hundred times."""
-_SUSPECT = 2.2
+"""At each bearing, the spread of the error that more strides do not take away, measured on rendered dogs."""
+_SOUND_MM = {"head": 4.5, "pelvis": 2.0}
+"""The spread among sound dogs, from the ranges of Bergh et al. 2018."""
+_SWAY_MM = 14
+"""The captured dog's sideways sway, which a camera that looks down takes for a rise and fall."""
+_SPINE_MM = 500
+_PIXELS = 0.3
+_OVER_THE_RUMP = 0.1
+_TABLE_BIAS = 0.5
+SURE = 2.7
+"""Spreads from nothing, for a limp to be named. It and the next three were chosen on rendered dogs."""
+_SUSPECT = 1.7
+_RULED_OUT = 2.0
+"""Spreads beyond what was measured, for a limp to be ruled out."""
 _SIDES_SURE = 0.3
 
 
-def _by_bearing(values: tuple[float, ...], bearing: Array) -> Array:
-    return np.interp(np.abs(np.angle(bearing, deg=True)), _DEGREES, values)
+def blend(part: str, bearing: Array, by_points: Array, by_flow: Array) -> tuple[Array, Array]:
+    """For each stride of a run, the share to take from optical flow, and the bias that is left, in spine lengths.
 
-
-def flow_share(part: str, bearing: Array) -> Array:
-    """How much of a part's rise and fall is taken from optical flow, and not from its keypoints."""
-    return _by_bearing(_FLOW_SHARE[part], bearing)
+    Each source counts by its bias from this side, and by how well its strides agree: flow fails on a plain black
+    coat, and a keypoint where it is hidden.
+    """
+    weights, biases = [], []
+    for source, once in (("points", by_points), ("flow", by_flow)):
+        degrees = np.abs(np.angle(bearing, deg=True))
+        biases.append(np.interp(degrees, _DEGREES, _BIAS_MM[part, source]) / _SPINE_MM)
+        known = once[~np.isnan(once)]
+        scatter = 2 * known.var() / len(known) if len(known) > 1 else 0
+        weights.append(np.where(np.isnan(once), 0, 1 / (biases[-1] ** 2 + scatter)))
+    share = weights[1] / np.maximum(weights[0] + weights[1], 1e-9)
+    return share, np.hypot((1 - share) * biases[0], share * biases[1])
 
 
 def limp_of(once: Array, left_stance: Array) -> Array:
@@ -62,29 +73,40 @@ class Asymmetry:
     withers: complex
     """The withers' own limp, at the same phases."""
     sides_sure: bool
+    camera_known: bool
+    """The ground was followed, so the camera's own motion is out of it."""
 
     @property
     def size(self) -> float:
         return abs(self.limp)
 
     @property
+    def lameness(self) -> float:
+        """The part of it that is timed as a limp is. A head that swings or looks round adds to the rest."""
+        return abs(towards_right(self.limp))
+
+    @property
+    def spreads(self) -> float:
+        return self.lameness / self.error
+
+    @property
     def smallest(self) -> float:
-        """The limp that would be found, or at least suspected, nine times in ten."""
-        return (_SUSPECT + 1.2) * self.error
+        """The smallest limp that these strides rule out."""
+        return max(SURE * self.error, self.lameness + _RULED_OUT * self.error)
 
     @property
     def found(self) -> bool:
         # Someone who films while walking in step with the dog moves all of it once a stride. A limp moves one end.
-        return self.size > _SURE * self.error and abs(self.limp - self.withers) > 0.35 * self.size
+        alone = abs(self.limp - self.withers) > 0.25 * self.size
+        return self.spreads > SURE and (alone or self.camera_known)
 
     @property
     def suspect(self) -> bool:
-        return self.size > _SUSPECT * self.error
+        return self.spreads > _SUSPECT or self.size > SURE * self.error
 
     def limbs(self, end: str, sign: int = 1) -> tuple[str, ...]:
-        right = sign * towards_right(self.limp)
-        if self.sides_sure and abs(right) > max(self.error, 0.3 * self.size):
-            return (f"{'right' if right > 0 else 'left'}_{end}",)
+        if self.sides_sure and self.lameness > max(self.error, 0.3 * self.size):
+            return (f"{'right' if sign * towards_right(self.limp) > 0 else 'left'}_{end}",)
         return (f"left_{end}", f"right_{end}")
 
 
@@ -96,9 +118,14 @@ def asymmetry(strides: Table, part: str, end: str) -> Asymmetry | None:
     if rows.sum() < MIN_STRIDES:
         return None
     limps, stances, bearing = limps[rows], stances[rows], strides["bearing"][rows]
-    bias = np.where(strides["from_video"][rows], _by_bearing(_BIAS[part], bearing), _TABLE_BIAS[part])
-    sway = _SWAY * strides["elevation"][rows] * bearing.imag
-    bias = np.sqrt(bias**2 + sway**2 + (_PIXELS / strides["spine_pixels"][rows]) ** 2)
+    sway = _SWAY_MM * strides["elevation"][rows] * bearing.imag
+    # Another tool's points are taken to be better than ours, so that a mild limp in a good table is named.
+    measuring = strides[f"{part}_bias"][rows] * np.where(strides["from_video"][rows], 1, _TABLE_BIAS)
+    if part == "head":
+        # From behind and low down, the head is behind the rump and the tail.
+        measuring *= 1 + ((bearing.real < -0.9) & (strides["elevation"][rows] < _OVER_THE_RUMP))
+    coarseness = _PIXELS / strides["spine_pixels"][rows]
+    bias = np.sqrt(measuring**2 + (sway**2 + _SOUND_MM[part] ** 2) / _SPINE_MM**2 + coarseness**2)
     weights = (0.1 + np.abs(stances)) / bias**2
     # A stride in which the dog looks round, or a point is lost, counts for less.
     distances = np.abs(limps - complex(np.median(limps.real), np.median(limps.imag)))
@@ -110,4 +137,4 @@ def asymmetry(strides: Table, part: str, end: str) -> Asymmetry | None:
     scatter *= scipy.special.stdtrit(2 * (count - 1), 0.975) / 1.96
     withers = np.nan_to_num(limp_of(strides["withers_once"][rows], stances))
     error = float(np.hypot(scatter, weights @ bias))
-    return Asymmetry(limp, error, complex(weights @ withers), bool(weights @ np.abs(stances) > _SIDES_SURE))
+    return Asymmetry(limp, error, complex(weights @ withers), bool(weights @ np.abs(stances) > _SIDES_SURE), bool(np.abs(strides['camera'][rows]).all()))

@@ -11,7 +11,8 @@ from painscope.core.gait import LIMB_MEASURES, Kind, Table, kind_of_lag
 from painscope.core.geometry import Array
 from painscope.core.skeleton import LEGS
 from painscope.dog.flow import PARTS
-from painscope.dog.gait.asymmetry import flow_share, limp_of
+from painscope.dog.gait.asymmetry import blend, limp_of
+from painscope.dog.gait.network import bridged
 from painscope.dog.gait.paths import HEAD, Stretch
 
 SAMPLES = 48
@@ -24,6 +25,7 @@ _MIN_REGULARITY = 0.6
 """The share of a paw's swing that is at the stride's own rate."""
 _MIN_STEPPING = 0.2
 _MIN_STANCE = 0.1
+_BLUR = 0.05
 _MAX_BOB = 0.55
 
 
@@ -177,6 +179,8 @@ class Run:
             middle = (fore, hind)[number // 2] * (-1) ** number
             table |= self._footfall(limb, middle, self._sampled(reading.contacts[:, number]))
             table[f"{limb}_lifted"] = self._sampled(reading.lifted[:, number]).mean(axis=1)
+        table["unsteady"] = self._sampled(reading.irregular + reading.hopping).mean(axis=1)
+        table["nose_height"] = self._sampled(reading.posture[:, 2]).mean(axis=1)
         along = self._paws(table) | self._posture()
         for column in along.values():
             column[~self._side_on] = np.nan
@@ -203,6 +207,16 @@ class Run:
         share[np.isnan(middle)] = np.nan
         return {f"{limb}_down": down, f"{limb}_up": down + share * seconds, f"{limb}_stance_share": share}
 
+    def _once(self, bobs: Array) -> Array:
+        """The once-a-stride part of each stride's rise and fall.
+
+        It is taken from the rate of rising, since a head that is slowly raised leaks far less into that.
+        """
+        rates = np.gradient(bridged(bobs.ravel()), 1 / SAMPLES)
+        rates = scipy.ndimage.gaussian_filter1d(rates, _BLUR * SAMPLES, mode="nearest").reshape(bobs.shape)
+        gain = 2 * np.pi * np.exp(-2 * (np.pi * _BLUR) ** 2)
+        return 1j * _harmonic(rates + 0 * bobs, 1) / gain
+
     def _bobs(self) -> Table:
         """The rise and fall of each part, and how the two halves of the stride differ in it."""
         table, shape = {}, self._times.shape
@@ -210,10 +224,13 @@ class Run:
         for part, names in (("head", HEAD), ("withers", ["withers"]), ("pelvis", ["tail_base"])):
             pointed = _mean_known([self._height(name) for name in names], shape)
             flowed = self._steadied(self._flowed(part)) - self._camera
-            table[f"{part}_by_points"], table[f"{part}_by_flow"] = _harmonic(pointed, 1), _harmonic(flowed, 1)
-            share = flow_share(part, self._bearing)[:, None]
-            table[part] = np.where(np.isnan(flowed), pointed, flowed + (1 - share) * np.nan_to_num(pointed - flowed))
-            table[f"{part}_once"] = _harmonic(table[part], 1)
+            table[f"{part}_by_points"], table[f"{part}_by_flow"] = self._once(pointed), self._once(flowed)
+            # The withers are as hard to follow as the head.
+            like = "pelvis" if part == "pelvis" else "head"
+            share, table[f"{part}_bias"] = blend(like, self._bearing, self._once(pointed), self._once(flowed))
+            mixed = share[:, None] * np.nan_to_num(flowed) + (1 - share[:, None]) * np.nan_to_num(pointed)
+            table[part] = np.where(np.isnan(flowed) & np.isnan(pointed), np.nan, mixed)
+            table[f"{part}_once"] = self._once(table[part])
         for part, stance in (("head", fore), ("pelvis", hind)):
             differences = limp_of(table[f"{part}_once"], stance)
             table[f"{part}_min_diff"], table[f"{part}_max_diff"] = differences.real, differences.imag

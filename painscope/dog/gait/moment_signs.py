@@ -9,13 +9,13 @@ from painscope.core.geometry import Array
 from painscope.core.signs import Sign, SignName
 from painscope.dog.gait.moments import MOMENT_SECONDS
 
-MIN_SPINE_PIXELS = 35
+MIN_SPINE_PIXELS = 48
 """In a smaller dog, one pixel is most of a limp."""
 _CARRIED_SHARE = 0.7
 _SIDE_SHARE = 0.75
 """Of a pair's lifted paw, that must be one side's for that side to be named."""
-_LOW_HEAD = -0.25
-_SNIFFING = 0.25
+LOW_HEAD = -0.25
+SNIFFING = 0.25
 _DOWN = 0.65
 
 
@@ -77,7 +77,7 @@ def moment_signs(moments: Table) -> list[Sign]:
         if _seconds(rows) >= max(1.5, 0.4 * _seconds(going)):
             signs.append(_sign(name, moments, rows, _seconds(rows)))
     walking = going & moments["head_seen"]
-    low = walking & (moments["nose_height"] < _LOW_HEAD) & (moments["nose_clearance"] > _SNIFFING)
+    low = walking & (moments["nose_height"] < LOW_HEAD) & (moments["nose_clearance"] > SNIFFING)
     if _seconds(low) >= max(2, 0.7 * _seconds(walking)):
         signs.append(_sign(SignName.LOW_HEAD, moments, low, -float(np.median(moments["nose_height"][low]))))
     return signs

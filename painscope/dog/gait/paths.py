@@ -19,6 +19,7 @@ _MAX_GAP_SECONDS = 0.4
 _MIN_SECONDS = 0.6
 _MIN_FRAMES = 8
 _MIN_SAID_SECONDS = 0.25
+_SPEEDED_UP, _CLEARER = 3, 0.15
 
 
 @dataclass(frozen=True)
@@ -79,13 +80,30 @@ def _each(reading: Reading, change: Callable[[Array], Array]) -> Reading:
     return Reading(*(change(getattr(reading, one.name)) for one in fields(reading)))
 
 
+def _read_at(speed: float, filmed: Filmed, grid: Array, models: ModelFolder) -> Reading:
+    ticks = np.arange(filmed.times[0], filmed.times[-1] + speed / RATE / 2, speed / RATE)
+    points = _between(filmed.times, filmed.points, ticks)
+    return _each(read(points, models), lambda values: _between(ticks, values, grid))
+
+
+def _reading(filmed: Filmed, grid: Array, models: ModelFolder) -> Reading:
+    """Slow motion that nothing marks as such, and a dog that barely gets along, are read again speeded up."""
+    plain = _read_at(1, filmed, grid, models)
+    if np.ptp(grid) < _SPEEDED_UP:
+        return plain
+    quick = _read_at(_SPEEDED_UP, filmed, grid, models)
+    gain = np.abs(quick.steps).mean(axis=1) - np.abs(plain.steps).mean(axis=1)
+    rows = scipy.ndimage.uniform_filter1d(gain, max(1, int(2 / (grid[1] - grid[0])))) > _CLEARER
+    for one in fields(plain):
+        getattr(plain, one.name)[rows] = getattr(quick, one.name)[rows]
+    return plain
+
+
 def _resampled(filmed: Filmed, models: ModelFolder) -> Stretch:
     times = filmed.times
     step = max(float(np.median(np.diff(times))), (times[-1] - times[0]) / (4 * len(times)))
-    grid, ticks = (np.arange(times[0], times[-1] + gap / 2, gap) for gap in (step, 1 / RATE))
-    points = _between(times, filmed.points, ticks)
-    points[0, SPINE] = filmed.points[0, SPINE]
-    reading = _each(read(points, models), lambda values: _between(ticks, values, grid))
+    grid = np.arange(times[0], times[-1] + step / 2, step)
+    reading = _reading(filmed, grid, models)
     size, places, seen = float(np.median(reading.spine)), {}, {}
     for name, at in filmed.measured.items():
         place = at @ [1, -1j]

@@ -4,20 +4,23 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from painscope.core.gait import MIN_STRIDES, Table
+from painscope.core.gait import MIN_STRIDES, OBVIOUS, Table
 from painscope.core.geometry import Array
 from painscope.core.signs import Sign, SignName
-from painscope.dog.gait.asymmetry import Asymmetry, asymmetry, towards_right
+from painscope.dog.gait.asymmetry import SURE, Asymmetry, asymmetry, towards_right
 
 _MOST_COMPENSATION = 2.0
 """The head nod that a sore hind leg can cause, over its hip hike."""
+_CLEAR_OF = 1.3
+"""Spreads by which the pelvis must fall short of that, for the nod to be a foreleg's."""
 _TOE_TOUCHING, _SHORT = 0.62, 0.85
 """A limb's stance or step over its twin's."""
 _SHORT_STRIDE = 0.8
 """Over the dog's height. A Labrador's walk is about 1.5 (Light et al. 2010)."""
-_ARCH = 0.08
+ARCHED = 0.08
 _ENOUGH = 5
 """Strides, for a sign that has no interval of its own."""
+_Found = tuple[SignName, float, tuple[str, ...]]
 
 
 def passes(strides: Table) -> list[tuple[float, float, int]]:
@@ -35,29 +38,39 @@ def _median(values: Array, least: int = MIN_STRIDES) -> float:
     return float(np.median(known)) if len(known) >= least else np.nan
 
 
-def _nod_limbs(strides: Table, head: Asymmetry, pelvis: Asymmetry | None) -> tuple[str, ...]:
+def _nod_limbs(head: Asymmetry, by_hind: Asymmetry | None, pelvis: Asymmetry | None) -> tuple[str, ...]:
     """The head rises on a sore foreleg, and sinks on a sore hind leg. Only the pelvis can tell which it is.
 
-    Which hind leg is down when the head sinks follows from the footfalls, so this holds in every gait.
+    `by_hind` is the head's motion timed by the hind legs. Which of them is down when the head sinks follows from
+    the footfalls, so this holds in every gait.
     """
-    fore, by_hind = head.limbs("front"), asymmetry(strides, "head", "back")
+    fore = head.limbs("front")
     if by_hind is None:
-        return fore if len(fore) > 1 else (*fore, "left_back", "right_back")
-    hind = by_hind.limbs("back", sign=-1)
+        return (*fore, "left_back", "right_back")
+    hind = "left_back" if towards_right(by_hind.limp) > 0 else "right_back"
     if pelvis:
         hike = -(pelvis.limp * by_hind.limp.conjugate()).real / by_hind.size
         needed = head.size / _MOST_COMPENSATION
         if pelvis.found and hike > 0.6 * needed:
             return pelvis.limbs("back")
-        if hike + 1.3 * pelvis.error < needed:
+        if hike + _CLEAR_OF * pelvis.error < needed:
             return fore
-    likelier = "left_back" if towards_right(by_hind.limp) > 0 else "right_back"
-    return fore if len(fore) > 1 else (*fore, likelier if len(hind) > 1 else hind[0])
+    return (f"{'right' if towards_right(head.limp) > 0 else 'left'}_front", hind) if head.sides_sure else (*fore, hind)
 
 
-def _limps(strides: Table, head: Asymmetry | None, pelvis: Asymmetry | None) -> Iterator[tuple[SignName, float, tuple[str, ...]]]:
-    nodded = _nod_limbs(strides, head, pelvis) if head and head.found else ()
-    if pelvis and pelvis.found:
+def _borne_out(pelvis: Asymmetry, by_hind: Asymmetry | None) -> bool:
+    """A hip hike that is too small by itself, with the nod that goes with it."""
+    if by_hind is None or towards_right(pelvis.limp) * towards_right(by_hind.limp) > 0:
+        return False
+    return pelvis.spreads > 1.8 and (pelvis.spreads + min(by_hind.spreads, 2.5)) / 2**0.5 > SURE
+
+
+def _limps(strides: Table, head: Asymmetry | None, pelvis: Asymmetry | None) -> Iterator[_Found]:
+    by_hind = asymmetry(strides, "head", "back")
+    # Where the pelvis cannot be seen, a nod that keeps time with the hind legs is all that shows of their limp.
+    hidden = by_hind and by_hind.found and not (pelvis and pelvis.smallest < OBVIOUS["pelvis"])
+    nodded = _nod_limbs(head, by_hind, pelvis) if head and (head.found or hidden) else ()
+    if pelvis and (pelvis.found or (not nodded and _borne_out(pelvis, by_hind))):
         # A sore foreleg moves the pelvis a little too.
         follows = head and nodded and "back" not in nodded[-1] and pelvis.size < 0.6 * head.size
         if not follows:
@@ -68,7 +81,7 @@ def _limps(strides: Table, head: Asymmetry | None, pelvis: Asymmetry | None) -> 
 
 def stride_signs(strides: Table, head: Asymmetry | None, pelvis: Asymmetry | None) -> list[Sign]:
     found = list(_limps(strides, head, pelvis))
-    pointed = {limb for *_, limbs in found for limb in limbs}
+    pointed = {limbs[0] for *_, limbs in found if len(limbs) == 1}
     for end in ("front", "back"):
         for limb, twin in ((f"left_{end}", f"right_{end}"), (f"right_{end}", f"left_{end}")):
             stance, step = (
@@ -76,13 +89,15 @@ def stride_signs(strides: Table, head: Asymmetry | None, pelvis: Asymmetry | Non
                 for name in ("stance_share", "step_length")
             )
             # A far limb looks smaller than it is, so these only bear out what the head or the pelvis shows.
-            if limb in pointed and stance < _SHORT:
+            if limb not in pointed or _median(strides[f"{limb}_lifted"]) > 0.5:
+                continue
+            if stance < _SHORT:
                 found.append((SignName.TOE_TOUCHING if stance < _TOE_TOUCHING else SignName.SHORT_STANCE, stance, (limb,)))
-            if limb in pointed and step < _SHORT:
+            if step < _SHORT:
                 found.append((SignName.SHORT_STEP, step, (limb,)))
     if (length := _median(strides["stride_length"] / strides["height"], _ENOUGH)) < _SHORT_STRIDE:
         found.append((SignName.SHORT_STRIDES, length, ()))
-    if (arch := _median(strides["back_arch"], _ENOUGH)) > _ARCH:
+    if (arch := _median(strides["back_arch"], _ENOUGH)) > ARCHED:
         found.append((SignName.ARCHED_BACK, arch, ()))
     start, stop, _ = passes(strides)[0]
     return [Sign(name, start, stop, size, limbs) for name, size, limbs in found]

@@ -22,7 +22,7 @@ from painscope.core.geometry import Array
 from painscope.core.signs import Sign, SignName
 from painscope.core.skeleton import LEGS
 from painscope.dog.gait.asymmetry import asymmetry
-from painscope.dog.gait.moment_signs import MIN_SPINE_PIXELS, moment_signs, usable
+from painscope.dog.gait.moment_signs import LOW_HEAD, MIN_SPINE_PIXELS, moment_signs, usable
 from painscope.dog.gait.stride_signs import stride_signs
 
 _VIEWS = (View.FRONT, View.OBLIQUE, View.SIDE, View.OBLIQUE, View.BEHIND)
@@ -76,15 +76,17 @@ def _of_kind(strides: Table, kind: Kind) -> Gait:
         {name: found for name in _MEASURED if (found := estimate(strides[name]))},
         view=_view(strides["bearing"]),
         smallest_limp={part: found and found.smallest for part, found in ends.items()},
-        suspect=any(found.suspect for found in ends.values() if found) or _paw_in_doubt(strides),
+        suspect=any(found.suspect for found in ends.values() if found) or _in_doubt(strides),
     )
     if not (gait.unseen or gait.suspect):
         gait = replace(gait, verdict=Verdict.EVEN)
     return _with_signs(gait, stride_signs(strides, *ends.values()))
 
 
-def _paw_in_doubt(strides: Table) -> bool:
-    return bool(np.mean(sum(strides[f"{limb}_lifted"] for limb in LEGS)) > 0.2)
+def _in_doubt(strides: Table) -> bool:
+    """A paw that may be held up, steps that may be irregular, or a head too near the ground to nod."""
+    lifted = np.mean(sum(strides[f"{limb}_lifted"] for limb in LEGS))
+    return bool(lifted > 0.2 or strides["unsteady"].mean() > 0.5 or np.median(strides["nose_height"]) < 1.3 * LOW_HEAD)
 
 
 def _with_signs(gait: Gait, more: list[Sign]) -> Gait:
