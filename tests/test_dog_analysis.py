@@ -55,21 +55,12 @@ def test_the_legs_pass_each_other_twice_a_stride_and_a_normal_dog_has_no_uneven_
     assert dog.gait.measures["stride_seconds"].mean == pytest.approx(0.9, abs=0.04)
 
 
-def test_a_head_nod_names_its_foreleg_and_flipped_pixels_never_name_the_same_one(data, tmp_path):
-    """The head is up while the right foreleg bears weight, and the handler's black trousers are no dog.
-
-    The clip has barely three clear strides, so any one copy of it may name no limb.
-    """
-    pictures, named = frames_of(data / "dog-videos/03.mp4", 0, 100), set()
-    for number, (limb, step, start) in enumerate(
-        [("right_front", 1, 0), ("right_front", 1, 2), ("left_front", -1, 0), ("left_front", -1, 2)]
-    ):
-        (dog,) = painscope.analyse(
-            encode(tmp_path / f"{number}.mp4", [p[:, ::step] for p in pictures[start:]])
-        ).dogs
-        assert dog.gait.uneven_limb in (limb, None)
-        named.add(dog.gait.uneven_limb)
-    assert named - {None}
+@pytest.mark.parametrize(("limb", "step"), [("left_back", 1), ("right_back", -1)])
+def test_a_carried_hind_leg_is_named_and_not_the_foreleg_that_its_nod_mimics(data, tmp_path, limb, step):
+    """The handler's black trousers are no dog."""
+    pictures = frames_of(data / "dog-videos/03.mp4", 0, 100)
+    (dog,) = painscope.analyse(encode(tmp_path / "a.mp4", [picture[:, ::step] for picture in pictures])).dogs
+    assert dog.gait.uneven_limb == limb
 
 
 def test_a_mirrored_clip_gives_mirrored_points_with_the_sides_exchanged(walk, walking, tmp_path):

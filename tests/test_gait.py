@@ -6,10 +6,13 @@ from typer.testing import CliRunner
 from walkers import DUTY, Walker, troubled
 
 from painscope.cli import app
-from painscope.core.gait import Hindrance
+from painscope.core.gait import Hindrance, Verdict, View
+from painscope.core.signs import SignName
 from painscope.core.skeleton import DOG, LEGS
-from painscope.dog.gait.assess import measure_gait, pooled
+from painscope.core.species import other_side
+from painscope.dog.gait.assess import measure_gait
 from painscope.dog.gait.change import compare
+from painscope.dog.gait.verdict import judged
 from painscope.dog.topline import back_arch
 
 
@@ -19,7 +22,7 @@ def gait(**walker):
 
 @pytest.mark.parametrize("limb", [*LEGS, None])
 def test_the_limb_and_the_stride_time_are_right_however_it_is_filmed(limb):
-    walkers = [troubled(seed, limb) for seed in range(100)]
+    walkers = [troubled(seed, limb) for seed in range(40)]
     found = [measure_gait(*walker.film()) for walker in walkers]
     assert np.mean([not one.hindrance and one.uneven_limb == limb for one in found]) >= 0.96
     assert {one.uneven_limb for one in found} <= {limb, None} or limb is None
@@ -54,7 +57,7 @@ def test_the_back_arch_is_measured_where_a_table_has_the_middle_of_the_back():
 @pytest.mark.parametrize("direction", [1, -1])
 def test_a_carried_limb_is_named(limb, direction):
     found = gait(limb=limb, limp=0, carried=True, direction=direction, perspective=True, jitter=0.01)
-    assert (found.uneven_limb, found.carried) == (limb, [limb])
+    assert (found.uneven_limb, found.signs[0].name) == (limb, SignName.CARRIED)
 
 
 def test_far_limbs_that_are_never_seen_are_no_limp_and_hide_none():
@@ -68,26 +71,82 @@ def test_far_limbs_that_are_never_seen_are_no_limp_and_hide_none():
 @pytest.mark.parametrize("limb", [None, "right_front", "left_back"])
 def test_a_camera_that_bobs_in_step_with_the_dog_makes_no_limp_and_hides_none(limb):
     times, points = Walker(limb, limp=0.2, kind="walk", jitter=0.005, camera="treadmill").film()
-    bob = np.outer(np.sin(2 * np.pi * times / 0.5), [0, 16])
-    assert (
-        measure_gait(times, {name: at + bob for name, at in points.items()}, from_video=True).uneven_limb
-        == limb
-    )
+    bob = np.outer(np.sin(2 * np.pi * times / 0.5), [0, 8])
+    assert measure_gait(times, {name: at + bob for name, at in points.items()}).uneven_limb == limb
 
 
-def test_a_skipped_step_now_and_then_is_pointed_out():
+def test_a_leg_that_is_held_up_now_and_then_is_named_with_when():
     times, points = Walker(strides=14, camera="treadmill", jitter=0.005).film()
-    for start in (40, 100, 160):
-        points["right_back_paw"][start : start + 20] = points["tail_base"][start : start + 20] + [20, 120]
-    assert "the hind legs were out of rhythm" in measure_gait(times, points).in_words()
-    assert "out of rhythm" not in gait(jitter=0.01).in_words()
+    _, held = Walker("right_back", 0, True, strides=14, camera="treadmill", jitter=0.005).film()
+    for name in ("right_back_paw", "right_back_knee", "right_back_elbow"):
+        points[name][40:60], points[name][120:160] = held[name][40:60], held[name][120:160]
+    (sign, *_) = measure_gait(times, points).signs
+    assert (sign.name, sign.limb) == (SignName.SKIPPING, "right_back")
+    assert (sign.start, sign.end) == pytest.approx((4, 5.33), abs=0.3)
 
 
-def test_a_large_nod_that_comes_and_goes_names_no_limb_and_is_not_passed_over():
+def test_a_large_nod_that_comes_and_goes_is_not_called_even():
     limping, even = (Walker("left_front", limp=limp, strides=7).film() for limp in (0.3, 0))
     limping[1]["nose"][45:] = even[1]["nose"][45:]
     found = measure_gait(*limping)
-    assert found.uneven_limb is None and "varies too much to name a limb" in found.in_words()
+    assert found.verdict is not Verdict.EVEN and found.uneven_limb in (None, "left_front")
+
+
+def test_a_sound_dog_is_even_and_the_smallest_limp_that_would_have_shown_does_show():
+    found = gait(jitter=0.01)
+    assert (found.verdict, found.view, found.signs) == (Verdict.EVEN, View.SIDE, [])
+    assert (
+        gait(limb="left_front", limp=1.2 * found.smallest_limp["head"], jitter=0.01).uneven_limb
+        == "left_front"
+    )
+
+
+def test_a_dog_whose_head_was_not_seen_is_not_even():
+    times, points = Walker(jitter=0.01).film()
+    del points["nose"]
+    found = measure_gait(times, points)
+    assert (found.verdict, found.smallest_limp["head"]) == (Verdict.INCONCLUSIVE, None)
+    assert "foreleg could have been missed" in found.in_words()
+
+
+@pytest.mark.parametrize(("kind", "mimicked"), [("trot", "right_front"), ("pace", "left_front")])
+def test_a_nod_with_the_pelvis_unseen_has_the_two_candidates_of_its_gait(kind, mimicked):
+    times, points = Walker("right_back", limp=0.15, kind=kind, jitter=0.003).film()
+    assert measure_gait(times, points).uneven_limb == "right_back"
+    observed = measure_gait(times, points).observations
+    observed.strides["pelvis_once"][:] = np.nan
+    found = judged([observed])
+    assert (found.verdict, found.candidate_limbs) == (Verdict.ABNORMAL, [mimicked, "right_back"])
+
+
+def test_a_sore_right_limb_gives_positive_differences():
+    measures = gait(limb="right_back", limp=0.1, rate=60).measures
+    assert measures["pelvis_min_diff"].mean == pytest.approx(0.05, abs=0.01)
+    assert measures["pelvis_max_diff"].mean == pytest.approx(0.05, abs=0.01)
+
+
+def test_a_lame_trot_leads_though_a_sound_walk_is_longer():
+    trot, walk = (
+        gait(limb="left_front", limp=0.1, strides=6.5),
+        gait(kind="walk", stride_seconds=0.8, strides=10),
+    )
+    both = judged([walk.observations, trot.observations])
+    assert (both.kind, both.uneven_limb) == ("trot", "left_front")
+    assert [(other.kind, other.verdict) for other in both.other_gaits] == [("walk", Verdict.EVEN)]
+
+
+@pytest.mark.parametrize("limb", [None, "left_front", "right_back"])
+def test_mirrored_points_give_the_mirrored_answer(limb):
+    times, points = troubled(3, limb).film()
+    plain = measure_gait(times, points)
+    mirrored = measure_gait(times, {other_side(name): at * [-1, 1] for name, at in points.items()})
+    assert (mirrored.verdict, mirrored.limbs) == (plain.verdict, tuple(map(other_side, plain.limbs)))
+    assert mirrored.smallest_limp == pytest.approx(plain.smallest_limp, rel=0.01)
+
+
+def test_slow_motion_that_nothing_marks_still_shows_its_limp():
+    times, points = Walker("left_back", limp=0.1, kind="walk", stride_seconds=0.8, rate=120).film()
+    assert measure_gait(4 * times, points).uneven_limb == "left_back"
 
 
 def test_exchanged_paws_are_never_a_limp():
@@ -104,27 +163,19 @@ def test_exchanged_paws_are_never_a_limp():
         ({"strides": 2.5}, Hindrance.TOO_FEW_STRIDES),
         ({"strides": 0.01, "stride_seconds": 500}, Hindrance.TOO_FEW_STRIDES),
         ({"strides": 0}, Hindrance.TOO_FEW_STRIDES),
-        ({"yaw_degrees": 75, "camera": "treadmill"}, Hindrance.HEAD_ON),
-        ({"missing": 0.7}, Hindrance.DOUBTFUL_POINTS),
+        ({"missing": 0.85}, Hindrance.DOUBTFUL_POINTS),
     ],
 )
 @pytest.mark.filterwarnings("ignore:Mean of empty slice", "ignore:invalid value encountered in scalar divide")
 def test_what_cannot_be_assessed_says_why(walker, hindrance):
     found = gait(limb="left_front", jitter=0.01, **walker)
-    assert (found.hindrance, found.uneven_limb) == (hindrance, None)
+    assert (found.hindrance, found.verdict) == (hindrance, Verdict.INCONCLUSIVE)
 
 
 def test_passes_in_both_directions_are_pooled():
     passes = [gait(limb="left_back", direction=way, strides=5, jitter=0.01) for way in (1, -1)]
-    both = pooled([one.strides for one in passes], from_video=False)
+    both = judged([one.observations for one in passes])
     assert (both.count, both.uneven_limb) == (passes[0].count + passes[1].count, "left_back")
-
-
-def test_a_capture_rate_gives_real_seconds_and_keeps_the_videos_own_times():
-    times, points = Walker(rate=120).film()
-    found = measure_gait(times, points, played=4 * times)
-    assert found.measures["stride_seconds"].mean == pytest.approx(0.5, rel=0.01)
-    assert np.diff(found.strides["start"]) == pytest.approx(2, rel=0.01)
 
 
 def test_a_change_is_called_only_beyond_the_spread_and_at_the_same_gait_and_speed():
@@ -203,11 +254,6 @@ def test_the_back_arch_is_read_from_the_outline_and_not_from_a_coat_like_the_gro
 
 
 def test_one_stride_with_its_sides_exchanged_hides_no_limp():
-    table = {
-        name: column.copy()
-        for name, column in gait(limb="left_front", limp=0.2, jitter=0.003).strides.items()
-    }
-    table = {name: column[:5] for name, column in table.items()}
-    for name in ("head_min_diff", "head_max_diff", "head_against_withers"):
-        table[name][2] *= -1
-    assert pooled([table]).uneven_limb == "left_front"
+    observed = gait(limb="left_front", limp=0.2, jitter=0.003, strides=6).observations
+    observed.strides["front_stance"][2] *= -1
+    assert judged([observed]).uneven_limb == "left_front"

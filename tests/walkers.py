@@ -53,7 +53,8 @@ class Walker:
             pelvis = pelvis + self.limp / 4 * (
                 np.cos(since_middle(self.limb)) - np.sin(since_middle(self.limb))
             )
-            head = head + self.limp / 3 * np.cos(since_middle(self.limb.replace("back", "front")))
+            # The head sinks while the sore hind leg is down, whichever foreleg is down with it.
+            head = head - self.limp / 3 * np.cos(since_middle(self.limb))
         points = {
             "withers": (0.5, 0.9 + withers, 0),
             "tail_base": (-0.5, 0.85 + pelvis, 0),

@@ -13,7 +13,14 @@ from painscope.core.skeleton import DOG
 from painscope.dog.pain import ClipModel, clip_model
 from painscope.inference.detector import DenseDetector, Detector
 from painscope.inference.folder import ModelFolder, model_folder
-from painscope.inference.points import DOG_POSE, SHEEP_LANDMARKS, VIDEO_PIXELS, HeatmapModel, PointModel, Sighting
+from painscope.inference.points import (
+    DOG_POSE,
+    SHEEP_LANDMARKS,
+    VIDEO_PIXELS,
+    HeatmapModel,
+    PointModel,
+    Sighting,
+)
 from painscope.paper.faces import FaceFinder
 from painscope.paper.landmarks import CentralLandmarks, TripletLandmarks
 from painscope.paper.mmpose import TopDownPose
@@ -55,7 +62,8 @@ class Engine:
         """Compiles the later networks on another core, while the file is read and the first ones compile."""
         if self.name == "default":
             self.models.prepare(
-                "detector", *(["dog-pose", "dog-legs", "dog-gait"] if of_dogs else ["sheep-landmarks", "sheep-features"])
+                "detector",
+                *(["dog-pose", "dog-legs", "dog-gait"] if of_dogs else ["sheep-landmarks", "sheep-features"]),
             )
 
     @property

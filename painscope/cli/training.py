@@ -113,13 +113,16 @@ def evaluate(
     ] = None,
     species: SpeciesName = None,
     write_cards: Annotated[bool, Option(help="Also on the cards of models that are not your own.")] = False,
+    clips: Annotated[
+        int | None, Option(min=1, help="Gait: so many clips of each sort, for a quick look.")
+    ] = None,
     threads: Threads = 0,
     checkpoints: Checkpoints = Path("runs"),
     events: Events = False,
 ) -> None:
     """Measure the models on held-out data, with 95% intervals, and write your own models' cards and grades."""
     _check_data(task, data, species)
-    job = start_job(task, data, checkpoints, threads, events)
+    job = start_job(task, data, checkpoints, threads, events, steps=clips)
     from painscope.inference import library
 
     job = replace(job, given=job.models.using(library.find(model))) if model else job

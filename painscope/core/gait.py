@@ -168,10 +168,16 @@ class Gait:
     def in_words(self) -> str:
         kinds = {"walk": tr(" at a walk"), "pace": tr(" at a pace"), "trot": tr(" at a trot")}
         seen = counted(self.count, "stride", "strides") + kinds.get(self.kind or "", "")
-        opening = tr("{finding}, in {seen}").format(finding=self.headline, seen=seen) if self.count else self.headline
+        opening = (
+            tr("{finding}, in {seen}").format(finding=self.headline, seen=seen)
+            if self.count
+            else self.headline
+        )
         sentences = [self._evidence(opening)]
         for other in self.other_gaits:
-            sentences.append(f"{kinds.get(other.kind or '', '').strip().capitalize()}: {other.headline.lower()}.")
+            sentences.append(
+                f"{kinds.get(other.kind or '', '').strip().capitalize()}: {other.headline.lower()}."
+            )
         return " ".join(sentences)
 
     def _evidence(self, opening: str) -> str:
@@ -190,7 +196,9 @@ class Gait:
 
 
 _DOUBTS = {
-    (): tr("The dog may be slightly uneven, too little to name a limb. Film more strides, in both directions."),
+    (): tr(
+        "The dog may be slightly uneven, too little to name a limb. Film more strides, in both directions."
+    ),
     ("head",): tr(
         "An obvious limp in a foreleg could have been missed, since the head was not seen steadily. Film more "
         "strides from the side, with the dog looking ahead on a slack lead."

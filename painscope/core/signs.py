@@ -45,7 +45,7 @@ _WORDS = {
     SignName.HEAD_NOD: (tr("head nod"), tr("{size:.1%} of the back's length")),
     SignName.SHORT_STANCE: (tr("short stance"), tr("{size:.0%} of the other leg's")),
     SignName.SHORT_STEP: (tr("short step"), tr("{size:.0%} of the other leg's")),
-    SignName.FAILING_TO_STAND: (tr("failing to stand"), tr("struggling with the body down for {size:.1f} s")),
+    SignName.FAILING_TO_STAND: (tr("failing to stand"), tr("neither up nor down for {size:.1f} s")),
     SignName.BUNNY_HOP: (tr("bunny hop"), tr("for {size:.1f} s")),
     SignName.IRREGULAR_STEPS: (tr("irregular or crossing steps"), tr("for {size:.1f} s")),
     SignName.SHORT_STRIDES: (tr("short strides"), tr("{size:.1f} times the dog's height")),

@@ -28,7 +28,11 @@ def patches(box: Array, points: Array) -> list[Array]:
     size, (withers, tail_base) = side(box), points[SPINE, :2]
     face = np.average(points[_EYES_AND_NOSE, :2], axis=0, weights=points[_EYES_AND_NOSE, 2] + 0.05)
     inwards = np.array([0, 0.045 * size])
-    middles = (face + 0.1 * (withers - face), withers + inwards, tail_base + 0.14 * (withers - tail_base) + inwards)
+    middles = (
+        face + 0.1 * (withers - face),
+        withers + inwards,
+        tail_base + 0.14 * (withers - tail_base) + inwards,
+    )
     floor = np.array([centre(box)[0], box[1] + box[3]])
     return [*(middle + 0.04 * size * _DISC for middle in middles), floor + _GROUND * box[2:]]
 

@@ -18,13 +18,13 @@ from painscope.core.corrections import (
     Split,
 )
 from painscope.core.dogs import OPTIONAL_COLUMNS, Clip, Dog, DogWork, Evidence, Pain, Track
+from painscope.core.gait import Gait
 from painscope.core.geometry import Array, overlap
 from painscope.core.skeleton import DOG, LEGS
 from painscope.dog.calibration import regraded
 from painscope.dog.clips import clip_key, plan_clips
 from painscope.dog.gait.assess import observe_track
 from painscope.dog.gait.pooling import with_gaits
-from painscope.core.gait import Gait
 from painscope.dog.pain import gait_key, why_unscored
 from painscope.dog.repair import repair
 from painscope.editing.points import MIN_OVERLAP, first_points, joined, with_label
@@ -161,7 +161,9 @@ def corrected_dogs(
     chosen = (tracks.find(one.anchor) for one in reversed(corrections.values()) if isinstance(one, MainDog))
     main, _ = next(filter(None, chosen), (0, 0))
     order = sorted(range(len(tracks.rows)), key=lambda number: number != main)
-    kept = [n for n in order if len(tracks.rows[n]) > sum(label.deleted for _, label in own_labels[n].values())]
+    kept = [
+        n for n in order if len(tracks.rows[n]) > sum(label.deleted for _, label in own_labels[n].values())
+    ]
     left_out = [(one.start, one.end) for one in corrections.values() if isinstance(one, LeftOut)]
     finished, observed = [], []
     for number, n in enumerate(kept, start=1):

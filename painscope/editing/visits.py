@@ -9,8 +9,8 @@ from painscope.core.errors import PainscopeError
 from painscope.core.gait import Gait
 from painscope.core.language import tr
 from painscope.core.results import Result
-from painscope.dog.gait.verdict import judged
 from painscope.dog.gait.change import Comparison, compare
+from painscope.dog.gait.verdict import judged
 from painscope.editing.document import Document
 from painscope.editing.stored import analyse_in
 from painscope.media.files import check_readable

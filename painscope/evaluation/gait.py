@@ -1,4 +1,4 @@
-"""The gait measures against people's lameness scores, on the walking cows of Russello et al. 2026."""
+"""`painscope evaluate gait`: rendered dogs, real clips, and the scored walking cows of Russello et al. 2026."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,14 +9,16 @@ from sklearn.model_selection import StratifiedGroupKFold, cross_val_predict
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from painscope.analysis.engine import default_engine
 from painscope.analysis.table import gait_of_table
 from painscope.core.gait import Gait
 from painscope.core.tables import read_records
 from painscope.dog.gait.summary import gait_features
+from painscope.evaluation import gait_constructed
 from painscope.evaluation.figures import Measured, auc, share
 from painscope.evaluation.gait_videos import measure_videos
-from painscope.training.job import Job
+from painscope.evaluation.ordinary_posture import measure_postures
+from painscope.inference.cards import Figure
+from painscope.training.job import Job, log
 
 COW_NAMES = {
     "Nose": "nose",
@@ -58,16 +60,29 @@ def measure_classifier() -> Pipeline:
     return make_pipeline(SimpleImputer(), StandardScaler(), LogisticRegression(C=0.1))
 
 
-def evaluate(job: Job) -> dict[str, Measured]:
-    every, folds = walks(job.data), StratifiedGroupKFold(FOLDS, shuffle=True, random_state=0)
+def _cow_figures(data: Path) -> list[Figure]:
+    every, folds = walks(data), StratifiedGroupKFold(FOLDS, shuffle=True, random_state=0)
     table, lame, cows = zip(*((gait_features(walk.gait), walk.lame, walk.cow) for walk in every), strict=True)
     odds = cross_val_predict(
         measure_classifier(), table, lame, groups=cows, cv=folds, method="decision_function"
     )
     source = f"cow-gait, {FOLDS} folds by cow"
-    figures = [
+    return [
         share("Accuracy for lame or sound", source, (odds > 0) == lame, cows),
         auc("AUC for lame or sound", source, lame, odds, cows),
         share("Walks that can be assessed", "cow-gait", [not walk.gait.hindrance for walk in every], cows),
     ]
-    return {"gait": Measured(figures + measure_videos(job.data, default_engine(job.models)))}
+
+
+def evaluate(job: Job) -> dict[str, Measured]:
+    """`job.steps` cuts it short, to so many clips of each sort and no cows."""
+    cases, plot = (
+        gait_constructed.cases(job, job.steps or gait_constructed.CLIPS),
+        job.checkpoints / "limps.png",
+    )
+    gait_constructed.plot_detection(cases, plot)
+    log.info("wrote %s", plot)
+    figures = (
+        gait_constructed.figures(cases) + measure_videos(job, job.steps) + measure_postures(job, job.steps)
+    )
+    return {"dog-gait": Measured(figures + ([] if job.steps else _cow_figures(job.data)))}

@@ -67,20 +67,31 @@ def cases(job: Job, count: int) -> list[Case]:
 def figures(every: list[Case]) -> list[Figure]:
     found = []
 
-    def add(name: str, holds: Callable[[Case], bool], grades: tuple[str, ...], views: tuple[View, ...] = _VIEWS) -> None:
+    def add(
+        name: str, holds: Callable[[Case], bool], grades: tuple[str, ...], views: tuple[View, ...] = _VIEWS
+    ) -> None:
         if rows := [one for one in every if one.grade in grades and one.scene.view in views]:
             found.append(share(name, _SOURCE, list(map(holds, rows)), range(len(rows))))
 
     obvious = partial(add, grades=("obvious",))
     obvious("Obvious limp named, from the side or obliquely", lambda one: one.named, views=_VIEWS[:2])
-    obvious("Obvious limp named or a candidate, from front or behind", lambda one: one.pointed_to, views=_VIEWS[2:])
+    obvious(
+        "Obvious limp named or a candidate, from front or behind",
+        lambda one: one.pointed_to,
+        views=_VIEWS[2:],
+    )
     add("Carried limb named", lambda one: one.named, ("carried",))
     add("Grade 2 limp named, from the side", lambda one: one.named, ("grade 2",), _VIEWS[:1])
     add("Grade 2 limp called even, from the side", lambda one: one.even, ("grade 2",), _VIEWS[:1])
     add("Obvious limp or carried limb called even", lambda one: one.even, ("obvious", "carried"))
     add("Wrong limb named", lambda one: bool(one.gait.uneven_limb) and not one.named, (*_SIZES, "carried"))
     add("Sound dog given any sign", lambda one: bool(one.gait.signs), ("sound",))
-    add("Sound dog called even, front views aside", lambda one: one.even, ("sound",), (*_VIEWS[:2], View.BEHIND))
+    add(
+        "Sound dog called even, front views aside",
+        lambda one: one.even,
+        ("sound",),
+        (*_VIEWS[:2], View.BEHIND),
+    )
     return found
 
 
@@ -96,7 +107,9 @@ def plot_detection(every: list[Case], path: Path) -> None:
         counts = ", ".join(str(len(answers)) for answers in by_size.values())
         shares = [100 * np.mean(answers) for answers in by_size.values()]
         axes.plot(list(by_size), shares, "o-", label=f"{view} ({counts} clips)")
-    axes.set_xlabel("Constructed limp: mm at the head, or about half as many at the pelvis, of a 500 mm spine")
+    axes.set_xlabel(
+        "Constructed limp: mm at the head, or about half as many at the pelvis, of a 500 mm spine"
+    )
     axes.set_ylabel("Limb named, or one of two candidates, %")
     axes.legend()
     with whole_file(path) as scratch:

@@ -48,7 +48,9 @@ def measure_videos(job: Job, most: int | None = None) -> list[Figure]:
         if clip["side_on"] == "1":
             mirrored = gait_of(job, (path, "mirrored"), partial(_write_mirrored, path))
             log.info("mirrored: %s", mirrored.in_words())
-            same = mirrored.verdict is gait.verdict and set(mirrored.limbs) == set(map(other_side, gait.limbs))
+            same = mirrored.verdict is gait.verdict and set(mirrored.limbs) == set(
+                map(other_side, gait.limbs)
+            )
             note("Side-on clips whose mirrored, re-encoded copy gives the mirrored answer", same)
         if dog and clip["gait"] == "normal" and gait.count >= _WARPED_STRIDES:
             fore, hind = list(LEGS)[number % 2], list(LEGS)[3 - number % 2]

@@ -33,7 +33,9 @@ def postures(job: Job, most: int | None = None) -> Array:
         points = pose(picture, dog.box[None])[0].points
         nose, withers, ground = points[DOG["nose"], 1], points[DOG["withers"], 1], points[_PAWS[:2], 1].max()
         spine = np.linalg.norm(np.subtract(*points[SPINE, :2]))
-        rows.append(((withers - nose) / spine, (ground - nose) / (ground - withers), back_arch(picture, points)))
+        rows.append(
+            ((withers - nose) / spine, (ground - nose) / (ground - withers), back_arch(picture, points))
+        )
     return np.array(rows)
 
 
@@ -42,5 +44,8 @@ def measure_postures(job: Job, most: int | None = None) -> list[Figure]:
     source = "dog-stanford train, standing side-on"
     return [
         share(f"Ordinary dogs whose photo shows {name}", source, found, range(len(found)))
-        for name, found in (("a low head", (nose < LOW_HEAD) & (clearance > SNIFFING)), ("an arched back", arch > ARCHED))
+        for name, found in (
+            ("a low head", (nose < LOW_HEAD) & (clearance > SNIFFING)),
+            ("an arched back", arch > ARCHED),
+        )
     ]

@@ -89,7 +89,9 @@ class HeatmapModel:
         features = self.models.network("backbone")(batch)
         heat, visible, boxes, presence, *tokens = self.models.network(self.task.name)(*features)
         if self.legs:
-            heat[:, LEG_POINTS], taught = self.models.network(self.legs)(features[0], tokens[0], heat[:, LEG_POINTS])
+            heat[:, LEG_POINTS], taught = self.models.network(self.legs)(
+                features[0], tokens[0], heat[:, LEG_POINTS]
+            )
             presence = np.maximum(presence, taught)
         return *(self._refit(tokens[0], heat, visible) if self._refit else (heat, visible)), boxes, presence
 

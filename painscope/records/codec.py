@@ -8,11 +8,11 @@ import numpy as np
 
 from painscope.core.corrections import Correction
 from painscope.core.dogs import OPTIONAL_COLUMNS, Dog, Pain, Track
+from painscope.core.gait import Gait
 from painscope.core.geometry import Array
 from painscope.core.results import Result
 from painscope.core.skeleton import DOG
 from painscope.dog.calibration import regraded
-from painscope.core.gait import Gait
 from painscope.dog.findings import with_gait_of_tracks
 from painscope.dog.repair import repair
 
@@ -74,10 +74,12 @@ def unpack_result(content: bytes, path: str) -> Result:
     """With its findings derived afresh, so that none is ever read by other rules than those that made it."""
     stored = unpack(content, _StoredResult)
     _check_arrays(stored)
-    dogs = [Dog(one.id, one.track, one.doubtful, repair(one.track), regraded(one.pain), Gait()) for one in stored.dogs]
+    dogs = [
+        Dog(one.id, one.track, one.doubtful, repair(one.track), regraded(one.pain), Gait())
+        for one in stored.dogs
+    ]
     dogs = with_gait_of_tracks(dogs, stored.capture_rate)
     return replace(Result(**vars(stored)), path=path, dogs=dogs)
-
 
 
 def _check_arrays(result: _StoredResult) -> None:
@@ -86,7 +88,9 @@ def _check_arrays(result: _StoredResult) -> None:
         track = dog.track
         shapes = [array.shape for array in (track.times, track.boxes, track.points, dog.doubtful)]
         shapes += [getattr(track, name).shape for name in OPTIONAL_COLUMNS]
-        if shapes != [(len(track), *rest) for rest in ((), (4,), (len(DOG), 3), (len(DOG),), *OPTIONAL_COLUMNS.values())]:
+        if shapes != [
+            (len(track), *rest) for rest in ((), (4,), (len(DOG), 3), (len(DOG),), *OPTIONAL_COLUMNS.values())
+        ]:
             raise ValueError("a track's columns differ in length")
     tracks = [array for dog in result.dogs for array in (dog.track.times, dog.track.boxes, dog.track.points)]
     if not all((np.abs(array) < 1e9).all() for array in tracks + [face.landmarks for face in result.faces]):

@@ -10,11 +10,11 @@ from painscope import __version__
 from painscope.core.dogs import Dog
 from painscope.core.errors import PainscopeError
 from painscope.core.gait import LIMB_MEASURES, MEASURES, Gait
-from painscope.core.signs import LIMB_WORDS, SignName
 from painscope.core.geometry import Crop, box_around, centre
 from painscope.core.language import counted, tr
 from painscope.core.overlay import Layer
 from painscope.core.results import DISCLAIMER, Json, Result
+from painscope.core.signs import LIMB_WORDS, SignName
 from painscope.dog.gait.stride_signs import passes
 from painscope.editing.visits import VisitRecord
 from painscope.media.crops import cut
@@ -53,7 +53,9 @@ _PRINTED = [
     if not name.endswith(("overstep", "bob", "joint_range_index", "slope", "stride_length"))
 ]
 _STRIDES_SHOWN = 12
-_UNITS = tr("Mean (95% interval). A positive difference points to the right limb; lengths are in spine lengths.")
+_UNITS = tr(
+    "Mean (95% interval). A positive difference points to the right limb; lengths are in spine lengths."
+)
 _UNITS += tr(" No cut-off is validated for dogs.")
 
 
@@ -67,7 +69,9 @@ def write_measures(path: Path, record: VisitRecord) -> None:
             numbers = [round(value, 4) for value in (one.mean, one.spread, one.low, one.high, one.strides)]
             yield dict(zip(_COLUMNS, (*visit, name, _TITLES[name], *numbers, *finding), strict=True))
 
-    write_csv(path, _COLUMNS, list(rows()) or [dict(zip(_COLUMNS, (*visit, *[None] * 7, *finding), strict=True))])
+    write_csv(
+        path, _COLUMNS, list(rows()) or [dict(zip(_COLUMNS, (*visit, *[None] * 7, *finding), strict=True))]
+    )
 
 
 def write_report(path: Path, record: VisitRecord) -> None:
@@ -131,7 +135,9 @@ def _moments(dog: Dog) -> list[tuple[str, float]]:
     gait = dog.gait
     if gait.signs and (gait.hindrance or gait.signs[0].name in (SignName.CARRIED, SignName.SKIPPING)):
         sign = gait.signs[0]
-        return [(f"{sign.name.words.capitalize()}, ", time) for time in np.linspace(sign.start, sign.end, 6)[1:-1]]
+        return [
+            (f"{sign.name.words.capitalize()}, ", time) for time in np.linspace(sign.start, sign.end, 6)[1:-1]
+        ]
     stances = []
     for limb, words in LIMB_WORDS.items() if gait.strides else ():
         middles = (gait.strides[f"{limb}_down"] + gait.strides[f"{limb}_up"]) / 2
@@ -144,7 +150,9 @@ def _key_frames(pages: Pages, result: Result) -> None:
     captions, times = zip(*_moments(result.dogs[0]), strict=True)
     rows = list(map(result.main_dog_at, times))
     try:
-        pictures = list(read_pictures(Path(result.path), np.array([dog.track.indices[row] for dog, row in rows])))
+        pictures = list(
+            read_pictures(Path(result.path), np.array([dog.track.indices[row] for dog, row in rows]))
+        )
     except PainscopeError as error:
         pages.text(tr("No key frames: {error}").format(error=error), size=11, at_most=32)
         return

@@ -61,7 +61,9 @@ def keypoints(joints: Array) -> Array:
     places["withers"] = 0.9 * joints[..., NECK, :] + 0.1 * joints[..., BACK, :] + 55 * UP
     places["tail_base"] = joints[..., TAIL[0], :] + 25 * UP
     for limb, chain in LIMBS.items():
-        places |= {DOG.names[point]: joints[..., at, :] for point, at in zip(LEGS[limb], chain[1:], strict=True)}
+        places |= {
+            DOG.names[point]: joints[..., at, :] for point, at in zip(LEGS[limb], chain[1:], strict=True)
+        }
     return np.stack([places[name] for name in DOG.names], axis=-2)
 
 
@@ -80,7 +82,9 @@ def reach(chain: Array, root: Array, paw: Array, lengths: Array | None = None) -
     leg = chain + (1 - share) * (root - chain[:, 0])[:, None] + share * (paw - chain[:, 3])[:, None]
     for _ in range(3):
         for joint in (1, 2):
-            leg[:, joint] = leg[:, joint - 1] + lengths[:, joint - 1] * unit(leg[:, joint] - leg[:, joint - 1])
+            leg[:, joint] = leg[:, joint - 1] + lengths[:, joint - 1] * unit(
+                leg[:, joint] - leg[:, joint - 1]
+            )
         for joint in (2, 1):
             leg[:, joint] = leg[:, joint + 1] + lengths[:, joint] * unit(leg[:, joint] - leg[:, joint + 1])
     return leg

@@ -85,7 +85,9 @@ class Viewpoint:
         middle[:, 2] = 0.68 * middle[:, 2].mean()
         course = np.polynomial.polynomial.polyvander(times - times.mean(), 1)
         line = course @ np.linalg.lstsq(course, middle)[0]
-        middle = line + scipy.ndimage.uniform_filter1d(middle - line, max(1, int(1 / np.diff(times).mean())), 0)
+        middle = line + scipy.ndimage.uniform_filter1d(
+            middle - line, max(1, int(1 / np.diff(times).mean())), 0
+        )
         ahead = unit(forwards(joints).mean(axis=0))
         away = np.cos(self.elevation) * turned(ahead, self.bearing) + np.sin(self.elevation) * UP
         places = middle.mean(axis=0) + self.follows * (middle - middle.mean(axis=0)) + self.distance * away
@@ -95,6 +97,10 @@ class Viewpoint:
         right = unit(np.cross(forward, UP))
         down = np.cross(forward, right)
         roll = (self.roll + self.shake / 2000 * wander(rng, times, 0.6))[:, None]
-        axes = [np.cos(roll) * right + np.sin(roll) * down, np.cos(roll) * down - np.sin(roll) * right, forward]
+        axes = [
+            np.cos(roll) * right + np.sin(roll) * down,
+            np.cos(roll) * down - np.sin(roll) * right,
+            forward,
+        ]
         nearest = np.linalg.norm(places - middle, axis=1).min()
         return Camera(places, np.stack(axes, axis=1), self.fill * size[0] * nearest / 1000, size)

@@ -136,7 +136,12 @@ def _even_strides(take: Motion) -> list[Stride]:
         travel = joints[-1, ROOTS].mean(axis=0) - joints[0, ROOTS].mean(axis=0)
         length, ahead = float(np.hypot(*travel[:2])), forwards(joints)
         steady = np.abs(joints[-1] - joints[0] - travel)[[HIPS, NECK, HEAD, *PAWS]].max() < 95
-        if take.clocks[start:end].all() and length > 400 and steady and (ahead @ travel).min() > 0.94 * length:
+        if (
+            take.clocks[start:end].all()
+            and length > 400
+            and steady
+            and (ahead @ travel).min() > 0.94 * length
+        ):
             apart = (take.clocks[start:end, 1] * take.clocks[start:end, 0].conj()).mean()
             lag = float(np.angle(apart) / (2 * np.pi) + 0.2) % 1 - 0.2
             level = turned(joints - joints[0, BACK] * [1, 1, 0], -np.arctan2(travel[1], travel[0]))

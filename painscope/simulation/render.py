@@ -20,7 +20,15 @@ from painscope.simulation.camera import Camera
 from painscope.simulation.rigs import RIGS, Rig, read_rig
 
 _COATS = np.array(
-    [(24, 22, 24), (62, 40, 28), (150, 88, 42), (196, 150, 92), (226, 206, 168), (236, 233, 226), (120, 120, 124)]
+    [
+        (24, 22, 24),
+        (62, 40, 28),
+        (150, 88, 42),
+        (196, 150, 92),
+        (226, 206, 168),
+        (236, 233, 226),
+        (120, 120, 124),
+    ]
 )
 _CAMERA = "#version 330\nuniform vec3 eye; uniform mat3 axes; uniform vec2 focal;\n"
 _DOG_VERTEX = """
@@ -83,7 +91,12 @@ class Look:
         photos = _backgrounds(data, split)
         ground, backdrop = (read_photo(photos[one]) for one in rng.integers(len(photos), size=2))
         ground = cv2.resize(ground[-len(ground) // 4 :], (256, 256)).astype(float)
-        ground = 0.5 * ground + 0.3 * ground.mean(axis=(0, 1)) + 30 + rng.normal(0, rng.uniform(2, 16), (256, 256, 1))
+        ground = (
+            0.5 * ground
+            + 0.3 * ground.mean(axis=(0, 1))
+            + 30
+            + rng.normal(0, rng.uniform(2, 16), (256, 256, 1))
+        )
         mirrored = np.pad(ground.clip(0, 255).astype(np.uint8), ((0, 256), (0, 256), (0, 0)), "symmetric")
         coat, patches = _COATS[rng.integers(len(_COATS), size=2)] / 255
         uniforms = {
@@ -147,7 +160,9 @@ def render(joints: Array, camera: Camera, look: Look, girth: float = 1.0) -> Ite
     target.use()
     stage.set(focal=(2 * camera.focal / width, 2 * camera.focal / height), **look.uniforms)
     for pose, eye, axes in zip(joints, camera.places, camera.axes, strict=True):
-        stage.set(eye=tuple(eye), axes=tuple(axes.ravel()), hips=tuple(pose[HIPS, :2]), neck=tuple(pose[NECK, :2]))
+        stage.set(
+            eye=tuple(eye), axes=tuple(axes.ravel()), hips=tuple(pose[HIPS, :2]), neck=tuple(pose[NECK, :2])
+        )
         posed.write(rig.posed(pose, girth))
         target.clear()
         context.enable_only(moderngl.NOTHING)

@@ -20,7 +20,13 @@ _BONES = np.array(
 _SKULL = 3
 _HOUND_BONES = {"torso": "Spine1", "L": "Hips", "pelvis": "Hips", "C": "Neck", "skull": "Head", "jaw": "Head"}
 _HOUND_LEGS = {"upper_arm": "Arm", "lower_arm": "ForeArm", "hand": "Hand", "finger": "HandEnd"}
-_HOUND_LEGS |= {"upper_leg": "UpLeg", "lower_leg": "Leg", "foot": "Foot", "toe": "FootEnd", "scapula": "Shoulder"}
+_HOUND_LEGS |= {
+    "upper_leg": "UpLeg",
+    "lower_leg": "Leg",
+    "foot": "Foot",
+    "toe": "FootEnd",
+    "scapula": "Shoulder",
+}
 _HOUND_JOINTS = {"Hips": "L_7", "Spine1": "L_1", "Neck": "C_7", "Head": "C_1"}
 _HOUND_JOINTS |= {"Tail": "Ca_1", "Tail1": "Ca_11", "Tail1End": "Ca_21"}
 

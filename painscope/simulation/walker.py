@@ -120,12 +120,20 @@ class Walker:
         joints = moved(joints, *self._shifts(ends, lifted, spine_length(joints), times, rng))
         joints[:, TAIL[1:], 1] += self.restless * np.outer(wander(rng, times, 0.2), [20, 50])
         heading = 0.05 * self.restless * wander(rng, times, 2.0)
-        steps = np.gradient(hind)[:, None] * turned(np.array([self.stride.length * self.style.step / self.style.stance, 0, 0]), heading)
+        steps = np.gradient(hind)[:, None] * turned(
+            np.array([self.stride.length * self.style.step / self.style.stance, 0, 0]), heading
+        )
         joints = turned(joints, heading[:, None]) + steps.cumsum(axis=0)[:, None]
-        hopping, irregular = (np.full(len(times), float(fault is one)) for one in (Fault.BUNNY_HOP, Fault.IRREGULAR))
+        hopping, irregular = (
+            np.full(len(times), float(fault is one)) for one in (Fault.BUNNY_HOP, Fault.IRREGULAR)
+        )
         clocks[:, 1] *= 1 - hopping
         kinds = np.full(len(times), self.kind)
-        motion = holding_up(Motion(joints, clocks, contacts, 0 * lifted, kinds, hopping, irregular), lifted, self.lameness.hold)
+        motion = holding_up(
+            Motion(joints, clocks, contacts, 0 * lifted, kinds, hopping, irregular),
+            lifted,
+            self.lameness.hold,
+        )
         return replace(motion, joints=self.build.of(motion.joints))
 
     def _on_the_spot(self, ends: Array, phases: Array) -> tuple[Array, Array]:
@@ -197,7 +205,11 @@ def holding_up(motion: Motion, lifted: Array, hold: Hold) -> Motion:
         paw = leg[:, 0] + usual + hold.swing * (hanging - usual)
         paw += hold.height * UP + hold.ahead * ahead
         # A carpus folds forwards and a hock backwards, and the joint above each the other way.
-        fold = lifted[:, number, None, None] * min(1, hold.height / 100) * np.array([0, -25, 70, 0] if fore else [0, 45, -45, 0])[:, None]
+        fold = (
+            lifted[:, number, None, None]
+            * min(1, hold.height / 100)
+            * np.array([0, -25, 70, 0] if fore else [0, 45, -45, 0])[:, None]
+        )
         bent = reach(leg, leg[:, 0], leg[:, -1] + lifted[:, [number]] * (paw - leg[:, -1]))
         lengths = np.linalg.norm(np.diff(leg, axis=1), axis=2)
         joints[:, chain] = reach(bent + fold * ahead[:, None], bent[:, 0], bent[:, -1], lengths)
@@ -212,7 +224,16 @@ def random_walker(capture: Capture, rng: Generator, lameness: Lameness, kind: Ki
     stride = strides[rng.integers(len(strides))]
     build = Build.random(rng)
     seconds = stride.seconds * rng.uniform(0.85, 1.2) * build.legs**0.5
-    return Walker(stride, kind, rng.uniform(*_LAGS[kind]), seconds, build, lameness, rng.uniform(0.3, 1.5), Style.random(rng))
+    return Walker(
+        stride,
+        kind,
+        rng.uniform(*_LAGS[kind]),
+        seconds,
+        build,
+        lameness,
+        rng.uniform(0.3, 1.5),
+        Style.random(rng),
+    )
 
 
 def random_lameness(rng: Generator, fault: Fault, head_size: float | None = None) -> Lameness:

@@ -46,9 +46,13 @@ def write_limping(source: Path, dog: Dog, limb: str, size: float, path: Path) ->
         for frame in video.frames():
             picture = frame.pixels()
             if (row := dog.track.row(frame.index)) is not None:
-                apart = np.hypot(columns - middles[row, 0], rows - middles[row, 1]) / (_RADIUS[end] * spines[row])
+                apart = np.hypot(columns - middles[row, 0], rows - middles[row, 1]) / (
+                    _RADIUS[end] * spines[row]
+                )
                 from_rows = (rows + lifts[row] * np.exp(-(apart**4))).astype(np.float32)
-                picture = cv2.remap(picture, columns, from_rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+                picture = cv2.remap(
+                    picture, columns, from_rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
+                )
             yield frame.time, picture
 
     with Video(source) as video:

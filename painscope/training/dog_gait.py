@@ -40,7 +40,9 @@ class _Block(nn.Module):
         """A gated convolution. Beyond a sequence's ends it sees zeros, however the sequence is padded."""
         now, gap = self.norm(hidden) * present, self.dilation
         padded = functional.pad(now, (0, 0, gap, gap))
-        value, gate = self.mix(torch.cat([padded[:, : -2 * gap], now, padded[:, 2 * gap :]], dim=2)).chunk(2, 2)
+        value, gate = self.mix(torch.cat([padded[:, : -2 * gap], now, padded[:, 2 * gap :]], dim=2)).chunk(
+            2, 2
+        )
         return hidden + self.out(value * functional.silu(gate))
 
 
@@ -83,8 +85,12 @@ def train(job: Job) -> StoredModel:
     pool = job.cached("gait-sequences", key, partial(_sequences, job, loops, count))
 
     def draw(rng: Generator) -> dict[str, Array]:
-        rows = [spoiled(pool["points"][row], pool["truth"][row], rng) for row in rng.integers(count, size=_BATCH)]
-        return dict(zip(("features", "truth", "present"), map(np.array, zip(*rows, strict=True)), strict=True))
+        rows = [
+            spoiled(pool["points"][row], pool["truth"][row], rng) for row in rng.integers(count, size=_BATCH)
+        ]
+        return dict(
+            zip(("features", "truth", "present"), map(np.array, zip(*rows, strict=True)), strict=True)
+        )
 
     def losses(batch: Batch) -> Losses:
         return _losses(network(batch["features"]), batch)

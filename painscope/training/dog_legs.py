@@ -43,7 +43,15 @@ _PASSES = 4
 _PHOTOS_EVERY = 4
 """One chunk in so many is of real photos."""
 _WIDTH = 160
-_FAULTS = (Fault.NONE, Fault.NONE, Fault.LIMP, Fault.TOE_TOUCHING, Fault.CARRIED, Fault.CARRIED, Fault.IRREGULAR)
+_FAULTS = (
+    Fault.NONE,
+    Fault.NONE,
+    Fault.LIMP,
+    Fault.TOE_TOUCHING,
+    Fault.CARRIED,
+    Fault.CARRIED,
+    Fault.IRREGULAR,
+)
 _TWINS = [LEG_POINTS.index(DOG.mirror[point]) for point in LEG_POINTS]
 
 
@@ -84,7 +92,9 @@ class LegHead(nn.Module):
         hidden = self.read(torch.cat([functional.layer_norm(grid, [WIDTH]), tokens, cells], dim=3))
         change = self.change(self.norm(self.blocks(hidden))).permute(0, 3, 1, 2)
         own, either = (heat + 1e-6).log(), (heat + heat[:, _TWINS] + 1e-6).log()
-        logits = self.trust[0] * own + self.trust[1] * either + functional.pixel_shuffle(change, CELLS_PER_TOKEN)
+        logits = (
+            self.trust[0] * own + self.trust[1] * either + functional.pixel_shuffle(change, CELLS_PER_TOKEN)
+        )
         return logits.flatten(2).log_softmax(dim=2).reshape(heat.shape)
 
 
@@ -125,7 +135,9 @@ def _presence(dogs: list[dict[str, Array]], others: dict[str, Array]) -> Logisti
 
 def _rendered(job: Job, rng: Generator, empty: bool = False) -> list[tuple[Array, Array]]:
     """Three crops of one dog, each with its points in shares of the crop's side."""
-    walker = random_walker(read_capture(job.data), rng, random_lameness(rng, _FAULTS[rng.integers(len(_FAULTS))]))
+    walker = random_walker(
+        read_capture(job.data), rng, random_lameness(rng, _FAULTS[rng.integers(len(_FAULTS))])
+    )
     times = np.arange(18) / 18 * walker.seconds
     joints, look = walker.motion(times, rng).joints, Look.random(job.data, "train", rng, 0.35)
     crops = []
@@ -162,7 +174,10 @@ def features(job: Job, crops: list[tuple[Array, Array]]) -> dict[str, Array]:
         heat, *_, tokens = job.models.network("dog-pose")(grid, summary)
         rows.append((grid[0], tokens[0], np.sqrt(heat[0, LEG_POINTS]), points[LEG_POINTS]))
     names = ("grid", "tokens", "root_heat", "points")
-    return {name: np.array(column, np.float16) for name, column in zip(names, zip(*rows, strict=True), strict=True)}
+    return {
+        name: np.array(column, np.float16)
+        for name, column in zip(names, zip(*rows, strict=True), strict=True)
+    }
 
 
 def train(job: Job) -> StoredModel:

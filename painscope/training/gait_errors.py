@@ -25,7 +25,13 @@ from painscope.training.job import Job
 FRAMES = 16
 SIZE = (400, 320)
 _CHUNK = 25
-_FAULTS = {Fault.NONE: 0.2, Fault.LIMP: 0.3, Fault.TOE_TOUCHING: 0.1, Fault.CARRIED: 0.34, Fault.BUNNY_HOP: 0.06}
+_FAULTS = {
+    Fault.NONE: 0.2,
+    Fault.LIMP: 0.3,
+    Fault.TOE_TOUCHING: 0.1,
+    Fault.CARRIED: 0.34,
+    Fault.BUNNY_HOP: 0.06,
+}
 
 
 @dataclass(frozen=True)
@@ -79,7 +85,13 @@ def measured_loops(job: Job, count: int) -> list[Loop]:
     loops = []
     for start in range(0, count, _CHUNK):
         numbers = range(start, min(count, start + _CHUNK))
-        key = (job.seed, numbers.start, numbers.stop, job.models.version("backbone", "dog-pose", "dog-legs"), walker_module)
+        key = (
+            job.seed,
+            numbers.start,
+            numbers.stop,
+            job.models.version("backbone", "dog-pose", "dog-legs"),
+            walker_module,
+        )
         found = job.cached("pose-errors", key, partial(_chunk, job, numbers))
         for number, phases, errors in zip(numbers, found["phases"], found["errors"], strict=True):
             loops.append(Loop(*_setting(job, number), phases, errors))

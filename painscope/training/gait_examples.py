@@ -86,7 +86,9 @@ def sequence(capture: Capture, loops: list[Loop], rng: Generator) -> dict[str, A
         fault = list(_FAULTS)[rng.choice(len(_FAULTS), p=list(_FAULTS.values()))]
         walker = random_walker(capture, rng, random_lameness(rng, fault))
         build = replace(walker.build, neck_raised=rng.uniform(-0.8, 0.9))
-        motion = replace(walker, build=build, seconds=_stride_seconds(walker.seconds, rng)).motion(_TIMES, rng)
+        motion = replace(walker, build=build, seconds=_stride_seconds(walker.seconds, rng)).motion(
+            _TIMES, rng
+        )
     else:
         motion, heights = _from_take(capture, rng)
     camera = viewpoint.camera(motion.joints, _TIMES, SIZE, rng)
@@ -126,7 +128,9 @@ def _as_a_model_would(points: Array, bearing: Array, rng: Generator) -> None:
     for (left, right), away in zip(_PAIRS, (-bearing[:, :1], bearing[:, :1]), strict=True):
         near = np.exp(-np.linalg.norm(points[:, left, :2] - points[:, right, :2], axis=2) / 60)
         for leg, far in ((left, -bearing[:, 1:]), (right, bearing[:, 1:])):
-            doubt[:, leg] += rng.uniform(0, 0.9) * near * far.clip(0) + rng.uniform(0, 1) * (away - 0.5).clip(0)
+            doubt[:, leg] += rng.uniform(0, 0.9) * near * far.clip(0) + rng.uniform(0, 1) * (away - 0.5).clip(
+                0
+            )
     doubt = doubt.clip(0.02, 0.95)
     points[..., :2] += 45 * doubt[..., None] ** 2 * wander(rng, _TIMES, 0.07, len(DOG), 2)
     points[..., 2] = 1 - doubt
@@ -134,7 +138,9 @@ def _as_a_model_would(points: Array, bearing: Array, rng: Generator) -> None:
 
 def _exchange(points: Array, rng: Generator, often: float) -> None:
     for left, right in _PAIRS:
-        share = rng.choice([0, rng.uniform(0, 0.35), rng.uniform(0.5, 1)], p=[1 - 1.15 * often, often, 0.15 * often])
+        share = rng.choice(
+            [0, rng.uniform(0, 0.35), rng.uniform(0.5, 1)], p=[1 - 1.15 * often, often, 0.15 * often]
+        )
         exchanged = np.flatnonzero(_spells(rng, share, rng.uniform(0.05, 0.6)))[:, None]
         first = rng.integers(3) * (rng.random() < 0.3)
         points[exchanged, left[first:] + right[first:]] = points[exchanged, right[first:] + left[first:]]

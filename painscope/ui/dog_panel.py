@@ -110,7 +110,9 @@ class DogPanel(QWidget):
         for number, loop in enumerate(self.loops):
             loop.setVisible(number < len(self._evidence))
         for loop, (what, start, end) in zip(self.loops, self._evidence, strict=False):
-            loop.setText(tr("Loop {what}, {start:.1f} to {end:.1f} s").format(what=what, start=start, end=end))
+            loop.setText(
+                tr("Loop {what}, {start:.1f} to {end:.1f} s").format(what=what, start=start, end=end)
+            )
         self.use_all.setVisible(any(isinstance(one, LeftOut) for one in corrections))
         rate = next((one.rate for one in corrections if isinstance(one, CaptureRate)), None)
         if rate and self.rate.findData(rate) < 0:

@@ -137,4 +137,10 @@ def asymmetry(strides: Table, part: str, end: str) -> Asymmetry | None:
     scatter *= scipy.special.stdtrit(2 * (count - 1), 0.975) / 1.96
     withers = np.nan_to_num(limp_of(strides["withers_once"][rows], stances))
     error = float(np.hypot(scatter, weights @ bias))
-    return Asymmetry(limp, error, complex(weights @ withers), bool(weights @ np.abs(stances) > _SIDES_SURE), bool(np.abs(strides['camera'][rows]).all()))
+    return Asymmetry(
+        limp,
+        error,
+        complex(weights @ withers),
+        bool(weights @ np.abs(stances) > _SIDES_SURE),
+        bool(np.abs(strides["camera"][rows]).all()),
+    )

@@ -38,8 +38,8 @@ def compare(earlier: Gait, later: Gait) -> Comparison:
             ),
             [],
         )
-    speeds = sorted(gait.measures["speed"].mean for gait in (earlier, later))
-    if speeds[1] > _SIMILAR_SPEED * speeds[0]:
+    speeds = sorted(gait.measures["speed"].mean for gait in (earlier, later) if "speed" in gait.measures)
+    if len(speeds) == 2 and speeds[1] > _SIMILAR_SPEED * speeds[0]:
         return Comparison(
             tr("The visits cannot be compared: one is {share:.0%} faster than the other.").format(
                 share=speeds[1] / speeds[0] - 1

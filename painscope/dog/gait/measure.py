@@ -234,7 +234,10 @@ class Run:
         for part, stance in (("head", fore), ("pelvis", hind)):
             differences = limp_of(table[f"{part}_once"], stance)
             table[f"{part}_min_diff"], table[f"{part}_max_diff"] = differences.real, differences.imag
-        return table | {"head_bob": np.ptp(_smoothed(table["head"], 3), axis=1), "camera": _harmonic(self._camera, 1)}
+        return table | {
+            "head_bob": np.ptp(_smoothed(table["head"], 3), axis=1),
+            "camera": _harmonic(self._camera, 1),
+        }
 
     def _paws(self, footfalls: Table) -> Table:
         """What the paws' own paths show from the side."""
@@ -244,16 +247,24 @@ class Run:
             # A paw is furthest forward a quarter of a stride before the middle of its stance.
             swing, middle = _harmonic(paw.real, 1), self._left_stances[number // 2] * (-1) ** number
             regular = np.abs(swing) ** 2 / 2 > _MIN_REGULARITY * paw.real.var(axis=1)
-            clear = regular & (2 * np.abs(swing) > _MIN_STEP) & (np.abs(np.angle(1j * swing * middle.conj())) < 1.2)
+            clear = (
+                regular
+                & (2 * np.abs(swing) > _MIN_STEP)
+                & (np.abs(np.angle(1j * swing * middle.conj())) < 1.2)
+            )
             table[f"{limb}_reach"] = paw.real.copy()
             table |= {name: np.where(clear, column, np.nan) for name, column in self._limb(limb, paw).items()}
         speeds = [table[f"{limb}_step_length"] / table[f"{limb}_back_swing"].clip(0.1) for limb in LEGS]
         table["stride_length"] = _mean_known(speeds, seconds.shape)
         table["speed"] = table["stride_length"] / seconds
-        table["height"] = -_mean_known([np.percentile(paw.imag, 30, axis=1) for paw in paws.values()], seconds.shape)
+        table["height"] = -_mean_known(
+            [np.percentile(paw.imag, 30, axis=1) for paw in paws.values()], seconds.shape
+        )
         for side in ("left", "right"):
             # The trunk moves on between the fore paw's leaving its print and the hind paw's landing.
-            between = ((footfalls[f"{side}_back_down"] - footfalls[f"{side}_front_up"]) / seconds + 0.5) % 1 - 0.5
+            between = (
+                (footfalls[f"{side}_back_down"] - footfalls[f"{side}_front_up"]) / seconds + 0.5
+            ) % 1 - 0.5
             apart = paws[f"{side}_back"].real.max(axis=1) - paws[f"{side}_front"].real.min(axis=1)
             table[f"{side}_overstep"] = apart + between * table["stride_length"]
         return table

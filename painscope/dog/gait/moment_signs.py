@@ -14,9 +14,12 @@ MIN_SPINE_PIXELS = 48
 _CARRIED_SHARE = 0.7
 _SIDE_SHARE = 0.75
 """Of a pair's lifted paw, that must be one side's for that side to be named."""
-LOW_HEAD = -0.25
-SNIFFING = 0.25
-_DOWN = 0.65
+LOW_HEAD = -0.35
+"""The nose over the withers, in spine lengths. It is higher in 93 of 100 photos of ordinary dogs."""
+SNIFFING = 0.35
+"""A nose under this share of the withers' height is at the ground by choice."""
+_HALF_DOWN = (0.5, 0.88)
+"""The pelvis's height as a share of that when standing. A sound dog passes through this in about a second."""
 
 
 def _spells(moments: Table, rows: Array, seconds: float = 0.0) -> list[Array]:
@@ -76,8 +79,12 @@ def moment_signs(moments: Table) -> list[Sign]:
         rows = _lasting(moments, going & (moments[column] > 0.7), 0.8)
         if _seconds(rows) >= max(1.5, 0.4 * _seconds(going)):
             signs.append(_sign(name, moments, rows, _seconds(rows)))
-    walking = going & moments["head_seen"]
-    low = walking & (moments["nose_height"] < LOW_HEAD) & (moments["nose_clearance"] > SNIFFING)
-    if _seconds(low) >= max(2, 0.7 * _seconds(walking)):
+    # From the front or behind, the head's height is only guessed at.
+    shown = clear & upright & moments["head_seen"] & (np.abs(np.sin(np.angle(moments["bearing"]))) > 0.45)
+    low = shown & (moments["nose_height"] < LOW_HEAD) & (moments["nose_clearance"] > SNIFFING)
+    if _seconds(low) >= 0.65 * _seconds(shown) and (_seconds(low & going) >= 2 or _seconds(low) >= 4):
         signs.append(_sign(SignName.LOW_HEAD, moments, low, -float(np.median(moments["nose_height"][low]))))
+    sinking = _lasting(moments, clear & (np.digitize(moments["pelvis_height"], _HALF_DOWN) == 1), 0.8)
+    if _seconds(sinking) >= max(4, 0.5 * _seconds(clear)):
+        signs.append(_sign(SignName.FAILING_TO_STAND, moments, sinking, _seconds(sinking)))
     return signs

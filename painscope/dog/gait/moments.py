@@ -25,7 +25,13 @@ def moments(stretch: Stretch) -> Table:
         "head_seen": np.any([stretch.seen.get(name, unseen) for name in HEAD], axis=0),
         "first": np.arange(len(unseen)) == rows[0],
     }
-    table |= dict(zip(("withers_height", "pelvis_height", "nose_height", "nose_clearance"), reading.posture.T, strict=True))
+    table |= dict(
+        zip(
+            ("withers_height", "pelvis_height", "nose_height", "nose_clearance"),
+            reading.posture.T,
+            strict=True,
+        )
+    )
     table |= {f"{limb}_lifted": lifted for limb, lifted in zip(LEGS, reading.lifted.T, strict=True)}
     spans = {"start": ticks - MOMENT_SECONDS / 2, "end": ticks + MOMENT_SECONDS / 2}
     return spans | {name: column[rows] for name, column in table.items()}

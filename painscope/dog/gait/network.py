@@ -15,7 +15,15 @@ from painscope.inference.runtime import Network
 RATE = 30
 """Frames a second."""
 FEATURES = 5 * len(DOG)
-_WIDTHS = {"clocks": 4, "steps": 4, "contacts": 4, "lifted": 4, "kinds": len(Kind), "hopping": 1, "irregular": 1}
+_WIDTHS = {
+    "clocks": 4,
+    "steps": 4,
+    "contacts": 4,
+    "lifted": 4,
+    "kinds": len(Kind),
+    "hopping": 1,
+    "irregular": 1,
+}
 _WIDTHS |= {"bearing": 2, "elevation": 1, "spine": 1, "posture": 4}
 OUTPUTS = {
     name: slice(end - width, end)
@@ -91,7 +99,7 @@ def mirrored_outputs(outputs: Array) -> Array:
     return mirrored
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=96)
 def _block(network: Network, content: bytes) -> Array:
     """Kept, so that a correction in a long video has only its own seconds read again."""
     table = np.frombuffer(content, np.float32).reshape(-1, FEATURES)
@@ -106,7 +114,9 @@ def read(points: Array, models: ModelFolder) -> Reading:
     blocks = (padded[start : start + _BLOCK + 2 * _CONTEXT] for start in range(0, len(table), _BLOCK))
     outputs = np.concatenate([_block(network, block.tobytes()) for block in blocks]).astype(float)
     raw = {name: outputs[:, columns] for name, columns in OUTPUTS.items()}
-    clocks, steps, bearing = (raw[name][:, ::2] + 1j * raw[name][:, 1::2] for name in ("clocks", "steps", "bearing"))
+    clocks, steps, bearing = (
+        raw[name][:, ::2] + 1j * raw[name][:, 1::2] for name in ("clocks", "steps", "bearing")
+    )
     return Reading(
         clocks,
         steps,

@@ -17,6 +17,8 @@ EXTRA_POINTS = ("head_top", "mid_back")
 _MAX_GAP_SECONDS = 0.4
 """Without the spine for longer, a stretch ends."""
 _MIN_SECONDS = 0.6
+_MAX_SECONDS = 60
+"""Of a stretch, so that the memory for measuring does not grow with the video. Each cut costs a stride."""
 _MIN_FRAMES = 8
 _MIN_SAID_SECONDS = 0.25
 _SPEEDED_UP, _CLEARER = 3, 0.15
@@ -63,7 +65,9 @@ class Stretch:
 
 def stretches(filmed: Filmed, models: ModelFolder) -> Iterator[Stretch]:
     rows = np.flatnonzero(~np.isnan(filmed.points[:, SPINE, 0]).any(axis=1))
-    for part in np.split(rows, np.flatnonzero(np.diff(filmed.times[rows]) > _MAX_GAP_SECONDS) + 1):
+    times = filmed.times[rows]
+    breaks = (np.diff(times) > _MAX_GAP_SECONDS) | (np.diff((times - times[:1]) // _MAX_SECONDS) > 0)
+    for part in np.split(rows, np.flatnonzero(breaks) + 1):
         if len(part) >= _MIN_FRAMES and np.ptp(filmed.times[part]) >= _MIN_SECONDS:
             yield _resampled(filmed[part[0] : part[-1] + 1], models)
 
@@ -118,7 +122,9 @@ def _resampled(filmed: Filmed, models: ModelFolder) -> Stretch:
     spine = scipy.ndimage.gaussian_filter1d(places["withers"] - places["tail_base"], 0.25 / step)
     paths = _between(times, np.nan_to_num(filmed.shifts @ [1, -1j]).cumsum(axis=0), grid)
     followed = np.interp(grid, times, ~np.isnan(filmed.shifts[:, 0, 0]))
-    stretch = Stretch(grid, places, seen, np.where(np.abs(spine) > 1e-9, spine, 1e-9), paths, followed, reading)
+    stretch = Stretch(
+        grid, places, seen, np.where(np.abs(spine) > 1e-9, spine, 1e-9), paths, followed, reading
+    )
     return _as_said(stretch, _between(times, filmed.sides_said.astype(float), grid) > 0.5)
 
 
@@ -127,12 +133,17 @@ def _as_said(stretch: Stretch, said: Array) -> Stretch:
     reading = _each(stretch.reading, np.copy)
     for number, end in enumerate(("front", "back")):
         left, right = f"left_{end}_paw", f"right_{end}_paw"
-        if said[:, number].sum() * stretch.step < _MIN_SAID_SECONDS or not {left, right} <= set(stretch.places):
+        if said[:, number].sum() * stretch.step < _MIN_SAID_SECONDS or not {left, right} <= set(
+            stretch.places
+        ):
             continue
         # The left paw is furthest ahead a quarter of a stride before the middle of its stance.
         ahead = ((stretch.places[left] - stretch.places[right]) / stretch.spine).real
         read_ahead = -reading.clocks[:, number].imag * np.abs(reading.bearing.imag)
-        rows, pair = said[:, number] & stretch.seen[left] & stretch.seen[right], slice(2 * number, 2 * number + 2)
+        rows, pair = (
+            said[:, number] & stretch.seen[left] & stretch.seen[right],
+            slice(2 * number, 2 * number + 2),
+        )
         if (ahead * read_ahead)[rows].sum() < -0.02 * rows.sum():
             reading.clocks[:, number] *= -1
             for columns in (reading.contacts, reading.lifted):

@@ -17,7 +17,8 @@ _TOE_TOUCHING, _SHORT = 0.62, 0.85
 """A limb's stance or step over its twin's."""
 _SHORT_STRIDE = 0.8
 """Over the dog's height. A Labrador's walk is about 1.5 (Light et al. 2010)."""
-ARCHED = 0.08
+ARCHED = 0.09
+"""In spine lengths. The back is flatter in 98 of 100 photos of ordinary dogs."""
 _ENOUGH = 5
 """Strides, for a sign that has no interval of its own."""
 _Found = tuple[SignName, float, tuple[str, ...]]
@@ -55,7 +56,11 @@ def _nod_limbs(head: Asymmetry, by_hind: Asymmetry | None, pelvis: Asymmetry | N
             return pelvis.limbs("back")
         if hike + _CLEAR_OF * pelvis.error < needed:
             return fore
-    return (f"{'right' if towards_right(head.limp) > 0 else 'left'}_front", hind) if head.sides_sure else (*fore, hind)
+    return (
+        (f"{'right' if towards_right(head.limp) > 0 else 'left'}_front", hind)
+        if head.sides_sure
+        else (*fore, hind)
+    )
 
 
 def _borne_out(pelvis: Asymmetry, by_hind: Asymmetry | None) -> bool:
@@ -92,7 +97,13 @@ def stride_signs(strides: Table, head: Asymmetry | None, pelvis: Asymmetry | Non
             if limb not in pointed or _median(strides[f"{limb}_lifted"]) > 0.5:
                 continue
             if stance < _SHORT:
-                found.append((SignName.TOE_TOUCHING if stance < _TOE_TOUCHING else SignName.SHORT_STANCE, stance, (limb,)))
+                found.append(
+                    (
+                        SignName.TOE_TOUCHING if stance < _TOE_TOUCHING else SignName.SHORT_STANCE,
+                        stance,
+                        (limb,),
+                    )
+                )
             if step < _SHORT:
                 found.append((SignName.SHORT_STEP, step, (limb,)))
     if (length := _median(strides["stride_length"] / strides["height"], _ENOUGH)) < _SHORT_STRIDE:

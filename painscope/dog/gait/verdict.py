@@ -86,7 +86,9 @@ def _of_kind(strides: Table, kind: Kind) -> Gait:
 def _in_doubt(strides: Table) -> bool:
     """A paw that may be held up, steps that may be irregular, or a head too near the ground to nod."""
     lifted = np.mean(sum(strides[f"{limb}_lifted"] for limb in LEGS))
-    return bool(lifted > 0.2 or strides["unsteady"].mean() > 0.5 or np.median(strides["nose_height"]) < 1.3 * LOW_HEAD)
+    return bool(
+        lifted > 0.2 or strides["unsteady"].mean() > 0.5 or np.median(strides["nose_height"]) < 1.3 * LOW_HEAD
+    )
 
 
 def _with_signs(gait: Gait, more: list[Sign]) -> Gait:
