@@ -71,7 +71,7 @@ def test_far_limbs_that_are_never_seen_are_no_limp_and_hide_none():
 @pytest.mark.parametrize("limb", [None, "right_front", "left_back"])
 def test_a_camera_that_bobs_in_step_with_the_dog_makes_no_limp_and_hides_none(limb):
     times, points = Walker(limb, limp=0.2, kind="walk", jitter=0.005, camera="treadmill").film()
-    bob = np.outer(np.sin(2 * np.pi * times / 0.5), [0, 8])
+    bob = np.outer(np.sin(2 * np.pi * times / 0.5), [0, 16])
     assert measure_gait(times, {name: at + bob for name, at in points.items()}).uneven_limb == limb
 
 

@@ -142,5 +142,5 @@ def asymmetry(strides: Table, part: str, end: str) -> Asymmetry | None:
         error,
         complex(weights @ withers),
         bool(weights @ np.abs(stances) > _SIDES_SURE),
-        bool(np.abs(strides["camera"][rows]).all()),
+        bool(strides["camera_known"][rows].all()),
     )

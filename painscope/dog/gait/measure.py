@@ -10,6 +10,7 @@ import scipy
 from painscope.core.gait import LIMB_MEASURES, Kind, Table, kind_of_lag
 from painscope.core.geometry import Array
 from painscope.core.skeleton import LEGS
+from painscope.core.species import other_side
 from painscope.dog.flow import PARTS
 from painscope.dog.gait.asymmetry import blend, limp_of
 from painscope.dog.gait.network import bridged
@@ -26,6 +27,7 @@ _MIN_REGULARITY = 0.6
 _MIN_STEPPING = 0.2
 _MIN_STANCE = 0.1
 _BLUR = 0.05
+_MIN_SHAKE = 0.03
 _MAX_BOB = 0.55
 
 
@@ -144,8 +146,22 @@ class Run:
 
     @cached_property
     def _camera(self) -> Array:
-        """How it moves up and down: as the ground seems to."""
-        return np.nan_to_num(self._steadied(self._flowed("ground")))
+        """How it moves up and down: as the ground seems to or, without optical flow, the paws that bear weight."""
+        ground = self._steadied(self._flowed("ground"))
+        if self._ground_followed:
+            return np.nan_to_num(ground)
+        rises = []
+        for limb, contacts in zip(LEGS, self.stretch.reading.contacts.T, strict=True):
+            height = self._level(self._place(f"{limb}_paw")).imag
+            rise = np.diff(height.ravel(), prepend=np.nan).reshape(height.shape)
+            rises.append(np.where((self._sampled(contacts) > 0.8) & self._side_on[:, None], rise, np.nan))
+        shake = self._steadied(np.nan_to_num(_mean_known(rises, ground.shape)).cumsum().reshape(ground.shape))
+        # That estimate has noise of its own, so it is used only where the camera does shake.
+        return shake * (shake.std() > _MIN_SHAKE)
+
+    @cached_property
+    def _ground_followed(self) -> bool:
+        return bool(self._sampled(self.stretch.followed).mean() > 0.7)
 
     def _height(self, name: str) -> Array:
         """NaN in a stride where it moves too far for gait: the dog sniffs, or the point is on the handler."""
@@ -175,13 +191,16 @@ class Run:
         table = {"start": self.edges[:-1], "end": self.edges[1:], "stride_seconds": seconds}
         table |= {"bearing": self._bearing, "elevation": self._elevation, "spine_pixels": self._spine}
         table |= {"front_stance": fore, "back_stance": hind, "kind": np.full(len(seconds), self._kind())}
+        swings = self._swings()
         for number, limb in enumerate(LEGS):
             middle = (fore, hind)[number // 2] * (-1) ** number
-            table |= self._footfall(limb, middle, self._sampled(reading.contacts[:, number]))
+            # The paws' turning points are the more exact, but only if both of the pair have them.
+            share = swings[f"{limb}_back_swing"] + 0 * swings[f"{other_side(limb)}_back_swing"]
+            table |= self._footfall(limb, middle, self._sampled(reading.contacts[:, number]), share)
             table[f"{limb}_lifted"] = self._sampled(reading.lifted[:, number]).mean(axis=1)
         table["unsteady"] = self._sampled(reading.irregular + reading.hopping).mean(axis=1)
         table["nose_height"] = self._sampled(reading.posture[:, 2]).mean(axis=1)
-        along = self._paws(table) | self._posture()
+        along = swings | self._travel(swings | table) | self._posture()
         for column in along.values():
             column[~self._side_on] = np.nan
         table |= along
@@ -199,8 +218,8 @@ class Run:
             return Kind(1 + int(read.argmax())) if read.max() > 0.6 else Kind.UNKNOWN
         return Kind(int(kind_of_lag(np.angle(lag) / (2 * np.pi))))
 
-    def _footfall(self, limb: str, middle: Array, contacts: Array) -> Table:
-        share, seconds = contacts.mean(axis=1), np.diff(self.edges)
+    def _footfall(self, limb: str, middle: Array, contacts: Array, share: Array) -> Table:
+        share, seconds = np.where(np.isnan(share), contacts.mean(axis=1), share), np.diff(self.edges)
         nearby = _harmonic(contacts, 1) + 0.1 * middle
         down = self.edges[:-1] + (np.angle(nearby) / (2 * np.pi) - share / 2) % 1 * seconds
         down[share < _MIN_STANCE] = np.nan
@@ -236,17 +255,17 @@ class Run:
             table[f"{part}_min_diff"], table[f"{part}_max_diff"] = differences.real, differences.imag
         return table | {
             "head_bob": np.ptp(_smoothed(table["head"], 3), axis=1),
-            "camera": _harmonic(self._camera, 1),
+            "camera_known": np.full(len(fore), self._ground_followed),
         }
 
-    def _paws(self, footfalls: Table) -> Table:
+    def _swings(self) -> Table:
         """What the paws' own paths show from the side."""
-        paws = {limb: self._body(f"{limb}_paw") for limb in LEGS}
-        table, seconds = {}, np.diff(self.edges)
-        for number, (limb, paw) in enumerate(paws.items()):
+        table = {}
+        for number, limb in enumerate(LEGS):
+            paw = self._body(f"{limb}_paw")
             # A paw is furthest forward a quarter of a stride before the middle of its stance.
             swing, middle = _harmonic(paw.real, 1), self._left_stances[number // 2] * (-1) ** number
-            regular = np.abs(swing) ** 2 / 2 > _MIN_REGULARITY * paw.real.var(axis=1)
+            regular = self._side_on & (np.abs(swing) ** 2 / 2 > _MIN_REGULARITY * paw.real.var(axis=1))
             clear = (
                 regular
                 & (2 * np.abs(swing) > _MIN_STEP)
@@ -254,7 +273,12 @@ class Run:
             )
             table[f"{limb}_reach"] = paw.real.copy()
             table |= {name: np.where(clear, column, np.nan) for name, column in self._limb(limb, paw).items()}
-        speeds = [table[f"{limb}_step_length"] / table[f"{limb}_back_swing"].clip(0.1) for limb in LEGS]
+        return table
+
+    def _travel(self, limbs: Table) -> Table:
+        paws = {limb: self._body(f"{limb}_paw") for limb in LEGS}
+        table, seconds = {}, np.diff(self.edges)
+        speeds = [limbs[f"{limb}_step_length"] / limbs[f"{limb}_back_swing"].clip(0.1) for limb in LEGS]
         table["stride_length"] = _mean_known(speeds, seconds.shape)
         table["speed"] = table["stride_length"] / seconds
         table["height"] = -_mean_known(
@@ -262,9 +286,7 @@ class Run:
         )
         for side in ("left", "right"):
             # The trunk moves on between the fore paw's leaving its print and the hind paw's landing.
-            between = (
-                (footfalls[f"{side}_back_down"] - footfalls[f"{side}_front_up"]) / seconds + 0.5
-            ) % 1 - 0.5
+            between = ((limbs[f"{side}_back_down"] - limbs[f"{side}_front_up"]) / seconds + 0.5) % 1 - 0.5
             apart = paws[f"{side}_back"].real.max(axis=1) - paws[f"{side}_front"].real.min(axis=1)
             table[f"{side}_overstep"] = apart + between * table["stride_length"]
         return table

@@ -20,7 +20,9 @@ _MIN_SECONDS = 0.6
 _MAX_SECONDS = 60
 """Of a stretch, so that the memory for measuring does not grow with the video. Each cut costs a stride."""
 _MIN_FRAMES = 8
-_MIN_SAID_SECONDS = 0.25
+_SIDE_SECONDS = 0.6
+_MIN_ACROSS = 0.5
+_MIN_SAID, _LABELS_SHARE = 0.25, 0.5
 _SPEEDED_UP, _CLEARER = 3, 0.15
 
 
@@ -125,29 +127,39 @@ def _resampled(filmed: Filmed, models: ModelFolder) -> Stretch:
     stretch = Stretch(
         grid, places, seen, np.where(np.abs(spine) > 1e-9, spine, 1e-9), paths, followed, reading
     )
-    return _as_said(stretch, _between(times, filmed.sides_said.astype(float), grid) > 0.5)
+    return _with_sides(stretch, _between(times, filmed.sides_said.astype(float), grid) > 0.5)
 
 
-def _as_said(stretch: Stretch, said: Array) -> Stretch:
-    """A person's left and right outrank the network's."""
+def _with_sides(stretch: Stretch, said: Array) -> Stretch:
+    """Left and right by both the network and the paws' own labels, or by the labels alone where a person gave them.
+
+    Where the two disagree the clocks shrink, and no side is named.
+    """
     reading = _each(stretch.reading, np.copy)
+    across = np.abs(np.sin(np.angle(reading.bearing))) > _MIN_ACROSS
+
+    def nearby(values: Array) -> Array:
+        return scipy.ndimage.gaussian_filter1d(values.astype(float), _SIDE_SECONDS / stretch.step)
+
     for number, end in enumerate(("front", "back")):
         left, right = f"left_{end}_paw", f"right_{end}_paw"
-        if said[:, number].sum() * stretch.step < _MIN_SAID_SECONDS or not {left, right} <= set(
-            stretch.places
-        ):
+        if not {left, right} <= set(stretch.places):
             continue
+        steps, seen = reading.steps[:, number], across & stretch.seen[left] & stretch.seen[right]
+        either = np.sqrt(np.abs(steps)) * np.exp(0.5j * np.unwrap(np.angle(steps)))
+        read_sign = nearby((reading.clocks[:, number] * either.conj()).real) / (nearby(np.abs(steps)) + 1e-6)
         # The left paw is furthest ahead a quarter of a stride before the middle of its stance.
         ahead = ((stretch.places[left] - stretch.places[right]) / stretch.spine).real
-        read_ahead = -reading.clocks[:, number].imag * np.abs(reading.bearing.imag)
-        rows, pair = (
-            said[:, number] & stretch.seen[left] & stretch.seen[right],
-            slice(2 * number, 2 * number + 2),
+        ahead, expected = seen * (ahead - nearby(ahead)), seen * -either.imag
+        labelled_sign = nearby(ahead * expected) / np.sqrt(nearby(ahead**2) * nearby(expected**2) + 1e-6)
+        trust = np.minimum(1, 2 * nearby(seen)) * np.where(
+            nearby(said[:, number]) > _MIN_SAID, 1, _LABELS_SHARE
         )
-        if (ahead * read_ahead)[rows].sum() < -0.02 * rows.sum():
-            reading.clocks[:, number] *= -1
-            for columns in (reading.contacts, reading.lifted):
-                columns[:, pair] = columns[:, pair][:, ::-1].copy()
+        sign = (1 - trust) * read_sign + trust * labelled_sign
+        reading.clocks[:, number] = either * sign
+        rows, pair = np.flatnonzero(sign * read_sign < 0)[:, None], [2 * number, 2 * number + 1]
+        for columns in (reading.contacts, reading.lifted):
+            columns[rows, pair] = columns[rows, pair[::-1]]
     return replace(stretch, reading=reading)
 
 

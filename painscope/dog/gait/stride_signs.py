@@ -54,7 +54,10 @@ def _nod_limbs(head: Asymmetry, by_hind: Asymmetry | None, pelvis: Asymmetry | N
         needed = head.size / _MOST_COMPENSATION
         if pelvis.found and hike > 0.6 * needed:
             return pelvis.limbs("back")
-        if hike + _CLEAR_OF * pelvis.error < needed:
+        # A sore foreleg moves the pelvis a little too, and up as the head goes up. Any other hike is its own.
+        if pelvis.found and hike > -0.5 * pelvis.size:
+            hind = pelvis.limbs("back")[0] if pelvis.sides_sure else hind
+        elif hike + _CLEAR_OF * pelvis.error < needed:
             return fore
     return (
         (f"{'right' if towards_right(head.limp) > 0 else 'left'}_front", hind)
@@ -76,8 +79,7 @@ def _limps(strides: Table, head: Asymmetry | None, pelvis: Asymmetry | None) -> 
     hidden = by_hind and by_hind.found and not (pelvis and pelvis.smallest < OBVIOUS["pelvis"])
     nodded = _nod_limbs(head, by_hind, pelvis) if head and (head.found or hidden) else ()
     if pelvis and (pelvis.found or (not nodded and _borne_out(pelvis, by_hind))):
-        # A sore foreleg moves the pelvis a little too.
-        follows = head and nodded and "back" not in nodded[-1] and pelvis.size < 0.6 * head.size
+        follows = head and nodded and "front" in nodded[0] and pelvis.size < 0.5 * head.size
         if not follows:
             yield SignName.HIP_HIKE, pelvis.size, pelvis.limbs("back")
     if head and nodded:
