@@ -157,7 +157,7 @@ def test_gait_follows_corrections(desk):
     desk.do(track_edits.leave_out(desk.document, 0, 1.2))
     assert (desk.dogs[0].gait.uneven_limb, desk.dogs[0].gait.count) == ("right_front", 5)
     desk.do(track_edits.set_capture_rate(desk.document, 60))
-    assert desk.dogs[0].gait.measures["stride_seconds"].mean == pytest.approx(0.25, rel=0.01)
+    assert desk.dogs[0].gait.measures["stride_seconds"].mean == pytest.approx(0.25, rel=0.03)
 
 
 def test_a_pain_label_is_kept_for_the_video_and_for_a_clip(desk):

@@ -198,5 +198,11 @@ def test_the_flock_view_filters_and_the_catch_list_prints(qtbot, window, workspa
     qtbot.waitUntil(lambda: window.statusBar().currentMessage().startswith("Saved"))
     pages = [" ".join(page.extract_text().split()) for page in pypdf.PdfReader(tmp_path / "list.pdf").pages]
     assert len(pages) == 2 and "11. Watch" in pages[1] and "12. W" not in pages[1]
-    for words in ("Sheep 2 in <b>11.jpg", "Ears down or back", "even if all are well", "lameness", "not a diagnosis"):
+    for words in (
+        "Sheep 2 in <b>11.jpg",
+        "Ears down or back",
+        "even if all are well",
+        "lameness",
+        "not a diagnosis",
+    ):
         assert words in pages[0]

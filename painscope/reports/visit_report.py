@@ -143,7 +143,7 @@ def _moments(dog: Dog) -> list[tuple[str, float]]:
         middles = (gait.strides[f"{limb}_down"] + gait.strides[f"{limb}_up"]) / 2
         if len(middles := middles[~np.isnan(middles)]):
             stances.append((tr("On the {limb}, ").format(limb=words), middles[len(middles) // 2]))
-    return stances or [("", time) for time in np.linspace(*dog.track.times[[0, -1]], 4)]
+    return stances or [("", time) for time in np.linspace(dog.track.times[0], dog.track.times[-1], 4)]
 
 
 def _key_frames(pages: Pages, result: Result) -> None:

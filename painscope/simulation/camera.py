@@ -66,7 +66,7 @@ class Viewpoint:
     @classmethod
     def random(cls, rng: Generator, view: View | None = None) -> Self:
         if view is View.OBLIQUE:
-            degrees = rng.uniform(35, 60) + 85 * rng.integers(2)
+            degrees = rng.uniform(35, 60) + 85 * int(rng.integers(2))
         else:
             degrees = rng.uniform(*_DEGREES[view]) if view else rng.uniform(0, 180)
         steep = view is None and rng.random() < 0.25

@@ -110,7 +110,7 @@ def _labelled(joints: Array) -> Motion:
         np.array([(span.start + span.stop - 1) / 2 for (span,) in scipy.ndimage.find_objects(stances)])
         for stances, _ in map(scipy.ndimage.label, contacts.T)
     ]
-    clocks = np.column_stack([_clock(*middles[:2], len(joints)), _clock(*middles[2:], len(joints))])
+    clocks = np.column_stack([_clock(middles[left], middles[left + 1], len(joints)) for left in (0, 2)])
     clocks[(speed < 180) | (speed > _RUNNING)] = 0
     lags = np.angle(clocks[:, 1] * clocks[:, 0].conj()) / (2 * np.pi)
     kinds = np.where(clocks.all(axis=1), kind_of_lag(lags), np.where(speed > 1700, Kind.RUN, Kind.UNKNOWN))

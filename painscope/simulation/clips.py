@@ -28,8 +28,8 @@ class Scene:
     view: View
     lameness: Lameness
     kind: Kind | None = None
-    split: str = "val"
-    """Of the background photos."""
+    split: str | None = "val"
+    """Of the background photos; None is a drawn lawn."""
     strides: tuple[float, float] = (8, 11)
 
     def _rng(self, part: int) -> np.random.Generator:

@@ -77,6 +77,16 @@ def _backgrounds(data: Path, split: str) -> list[Path]:
     return [data / "scenes/images" / name for name in names]
 
 
+def _scenery(data: Path, split: str | None, rng: Generator) -> list[Array]:
+    """For the ground and the backdrop: two photos or, with no split, a lawn and a hedge under the sky."""
+    if split:
+        photos = _backgrounds(data, split)
+        return [read_photo(photos[one]) for one in rng.integers(len(photos), size=2)]
+    leaves = cv2.resize(rng.normal(1, 0.13, (96, 128)), (512, 384))[..., None]
+    hedge = np.where(np.arange(384)[:, None, None] < 210, [176, 205, 235], leaves * [58, 88, 52])
+    return [(leaves * [96, 150, 58]).clip(0, 255).astype(np.uint8), hedge.astype(np.uint8)]
+
+
 @dataclass(frozen=True)
 class Look:
     rig: Rig
@@ -86,10 +96,9 @@ class Look:
     uniforms: dict[str, Any]
 
     @classmethod
-    def random(cls, data: Path, split: str, rng: Generator, flat_share: float = 0.0) -> Self:
+    def random(cls, data: Path, split: str | None, rng: Generator, flat_share: float = 0.0) -> Self:
         """In `flat_share` of the looks a photo fills the picture, and does not move with the camera."""
-        photos = _backgrounds(data, split)
-        ground, backdrop = (read_photo(photos[one]) for one in rng.integers(len(photos), size=2))
+        ground, backdrop = _scenery(data, split, rng)
         ground = cv2.resize(ground[-len(ground) // 4 :], (256, 256)).astype(float)
         ground = (
             0.5 * ground

@@ -87,7 +87,7 @@ def features(points: Array) -> tuple[Array, Array]:
 
 def mirrored_features(table: Array) -> Array:
     by_point = table.reshape(*table.shape[:-1], len(DOG), -1)
-    return (by_point[..., DOG.mirror, :] * np.float32([-1, 1, -1, 1, 1])).reshape(table.shape)
+    return (by_point[..., DOG.mirror, :] * np.array([-1, 1, -1, 1, 1], np.float32)).reshape(table.shape)
 
 
 def mirrored_outputs(outputs: Array) -> Array:

@@ -75,7 +75,7 @@ def _of_kind(strides: Table, kind: Kind) -> Gait:
         kind.name.lower(),
         {name: found for name in _MEASURED if (found := estimate(strides[name]))},
         view=_view(strides["bearing"]),
-        smallest_limp={part: found and found.smallest for part, found in ends.items()},
+        smallest_limp={part: found.smallest if found else None for part, found in ends.items()},
         suspect=any(found.suspect for found in ends.values() if found) or _in_doubt(strides),
     )
     if not (gait.unseen or gait.suspect):
