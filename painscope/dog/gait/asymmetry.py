@@ -31,7 +31,7 @@ _SPINE_MM = 500
 _PIXELS = 0.3
 _OVER_THE_RUMP = 0.1
 _TABLE_BIAS = 0.5
-SURE = 2.7
+SURE = 2.5
 """Spreads from nothing, for a limp to be named. It and the next three were chosen on rendered dogs."""
 _SUSPECT = 1.7
 _RULED_OUT = 2.0
@@ -133,8 +133,8 @@ def asymmetry(strides: Table, part: str, end: str) -> Asymmetry | None:
     weights /= weights.sum()
     limp, count = complex(weights @ limps), max(1 / (weights**2).sum(), 1.5)
     scatter = np.sqrt(weights @ np.abs(limps - limp) ** 2 / (2 * (count - 1)))
-    # Few strides may agree by chance.
-    scatter *= scipy.special.stdtrit(2 * (count - 1), 0.975) / 1.96
+    # Few strides may agree by chance, and where strides differ much, more of the error is the same in all.
+    scatter *= 1.15 * scipy.special.stdtrit(2 * (count - 1), 0.975) / 1.96
     withers = np.nan_to_num(limp_of(strides["withers_once"][rows], stances))
     error = float(np.hypot(scatter, weights @ bias))
     return Asymmetry(

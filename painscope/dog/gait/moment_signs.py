@@ -14,8 +14,8 @@ MIN_SPINE_PIXELS = 48
 _CARRIED_SHARE = 0.7
 _SIDE_SHARE = 0.75
 """Of a pair's lifted paw, that must be one side's for that side to be named."""
-LOW_HEAD = -0.35
-"""The nose over the withers, in spine lengths. It is higher in 93 of 100 photos of ordinary dogs."""
+LOW_HEAD, VERY_LOW_HEAD = -0.29, -0.42
+"""The nose over the withers, in spine lengths. It is higher in 90 and in 95 of 100 photos of ordinary dogs."""
 SNIFFING = 0.35
 """A nose under this share of the withers' height is at the ground by choice."""
 _HALF_DOWN = (0.5, 0.88)

@@ -22,7 +22,7 @@ from painscope.core.geometry import Array
 from painscope.core.signs import Sign, SignName
 from painscope.core.skeleton import LEGS
 from painscope.dog.gait.asymmetry import asymmetry
-from painscope.dog.gait.moment_signs import LOW_HEAD, MIN_SPINE_PIXELS, moment_signs, usable
+from painscope.dog.gait.moment_signs import MIN_SPINE_PIXELS, VERY_LOW_HEAD, moment_signs, usable
 from painscope.dog.gait.stride_signs import stride_signs
 
 _VIEWS = (View.FRONT, View.OBLIQUE, View.SIDE, View.OBLIQUE, View.BEHIND)
@@ -87,12 +87,15 @@ def _in_doubt(strides: Table) -> bool:
     """A paw that may be held up, steps that may be irregular, or a head too near the ground to nod."""
     lifted = np.mean(sum(strides[f"{limb}_lifted"] for limb in LEGS))
     return bool(
-        lifted > 0.2 or strides["unsteady"].mean() > 0.5 or np.median(strides["nose_height"]) < 1.3 * LOW_HEAD
+        lifted > 0.2 or strides["unsteady"].mean() > 0.5 or np.median(strides["nose_height"]) < VERY_LOW_HEAD
     )
 
 
 def _with_signs(gait: Gait, more: list[Sign]) -> Gait:
     signs = sorted(gait.signs + more, key=lambda sign: list(SignName).index(sign.name))
+    # Many sound dogs carry the head somewhat low. That is a sign only beside something else.
+    if not gait.suspect and all(one.name is SignName.LOW_HEAD and one.size < -VERY_LOW_HEAD for one in signs):
+        return gait
     if not signs:
         return gait
     # The plainest sign says where; a later one may only narrow that down.
