@@ -12,6 +12,16 @@ _BANDS = {line: np.array([-3.5, -2, 0]) - line.endswith("side") for line in PAIN
 
 def read_face(quality=CLEAR, unseen=None, **changes):
     names = [f"{feature}.{question}" for feature in FEATURES for question in ("hidden", "raised", "top")]
-    names += ["profile", "goat", "likeness", "lamb", "grazing", "other_ears", "hanging", *PAIN_LINES]
+    names += [
+        "profile",
+        "goat",
+        "likeness",
+        "faceless",
+        "lamb",
+        "grazing",
+        "other_ears",
+        "hanging",
+        *PAIN_LINES,
+    ]
     odds = dict.fromkeys(names, -12.0) | {name.replace("__", "."): one for name, one in changes.items()}
     return verdict(odds, CutOffs(), _BANDS, quality, unseen or {})

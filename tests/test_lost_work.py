@@ -20,6 +20,7 @@ from windows import open_and_wait
 from painscope.analysis.other_species import SpeciesModels
 from painscope.analysis.watch import Watch
 from painscope.core.errors import PainscopeError
+from painscope.core.geometry import centre
 from painscope.core.others import OtherAnimal
 from painscope.core.results import Result
 from painscope.core.sheep import Moment
@@ -30,6 +31,8 @@ from painscope.editing.carry import suggest
 from painscope.editing.forget import forget_animal
 from painscope.editing.stored import analyse_in
 from painscope.editing.visits import file_under
+from painscope.media.photos import read_photo
+from painscope.sheep import follow
 
 MARCH = "2026-03-01"
 
@@ -259,3 +262,19 @@ def test_a_sheep_with_placed_points_stays_in_their_frame_and_is_judged_there(wor
     assert sheep.landmarks[:, 2].all() and not desk.document.stale
     forget_animal(workspace, sheep.work.label.animal)
     assert [one.moment.id for one in desk.document.result.faces] == [2]
+
+
+def test_real_sheep_keep_a_note_and_a_deletion_when_another_frame_is_judged_best(
+    workspace, two_sheep, tmp_path, monkeypatch
+):
+    wide = read_photo(two_sheep)
+    desk = Desk(workspace, encode(tmp_path / "pen.mp4", [wide[:, n : n + 900] for n in range(21)]))
+    monkeypatch.setattr(follow, "BEST_FRAMES", 1)
+    monkeypatch.setattr(follow, "clarity", lambda face: 1)
+    first, second = analyse_in(workspace, desk.recording.path, "sheep").faces
+    desk.do(edits.set_note(desk.subject(first.index), "lame"))
+    desk.do(edits.delete_box(desk.subject(second.index, animal=1)))
+    # The camera pans, so each later frame has the sheep further left.
+    monkeypatch.setattr(follow, "clarity", lambda face: 2 ** (-centre(face.box)[0] / 2))
+    (sheep,) = analyse_in(workspace, desk.recording.path, "sheep", again=True).faces
+    assert sheep.index > first.index and sheep.work.label.note == "lame"

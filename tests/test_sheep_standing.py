@@ -34,6 +34,7 @@ STILL = np.zeros(2)
         ({"pain": 6.2, "nose__hidden": 5}, "catch", "not_assessable", "no_nose"),
         ({"nose__raised": 5, "left_ear__raised": 5}, "no_signs", "moderate", None),
         (EARS_DOWN, "no_signs", "moderate", None),
+        (EARS_DOWN | {"nose__raised": 5}, "no_signs", "not_assessable", "disputed"),
         (EARS_DOWN | EYES_SHUT, "not_judged", "not_assessable", "borderline"),
         (EARS_DOWN | EYES_SHUT | {"pain": -1}, "catch", "severe", None),
         ({"profile": 9, "pain": 5}, "no_signs", "not_assessable", "turned_away"),
@@ -47,6 +48,8 @@ STILL = np.zeros(2)
             "not_assessable",
             "no_ear",
         ),
+        ({"left_eye__hidden": 5, "right_eye__hidden": 5}, "not_judged", "not_assessable", "no_eye"),
+        ({"faceless": 2}, "not_judged", "none", "uncertain_face"),
         ({"goat": 2, "pain": 5}, "not_judged", "not_assessable", "not_a_sheep"),
         ({"likeness": 2}, "not_judged", "not_assessable", "not_a_sheep"),
         ({"lamb": 2}, "no_signs", "not_assessable", "lamb"),
@@ -62,9 +65,12 @@ def test_the_standing_and_the_level_of_each_kind_of_face(odds, standing, level, 
     assert unpack(pack(result), Result).to_json() == result.to_json()
 
 
-def test_a_face_whose_ears_are_cut_off_can_be_flagged_and_cannot_be_green():
-    unseen = {"left_ear": True, "right_ear": False}
-    assert read_face(unseen=unseen).reason is Obstacle.CUT_OFF
+@pytest.mark.parametrize(
+    ("unseen", "reason"),
+    [({"left_ear": True, "right_ear": False}, Obstacle.CUT_OFF), ({"nose": False}, Obstacle.NO_NOSE)],
+)
+def test_a_face_that_is_partly_out_of_sight_can_be_flagged_and_cannot_be_green(unseen, reason):
+    assert (read_face(unseen=unseen).standing, read_face(unseen=unseen).reason) == ("not_judged", reason)
     assert read_face(unseen=unseen, pain=1).standing == "catch"
 
 
@@ -196,3 +202,13 @@ def test_a_sheep_in_a_video_has_a_box_on_every_frame_until_it_is_missed():
     result = replace(Result("", frame_count=40), faces=[filmed([read_face()] * 3)])
     assert [bool(frame_shapes(result, index)) for index in range(40)] == [True] * 30 + [False] * 10
     assert result.faces[0].box_at(15).tolist() == [30, 50, 100, 100]
+
+
+def test_the_box_of_a_sheep_that_is_hidden_for_a_moment_moves_with_the_scene():
+    follower = FaceFollower()
+    for index, faces, shift in ((0, [face(x=0)], 0), (10, [], 90), (20, [face(x=100)], 10), (30, [], 50)):
+        for sheep in follower.identify(faces, index, index / 30, np.array([shift, 0])):
+            keep(sheep, faces[0], index, b"")
+        follower.hold(index + 9)
+    followed = pooled(*follower.sheep)
+    assert followed.box_at(10)[0] == 90 and followed.box_at(29)[0] == 100 and followed.box_at(30) is None

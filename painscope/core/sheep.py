@@ -41,6 +41,7 @@ class Obstacle(StrEnum):
     HIDDEN_EARS = auto()
     LAMB = auto()
     GRAZING = auto()
+    DISPUTED = auto()
 
     @property
     def advice(self) -> str:
@@ -77,6 +78,7 @@ _ADVICE = {
         "Horn or wool hides its ears, and the rest of the face does not settle it. See how it moves and feeds."
     ),
     Obstacle.GRAZING: tr("Its head is down, which sets the ears back. Take the photo when it looks up."),
+    Obstacle.DISPUTED: tr("Its units add up to severe, which the face as a whole does not bear out."),
     Obstacle.LAMB: tr("This looks like a lamb, and the scale is for adults."),
 }
 FEATURE_TITLES = {
@@ -178,9 +180,7 @@ class Judgement:
             return Obstacle.TURNED_AWAY if self.profile else Obstacle.LAMB
         # Units alone call too many well sheep severe. That word needs the face as a whole to agree.
         disputed = self.risk and not self.risk.standing.flagged
-        return (
-            Obstacle.BORDERLINE if disputed and SHEEP_SCALE.combine(self.scores)[1] is Level.SEVERE else None
-        )
+        return Obstacle.DISPUTED if disputed and SHEEP_SCALE.combine(self.scores)[1] is Level.SEVERE else None
 
     @cached_property
     def level(self) -> Level:
@@ -227,7 +227,8 @@ class Judgement:
     def reason(self) -> Obstacle | None:
         """Why it is not judged or, if it is, why it has no level."""
         if self.risk and self.standing is Standing.NOT_JUDGED:
-            return _EAR_OBSTACLES.get(self.ears, self.risk.doubt)
+            doubt = self.risk.doubt
+            return _EAR_OBSTACLES.get(self.ears, doubt) if doubt is Obstacle.BORDERLINE else doubt
         if self._outside_the_scale or self.level is not Level.NOT_ASSESSABLE:
             return self._outside_the_scale
         missing = next(part for part in PARTS if part not in SHEEP_SCALE.part_scores(self.scores))

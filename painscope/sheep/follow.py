@@ -58,9 +58,7 @@ def pooled(sheep: FollowedSheep) -> Face:
     """
     read = list(filter(_was_read, sheep.best))
     faces = [face for face in read if not face.judgement.obstacle]
-    trail = sheep.trail
-    if trail is not None and sheep.held_to > trail[-1, 0]:
-        trail = np.vstack([trail, [sheep.held_to, *trail[-1, 1:]]])
+    trail = _trail(sheep)
     if 2 * len(faces) <= len(read):
         return replace(next(face for face in sheep.best if face.judgement.obstacle), trail=trail)
     # A video that an older version began has frames with no risks.
@@ -77,6 +75,14 @@ def pooled(sheep: FollowedSheep) -> Face:
         without_ears=_pooled_risk([one.without_ears for one in judgements if one.without_ears]),
     )
     return replace(faces[middle], judgement=judgement, trail=trail)
+
+
+def _trail(sheep: FollowedSheep) -> Array | None:
+    """Up to the look that last missed it. A video that an older version began may have none."""
+    if sheep.trail is None:
+        return None
+    rows = sheep.trail[sheep.trail[:, 0] <= max(sheep.held_to, sheep.trail[0, 0])]
+    return np.vstack([rows, [sheep.held_to, *rows[-1, 1:]]]) if sheep.held_to > rows[-1, 0] else rows
 
 
 def _pooled_risk(risks: list[Risk]) -> Risk | None:
@@ -122,8 +128,10 @@ class FaceFollower:
             else:
                 owners[number] = FollowedSheep(len(self.sheep) + 1, face.box, time, [])
                 self.sheep.append(owners[number])
-            sheep, sighting = owners[number], np.array([[index, *face.box]])
-            sheep.trail = sighting if sheep.trail is None else np.vstack([sheep.trail, sighting])
+        # One that was missed moves with the scene, in case it is seen again.
+        for sheep in {one.id: one for one in (*known, *owners.values())}.values():
+            place = np.array([[index, *sheep.box]])
+            sheep.trail = place if sheep.trail is None else np.vstack([sheep.trail, place])
         self._in_last_look = [owners[number] for number in range(len(faces))]
         return self._in_last_look
 

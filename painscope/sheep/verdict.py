@@ -13,8 +13,8 @@ from painscope.core.species import FEATURES, other_side
 from painscope.sheep.quality import Quality
 
 Odds = Mapping[str, float]
-"""Log odds of "profile", "goat", "likeness", "lamb", "grazing", "other_ears" (not upright) and "hanging" (if
-so); of each of `PAIN_LINES`; and of "FEATURE.hidden", "FEATURE.raised" and "FEATURE.top"."""
+"""Log odds of "profile", "goat", "likeness", "faceless", "lamb", "grazing", "other_ears" (not upright) and
+"hanging" (if so); of each of `PAIN_LINES`; and of each feature's ".hidden", ".raised" and ".top"."""
 
 PAIN_LINES = ("pain", "pain_side", "earless", "earless_side")
 LEAST = Quality(pixels=36, brightness=40, sharpness=0.19, confidence=0.6)
@@ -22,8 +22,8 @@ LEAST = Quality(pixels=36, brightness=40, sharpness=0.19, confidence=0.6)
 _GOOD = Quality(pixels=64, brightness=60, sharpness=0.29, confidence=0.7, glare=0.25)
 _POOR_TRUST = 0.3
 """How much of its excess over the cut-off a poor picture's risk keeps."""
-_POOR_MARGIN = 0.3
-"""In log odds: how much clearer a poor picture must be, either way."""
+_POOR_MARGIN, _BLUR_MARGIN = 0.3, 0.5
+"""In log odds: how much clearer a poor picture must be for a flag, and a blurred one for green."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,7 @@ class CutOffs:
     other_ears: float = 0.0
     goat: float = 0.0
     likeness: float = 0.0
+    faceless: float = 0.0
     lamb: float = 0.0
     grazing: float = 0.0
 
@@ -51,14 +52,16 @@ def verdict(
 ) -> Judgement:
     if odds["goat"] > cuts.goat or odds["likeness"] > cuts.likeness:
         return Judgement(obstacle=Obstacle.NOT_A_SHEEP)
-    scores, poor = _scores(odds, cuts, out_of_sight), quality.obstacle(_GOOD) or quality.glare > _GOOD.glare
-    with_ears, without_ears = (_risk(name, odds, bands, bool(poor)) for name in ("pain", "earless"))
+    scores = _scores(odds, cuts, out_of_sight)
+    with_ears, without_ears = (_risk(name, odds, bands, quality) for name in ("pain", "earless"))
     profile = odds["profile"] > 0
     if all(scores[ear] is None for ear in EARS):
         if not profile and any(out_of_sight.get(ear) for ear in EARS):
             with_ears = _never_green(with_ears, Obstacle.CUT_OFF)
         elif not profile and without_ears.log_odds >= without_ears.green_below:
             with_ears = _never_green(with_ears, Obstacle.NO_EAR)
+    if unseen := _unseen(scores, odds["faceless"] > cuts.faceless, out_of_sight):
+        with_ears, without_ears = _never_green(with_ears, unseen), _never_green(without_ears, unseen)
     if odds["grazing"] > cuts.grazing:
         with_ears, without_ears = _never_flagged(with_ears), _never_flagged(without_ears)
     kind: Ears = "hanging" if odds["hanging"] > 0 else "hidden"
@@ -72,12 +75,24 @@ def verdict(
     ).with_ear_kind(kind if odds["other_ears"] > cuts.other_ears else "upright")
 
 
-def _risk(line: str, odds: Odds, bands: Mapping[str, Array], poor_picture: bool) -> Risk:
+def _unseen(scores: Scores, faceless: bool, out_of_sight: Mapping[str, bool]) -> Obstacle | None:
+    """The back of a head shows no signs either. Green needs a face."""
+    if "nose" in out_of_sight:
+        return Obstacle.CUT_OFF if out_of_sight["nose"] else Obstacle.NO_NOSE
+    if scores["left_eye"] is None and scores["right_eye"] is None:
+        return Obstacle.NO_EYE
+    return Obstacle.UNCERTAIN_FACE if faceless else None
+
+
+def _risk(line: str, odds: Odds, bands: Mapping[str, Array], quality: Quality) -> Risk:
     facing, side = ([odds[name], *bands[name]] for name in (line, f"{line}_side"))
     share = side_share(odds["profile"])
     log_odds, green, watch, catch = ((1 - share) * np.array(facing) + share * np.array(side)).tolist()
-    if poor_picture:
-        green, watch = green - _POOR_MARGIN, watch + _POOR_MARGIN
+    flaw = quality.obstacle(_GOOD)
+    if flaw is Obstacle.BLURRED:
+        green -= _BLUR_MARGIN
+    if flaw or quality.glare > _GOOD.glare:
+        watch += _POOR_MARGIN
         return Risk(min(log_odds, watch + _POOR_TRUST * (log_odds - watch)), green, watch, np.inf)
     return Risk(log_odds, green, watch, catch)
 

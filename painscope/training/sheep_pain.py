@@ -32,11 +32,18 @@ _FALSE_FLAGS = {"pain": (0.055, 0.1), "earless": (0.02, 0.03)}
 """The share of well sheep that reaches watch: facing, and from the side."""
 _FALSE_CATCHES = 0.3
 """Of those."""
-_MISSED = {"pain": (0.12, 0.045), "earless": (0.04, 0.04)}
+_MISSED = {"pain": (0.1, 0.045), "earless": (0.015, 0.015)}
 """The share of sheep in pain that stays under the cut-off for green: facing, and from the side."""
 _LEAST_BAND = 1.0
 """In log odds, between green, watch and catch, so that another photo of the same moment does not leap one."""
-_MISTAKEN = {"goat": 0.018, "likeness": 0.008, "lamb": 0.02, "grazing": 0.01, "other_ears": 0.03}
+_MISTAKEN = {
+    "goat": 0.018,
+    "likeness": 0.008,
+    "faceless": 0.015,
+    "lamb": 0.02,
+    "grazing": 0.01,
+    "other_ears": 0.03,
+}
 """The share of other faces that is taken for each kind."""
 _QUESTIONS = {"hidden": ("012x", "x"), "raised": ("012", "12"), "top": ("12", "2")}
 """The labels that count for each question, and those that answer it with yes."""
@@ -102,6 +109,7 @@ class Fitting:
         questions = {
             "goat": (_known(faces.has("goat"), ~faces.has("likeness")), 6),
             "likeness": (1.0 * (faces.has("likeness") | drawn), 6),
+            "faceless": (1.0 * faces.has("faceless"), 6),
             "lamb": (_known(faces.has("lamb"), marked), 1),
             "grazing": (_known(faces.has("grazing"), marked | faces.source("pain")), 3),
             "other_ears": (_known(~self._upright | masked, ears_marked), 1),
