@@ -1,7 +1,7 @@
 import cv2
 import numpy as np
 import pytest
-from clips import encode
+from clips import encode, frames_of
 
 import painscope
 from painscope.analysis.engine import default_engine
@@ -92,3 +92,9 @@ def test_a_video_gives_one_face_for_each_sheep_from_a_sharp_frame(two_sheep, tmp
     for face, box in zip(sorted(result.faces, key=lambda face: centre(face.box)[0]), in_photo, strict=True):
         assert face.moment.index >= 15 and face.moment.time == pytest.approx(face.moment.index / 30)
         assert overlap(face.box + [face.moment.index, 0, 0, 0], box) > 0.8
+
+
+def test_sheep_that_show_no_face_have_boxes_on_every_frame(data, tmp_path):
+    clip = encode(tmp_path / "far.mp4", frames_of(data / "sheep-videos/distant.mp4", 115, 130))
+    result = painscope.analyse(clip, "sheep")
+    assert all(len(result.faceless_at(index)) >= 3 for index in range(15))

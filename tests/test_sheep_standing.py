@@ -16,7 +16,8 @@ from painscope.editing.track_edits import set_ear_kind
 from painscope.records.codec import pack, unpack
 from painscope.reports.flock import gather
 from painscope.reports.shapes import frame_shapes
-from painscope.sheep.follow import FaceFollower, keep, pooled
+from painscope.sheep.detect import boxes_of
+from painscope.sheep.follow import SheepFollower, keep, pooled
 from painscope.sheep.judge import face_mask
 
 EARS_DOWN = {f"{ear}_ear__{question}": 5 for ear in ("left", "right") for question in ("raised", "top")}
@@ -158,19 +159,19 @@ def test_heat_is_kept_to_the_head_and_ears():
 
 
 def test_faces_keep_their_sheep_through_a_pan_and_not_through_a_cut():
-    follower = FaceFollower()
-    follower.identify([face(x=0), face(x=200)], 0, 0, STILL)
-    after_pan = follower.identify([face(x=410), face(x=190)], 9, 0.3, np.array([200, 0]))
+    follower = SheepFollower()
+    follower.identify(boxes_of([face(x=0), face(x=200)]), 0, 0, STILL)
+    after_pan = follower.identify(boxes_of([face(x=410), face(x=190)]), 9, 0.3, np.array([200, 0]))
     assert [sheep.id for sheep in after_pan] == [2, 1]
     follower.new_shot()
-    assert follower.identify([face(x=410)], 18, 0.6, STILL)[0].id == 3
+    assert follower.identify(boxes_of([face(x=410)]), 18, 0.6, STILL)[0].id == 3
 
 
 def filmed(judgements):
-    follower = FaceFollower()
+    follower = SheepFollower()
     for number, one in enumerate(judgements):
         seen = face(one, x=20 * number)
-        (sheep,) = follower.identify([seen], 10 * number, number / 3, STILL)
+        (sheep,) = follower.identify(boxes_of([seen]), 10 * number, number / 3, STILL)
         keep(sheep, seen, 10 * number, b"")
         follower.hold(10 * number + 9)
     return pooled(sheep)
@@ -205,9 +206,9 @@ def test_a_sheep_in_a_video_has_a_box_on_every_frame_until_it_is_missed():
 
 
 def test_the_box_of_a_sheep_that_is_hidden_for_a_moment_moves_with_the_scene():
-    follower = FaceFollower()
+    follower = SheepFollower()
     for index, faces, shift in ((0, [face(x=0)], 0), (10, [], 90), (20, [face(x=100)], 10), (30, [], 50)):
-        for sheep in follower.identify(faces, index, index / 30, np.array([shift, 0])):
+        for sheep in follower.identify(boxes_of(faces), index, index / 30, np.array([shift, 0])):
             keep(sheep, faces[0], index, b"")
         follower.hold(index + 9)
     followed = pooled(*follower.sheep)

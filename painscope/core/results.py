@@ -12,7 +12,7 @@ from painscope.core.geometry import Array
 from painscope.core.language import tr
 from painscope.core.others import UNJUDGED, OtherAnimal, Others
 from painscope.core.scale import Level, Scale, Scores, Standing
-from painscope.core.sheep import Face, FollowedSheep
+from painscope.core.sheep import Face, FollowedSheep, box_on
 from painscope.core.signs import SignName
 from painscope.core.skeleton import DOG, LEGS, SHEEP_FACE
 from painscope.core.species import SHEEP_SCALE
@@ -50,6 +50,13 @@ class Result:
     """Animals of a species that a species file describes."""
     capture_rate: float | None = None
     """The frames a second that a video was filmed at, if it does not play at life's pace."""
+    faceless_trails: list[Array] = field(default_factory=list)
+    """In a video, where sheep showed no face. Each is like a face's trail."""
+
+    def faceless_at(self, index: int) -> list[Array]:
+        if self.frame_count is None:
+            return list(self.faceless)
+        return [box for trail in self.faceless_trails if (box := box_on(trail, index)) is not None]
 
     @property
     def animals(self) -> list[Dog | Face]:

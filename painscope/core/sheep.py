@@ -319,12 +319,17 @@ class Face:
         return self.moment.index if self.moment else 0
 
     def box_at(self, index: int) -> Array | None:
-        """Between two sightings the box moves evenly. None where the sheep is not in view."""
+        """None where the sheep is not in view."""
         if index == self.index:
             return self.box
-        if self.trail is None or not self.trail[0, 0] <= index <= self.trail[-1, 0]:
-            return None
-        return np.array([np.interp(index, self.trail[:, 0], column) for column in self.trail.T[1:]])
+        return None if self.trail is None else box_on(self.trail, index)
+
+
+def box_on(trail: Array, index: int) -> Array | None:
+    """Between two sightings a box moves evenly."""
+    if not trail[0, 0] <= index <= trail[-1, 0]:
+        return None
+    return np.array([np.interp(index, trail[:, 0], column) for column in trail.T[1:]])
 
 
 @dataclass

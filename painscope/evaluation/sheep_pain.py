@@ -106,7 +106,9 @@ def measure_pain(job: Job) -> Measured:
     crops = sets["pain"]
     read = [case for case in crops if case.judgement.risk]
     overall = _auc(
-        "Pain AUC over the faces read, by each view's cut-off", read, lambda one: one.risk and one.risk.excess
+        "Pain AUC over the faces read, by each view's cut-off",
+        read,
+        lambda one: one.risk.excess if one.risk else None,
     )
     figures = [
         *_standings(crops),
@@ -115,8 +117,11 @@ def measure_pain(job: Job) -> Measured:
         *(figure for part in PARTS for figure in _units(part, crops + sets["units"])),
         *_under_changes(crops, engine),
     ]
-    counts = [len({case.photo.group for case in read if case.photo.pain == label}) for label in (True, False)]
-    return Measured(figures, grade(overall[0], *counts) if overall else "research", _calibration(crops))
+    in_pain, pain_free = (
+        {case.photo.group for case in read if case.photo.pain == label} for label in (True, False)
+    )
+    evidence = grade(overall[0], len(in_pain), len(pain_free)) if overall else "research"
+    return Measured(figures, evidence, _calibration(crops))
 
 
 def _standings(crops: list[_Case]) -> list[Figure]:

@@ -60,7 +60,7 @@ class FlockSighting:
     @property
     def reason(self) -> str:
         judgement = self.face.judgement
-        return " ".join(filter(None, (judgement.in_words(), self.norm and self.norm.in_words(judgement))))
+        return f"{judgement.in_words()} {self.norm.in_words(judgement) if self.norm else ''}".strip()
 
     @property
     def urgency(self) -> tuple[float, ...]:

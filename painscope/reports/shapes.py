@@ -35,8 +35,7 @@ def frame_shapes(
 ) -> list[Shape]:
     """In drawing order."""
     shapes: list[Shape] = []
-    if result.frame_count is None:
-        shapes += [box_outline(box, GREY, weight=0.6, dashed=True) for box in result.faceless]
+    shapes += [box_outline(box, GREY, weight=0.6, dashed=True) for box in result.faceless_at(index)]
     for dog in result.dogs:
         if not (without_selected and dog is selected):
             shapes += dog_shapes(dog, index, dog is selected)

@@ -58,7 +58,7 @@ def pooled(sheep: FollowedSheep) -> Face:
     """
     read = list(filter(_was_read, sheep.best))
     faces = [face for face in read if not face.judgement.obstacle]
-    trail = _trail(sheep)
+    trail = trail_of(sheep)
     if 2 * len(faces) <= len(read):
         return replace(next(face for face in sheep.best if face.judgement.obstacle), trail=trail)
     # A video that an older version began has frames with no risks.
@@ -77,7 +77,7 @@ def pooled(sheep: FollowedSheep) -> Face:
     return replace(faces[middle], judgement=judgement, trail=trail)
 
 
-def _trail(sheep: FollowedSheep) -> Array | None:
+def trail_of(sheep: FollowedSheep) -> Array | None:
     """Up to the look that last missed it. A video that an older version began may have none."""
     if sheep.trail is None:
         return None
@@ -96,8 +96,10 @@ def _pooled_risk(risks: list[Risk]) -> Risk | None:
     return Risk(float(log_odds), green, watch, catch, mode(risk.doubt for risk in risks))
 
 
-class FaceFollower:
-    def __init__(self, earlier: Iterable[FollowedSheep] = ()) -> None:
+class SheepFollower:
+    def __init__(self, earlier: Iterable[FollowedSheep] = (), patience: float = _MAX_UNSEEN_SECONDS) -> None:
+        """Follows faces, or bodies. `patience` is the seconds for which one may go unseen."""
+        self._patience = patience
         self.sheep = [replace(sheep) for sheep in earlier]
         self._in_last_look: list[FollowedSheep] = []
 
@@ -111,28 +113,26 @@ class FaceFollower:
         for sheep in self._in_last_look:
             sheep.held_to = index
 
-    def identify(
-        self, faces: list[Face], index: int, time: float, camera_shift: Array
-    ) -> list[FollowedSheep]:
-        """The sheep that each face belongs to. `camera_shift` is how far the scene moved since the last call."""
-        known = [sheep for sheep in self.sheep if sheep.in_view and time - sheep.time <= _MAX_UNSEEN_SECONDS]
+    def identify(self, boxes: Array, index: int, time: float, camera_shift: Array) -> list[FollowedSheep]:
+        """The sheep that each box belongs to. `camera_shift` is how far the scene moved since the last call."""
+        known = [sheep for sheep in self.sheep if sheep.in_view and time - sheep.time <= self._patience]
         for sheep in known:
             sheep.box = sheep.box + [*camera_shift, 0, 0]
-        costs = np.array([[_cost(face.box, sheep.box) for sheep in known] for face in faces])
-        costs = np.minimum(costs, _MAX_COST).reshape(len(faces), len(known))
+        costs = np.array([[_cost(box, sheep.box) for sheep in known] for box in boxes])
+        costs = np.minimum(costs, _MAX_COST).reshape(len(boxes), len(known))
         pairs = zip(*scipy.optimize.linear_sum_assignment(costs), strict=True)
-        owners = {face: known[sheep] for face, sheep in pairs if costs[face, sheep] < _MAX_COST}
-        for number, face in enumerate(faces):
+        owners = {box: known[sheep] for box, sheep in pairs if costs[box, sheep] < _MAX_COST}
+        for number, box in enumerate(boxes):
             if owner := owners.get(number):
-                owner.box, owner.time, owner.sightings = face.box, time, owner.sightings + 1
+                owner.box, owner.time, owner.sightings = box, time, owner.sightings + 1
             else:
-                owners[number] = FollowedSheep(len(self.sheep) + 1, face.box, time, [])
+                owners[number] = FollowedSheep(len(self.sheep) + 1, box, time, [])
                 self.sheep.append(owners[number])
         # One that was missed moves with the scene, in case it is seen again.
         for sheep in {one.id: one for one in (*known, *owners.values())}.values():
             place = np.array([[index, *sheep.box]])
             sheep.trail = place if sheep.trail is None else np.vstack([sheep.trail, place])
-        self._in_last_look = [owners[number] for number in range(len(faces))]
+        self._in_last_look = [owners[number] for number in range(len(boxes))]
         return self._in_last_look
 
 

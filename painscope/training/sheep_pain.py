@@ -229,7 +229,9 @@ def _log_standings(fitting: Fitting, model: Classifiers) -> None:
         **{source: faces.source(source) for source in ("flocks", "web", "lop", "goats")},
     }
     for name, rows in sets.items():
-        found = [fitting.out_of_fold(model, row).standing for row in np.flatnonzero(rows & fitting.plain)]
+        found = [
+            fitting.out_of_fold(model, int(row)).standing for row in np.flatnonzero(rows & fitting.plain)
+        ]
         log.info("Out of fold, %s: %s", name, ", ".join(f"{found.count(one)} {one}" for one in Standing))
 
 

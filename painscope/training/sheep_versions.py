@@ -74,7 +74,7 @@ def _drawn(picture: Array, rng: Generator) -> Array:
     grey = cv2.cvtColor(smooth, cv2.COLOR_RGB2GRAY)
     lines = cv2.adaptiveThreshold(grey, 255, cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY, 7, 4)
     colours = (smooth // 64 * 64 + 48, smooth // 3 + 170, np.full_like(smooth, 245))[rng.integers(3)]
-    return np.minimum(colours, lines[..., None] | 40)
+    return np.minimum(colours, np.maximum(lines[..., None], 40))
 
 
 def _versions(
