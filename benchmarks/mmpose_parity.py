@@ -95,9 +95,9 @@ def our_side(python):
     from foreign import BOXES, blotches, simcc_onnx
 
     from painscope.inference.runtime import Network
-    from painscope.paper.mmpose import top_down
-    from painscope.paper.names import ANIMAL_POSE
-    from painscope.training.hrnet import hrnet_from_checkpoint
+    from painscope.paper.methods.mmpose import top_down
+    from painscope.paper.methods.names import ANIMAL_POSE
+    from painscope.paper.training.hrnet import hrnet_from_checkpoint
 
     with TemporaryDirectory() as scratch:
         subprocess.run([python, __file__, "--as-mmpose", scratch], check=True)

@@ -15,7 +15,7 @@ from torch import nn
 from torch.nn import functional
 
 from painscope.media.video import Video
-from painscope.training.hrnet import HRNet
+from painscope.paper.training.hrnet import HRNet
 
 
 def conv(inputs, outputs, kernel=1, stride=1, activation=nn.Identity):

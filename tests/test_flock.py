@@ -3,7 +3,7 @@ import csv
 import numpy as np
 from builders import flock_photo, judgement, texture
 from msgspec.structs import replace as replace_fields
-from sheep_odds import read_face
+from sheep_logits import read_face
 
 from painscope.core.results import Result
 from painscope.core.scale import Standing
@@ -72,7 +72,8 @@ def test_the_false_flags_to_expect_come_from_ordinary_flocks():
 
 def folder_of(name, log_odds):
     return [
-        flock_photo(f"{name}/{n}.jpg", texture(n), [read_face(pain=odds)]) for n, odds in enumerate(log_odds)
+        flock_photo(f"{name}/{n}.jpg", texture(n), [read_face(pain=logits)])
+        for n, logits in enumerate(log_odds)
     ]
 
 

@@ -28,7 +28,7 @@ from painscope.media.dates import date_taken
 from painscope.media.photos import read_photo
 from painscope.media.video import Video
 from painscope.records.workspace import Workspace
-from painscope.training.pain_labels import labelled_videos
+from painscope.training.clip_pain.labels import labelled_videos
 
 ROUNDS = int(os.environ.get("PAINSCOPE_FUZZ", "40"))
 PIECES = [

@@ -28,7 +28,7 @@ def archive(path, like, weights, **changes):
 def alarmed(tmp_path):
     """A sheep model that finds every face worth a look."""
     classifiers = Classifiers.from_bytes(model_folder().weights("sheep-pain"))
-    classifiers.lines["pain"][-1] += 30
+    classifiers.weights["pain"][-1] += 30
     return archive(tmp_path / "alarmed.painscope-model", "sheep-pain", classifiers.to_bytes())
 
 

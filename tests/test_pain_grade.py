@@ -28,9 +28,9 @@ from painscope.inference.shelf import StoredModel
 from painscope.records.codec import pack_result, unpack_result
 from painscope.reports.overlays import export_overlay
 from painscope.reports.shapes import dog_shapes
+from painscope.training.clip_pain.clips import Example
+from painscope.training.clip_pain.labels import labelled_videos, origins
 from painscope.training.job import Job
-from painscope.training.pain_clips import Example
-from painscope.training.pain_labels import labelled_videos, origins
 
 
 def figure(name, value, low):

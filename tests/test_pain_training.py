@@ -18,18 +18,19 @@ from painscope.core.geometry import grown
 from painscope.editing import edits, track_edits
 from painscope.editing.stored import analyse_in
 from painscope.editing.visits import file_under
-from painscope.evaluation import pain_cues, pain_table
-from painscope.evaluation.pain_report import report
+from painscope.evaluation import pain_table
 from painscope.evaluation.pain_table import background_warning, run_row
 from painscope.inference import library
-from painscope.training import pain_rows
-from painscope.training.i3d import inflated
+from painscope.paper.experiments import cues as pain_cues
+from painscope.paper.experiments.dog import report
+from painscope.training.clip_pain import rows as pain_rows
+from painscope.training.clip_pain.clips import Example
+from painscope.training.clip_pain.i3d import inflated
+from painscope.training.clip_pain.labels import labelled_videos
+from painscope.training.clip_pain.protocol import Protocol
+from painscope.training.clip_pain.splits import splits, untested_split, with_shuffled_labels
+from painscope.training.clip_pain.two_stream import Streams
 from painscope.training.job import Job
-from painscope.training.pain_clips import Example
-from painscope.training.pain_labels import labelled_videos
-from painscope.training.pain_protocol import Protocol
-from painscope.training.pain_splits import splits, untested_split, with_shuffled_labels
-from painscope.training.two_stream import Streams
 
 
 def pdf_text(path):

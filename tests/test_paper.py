@@ -20,21 +20,21 @@ from painscope.core.errors import PainscopeError
 from painscope.core.geometry import overlap, side
 from painscope.core.skeleton import DOG, SHEEP_FACE
 from painscope.core.species import FEATURES
-from painscope.evaluation.paper_tables import Faces, tables
 from painscope.inference import library
 from painscope.inference.folder import model_folder
 from painscope.media.photos import read_photo
-from painscope.paper.cascade import COLUMNS, ROWS, Windows
-from painscope.paper.landmarks import TripletLandmarks, refined_box
-from painscope.paper.mmpose import TopDownPose, top_down
-from painscope.paper.names import ANIMAL_POSE
-from painscope.paper.yolo import Yolo
+from painscope.paper.experiments.sheep_tables import Faces, tables
+from painscope.paper.methods.cascade import COLUMNS, ROWS, Windows
+from painscope.paper.methods.landmarks import TripletLandmarks, refined_box
+from painscope.paper.methods.mmpose import TopDownPose, top_down
+from painscope.paper.methods.names import ANIMAL_POSE
+from painscope.paper.methods.yolo import Yolo
+from painscope.paper.training.cascade import corners_of
+from painscope.paper.training.examples import marked_faces
+from painscope.paper.training.foreign_checkpoint import read_weights
+from painscope.paper.training.hrnet import HRNet
 from painscope.sheep.hog import fhog
-from painscope.training.foreign_checkpoint import read_weights
-from painscope.training.hrnet import HRNet
 from painscope.training.imports import import_model
-from painscope.training.paper_cascade import corners_of
-from painscope.training.paper_examples import marked_faces
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -93,7 +93,7 @@ def test_the_sheep_papers_engine_works_as_shipped(sheep_photos, detector):
 
 
 def test_training_the_ferns_moves_landmarks_towards_their_labels(data, monkeypatch):
-    monkeypatch.setattr("painscope.training.paper_landmarks._VIEWS", 3)
+    monkeypatch.setattr("painscope.paper.training.landmarks._VIEWS", 3)
     errors = []
     for steps in (1, 12):
         model_id = (

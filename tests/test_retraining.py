@@ -15,7 +15,7 @@ from painscope.inference import library
 from painscope.inference.refit import Refit, as_maps, by_token
 from painscope.records.workspace import Workspace
 from painscope.training.datasets import read_labels
-from painscope.training.refit_points import _gradients
+from painscope.training.refit.points import _gradients
 from painscope.ui.window import Window
 
 

@@ -11,10 +11,10 @@ from painscope.inference import library
 from painscope.inference.cards import FLAGGED_IN_FLOCKS, FLAGGED_PAIN_FREE
 from painscope.inference.folder import model_folder
 from painscope.sheep.classifiers import Classifiers
-from painscope.training import sheep_examples
 from painscope.training.job import Job
-from painscope.training.sheep_photos import sheep_photos
-from painscope.training.steady_lines import Space
+from painscope.training.sheep import examples as sheep_examples
+from painscope.training.sheep.photos import sheep_photos
+from painscope.training.sheep.steady_regression import Space
 
 
 @pytest.fixture
@@ -105,6 +105,6 @@ def test_a_line_prefers_what_stays_the_same_between_versions_of_a_face():
     steady, unsteady = truth + rng.normal(0, 0.7, 200)[owners], truth + rng.normal(0, 0.7, 600)
     values = np.column_stack([rng.normal(size=600), steady, unsteady]).astype(np.float32)
     space = Space.of(values, np.array([0, 1, 1]), owners, np.ones(600, bool))
-    line, odds = space.cross_validated(truth, np.ones(600), 0.003, owners // 2 % 4)
+    line, logits = space.cross_validated(truth, np.ones(600), 0.003, owners // 2 % 4)
     assert line[0] == 0 and line[1] > 1.5 * line[2] > 0
-    assert np.corrcoef(odds, values @ line[:-1] + line[-1])[0, 1] > 0.98
+    assert np.corrcoef(logits, values @ line[:-1] + line[-1])[0, 1] > 0.98

@@ -6,7 +6,7 @@ from builders import Desk, face, flock_photo, judgement, texture
 from commands import results
 from hypothesis import given
 from hypothesis import strategies as st
-from sheep_odds import CLEAR, read_face
+from sheep_logits import CLEAR, read_face
 
 from painscope.core.results import Result
 from painscope.core.sheep import Obstacle
@@ -27,7 +27,7 @@ STILL = np.zeros(2)
 
 
 @pytest.mark.parametrize(
-    ("odds", "standing", "level", "cause"),
+    ("logits", "standing", "level", "cause"),
     [
         ({}, "no_signs", "none", None),
         ({"pain": -1}, "watch", "none", None),
@@ -57,8 +57,8 @@ STILL = np.zeros(2)
         ({"grazing": 2, "pain": 5}, "not_judged", "none", "grazing"),
     ],
 )
-def test_the_standing_and_the_level_of_each_kind_of_face(odds, standing, level, cause):
-    result = Result("", faces=[face(read_face(**odds))])
+def test_the_standing_and_the_level_of_each_kind_of_face(logits, standing, level, cause):
+    result = Result("", faces=[face(read_face(**logits))])
     (entry,) = result.to_json()["faces"]
     assert (entry["standing"], entry["level"], entry.get("cause")) == (standing, level, cause)
     assert entry["worth_a_look"] == (standing in ("catch", "watch") and level in ("none", "not_assessable"))
@@ -88,9 +88,9 @@ def test_a_poor_picture_is_never_sure_enough_to_catch(flaw):
 
 
 @given(st.floats(-8, 2), st.floats(-1.49, 1.49), st.floats(-6, 6), st.floats(-6, 6))
-def test_neither_noise_nor_a_turn_of_the_head_leaps_from_flagged_to_green(odds, noise, turn, other_turn):
-    one = read_face(pain=odds, pain_side=odds - 1, profile=turn)
-    other = read_face(pain=odds + noise, pain_side=odds + noise - 1, profile=other_turn)
+def test_neither_noise_nor_a_turn_of_the_head_leaps_from_flagged_to_green(logits, noise, turn, other_turn):
+    one = read_face(pain=logits, pain_side=logits - 1, profile=turn)
+    other = read_face(pain=logits + noise, pain_side=logits + noise - 1, profile=other_turn)
     assert not (one.standing.flagged and other.standing == "no_signs")
 
 
@@ -188,7 +188,7 @@ def filmed(judgements):
 )
 def test_a_sheep_in_a_video_gets_one_verdict_that_no_single_frame_sways(log_odds, standing):
     blurred = judgement(obstacle=Obstacle.BLURRED)
-    assert filmed([blurred, *(read_face(pain=odds) for odds in log_odds)]).judgement.standing == standing
+    assert filmed([blurred, *(read_face(pain=logits) for logits in log_odds)]).judgement.standing == standing
 
 
 def test_a_sheeps_kind_in_a_video_is_that_of_most_frames():

@@ -83,7 +83,7 @@ def test_the_evaluation_counts_every_clip_and_plots_detection(data, tmp_path):
 
 @pytest.mark.parametrize("model", ["dog-legs", "dog-gait"])
 def test_the_recorded_command_builds_a_model_that_does_its_job(data, tmp_path, model):
-    from painscope.analysis.trial import check_model
+    from painscope.analysis.smoke_test import check_model
 
     run("train", model, "--data", data, "--out", tmp_path, "--steps", 2, "--checkpoints", tmp_path / "runs")
     models = ModelFolder(tmp_path)

@@ -209,8 +209,10 @@ def test_retrained_units_still_give_the_score_that_they_were_taught():
         model, scores = Classifiers.from_bytes(engine.models.weights("sheep-pain")), []
         for seed in range(10, 16):
             seen = describe(engine.models, texture(seed), face().box, face().landmarks)
-            odds = model.odds(seen.of_face(), {name: seen.of_feature(name) for name in FEATURES})
-            scores.append((odds["nose.hidden"] <= model.cuts.hidden, odds["nose.raised"] <= model.cuts.nose))
+            logits = model.logits(seen.of_face(), {name: seen.of_feature(name) for name in FEATURES})
+            scores.append(
+                (logits["nose.hidden"] <= model.cuts.hidden, logits["nose.raised"] <= model.cuts.nose)
+            )
         return scores.count((True, True))
 
     assert noses(default_engine()) < noses(put_to_use("retrained-sheep-pain"))
@@ -219,11 +221,11 @@ def test_retrained_units_still_give_the_score_that_they_were_taught():
 def test_retrained_units_are_joined_by_the_shipped_screening_and_an_own_pain_line_is_kept():
     shipped = Classifiers.from_bytes(default_engine().models.weights("sheep-pain"))
     content = put_to_use("retrained-sheep-pain").models.weights("sheep-pain")
-    assert np.array_equal(Classifiers.from_bytes(content).lines["pain"], shipped.lines["pain"])
+    assert np.array_equal(Classifiers.from_bytes(content).weights["pain"], shipped.weights["pain"])
     tensors = safetensors.numpy.load(content)
     tensors["line/pain"] = tensors["line/pain"] * 2
     own = Classifiers.from_bytes(safetensors.numpy.save(tensors))
-    assert np.array_equal(own.lines["pain"], tensors["line/pain"])
+    assert np.array_equal(own.weights["pain"], tensors["line/pain"])
     assert own.bands["pain"][1] == pytest.approx(tensors["cut/pain"][0])
 
 

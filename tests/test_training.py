@@ -8,8 +8,8 @@ from painscope.inference.folder import ModelFolder
 from painscope.inference.points import SHEEP_LANDMARKS, HeatmapModel
 from painscope.media.photos import read_photo
 from painscope.training import fit as fitting
-from painscope.training import sheep_landmarks
 from painscope.training.job import Job
+from painscope.training.sheep import landmarks as sheep_landmarks
 
 
 def test_a_run_that_is_killed_resumes_to_the_same_weights(tmp_path, monkeypatch):

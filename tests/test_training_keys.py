@@ -11,13 +11,13 @@ from PIL import Image
 
 from painscope.core.skeleton import SHEEP_FACE
 from painscope.inference.points import SHEEP_LANDMARKS
+from painscope.paper.training.keypoint_stream import fit_keypoint_stream
 from painscope.training import points
 from painscope.training.datasets import Photo
 from painscope.training.fit import fit
 from painscope.training.job import Job
-from painscope.training.keypoint_stream import fit_keypoint_stream
 from painscope.training.keys import key_of
-from painscope.training.point_examples import Recipe, Subject
+from painscope.training.point_examples import LabelledBox, Recipe
 
 
 @pytest.fixture
@@ -68,7 +68,7 @@ def test_a_point_model_is_trained_anew_for_another_picture_label_or_crop_size(jo
     monkeypatch.setattr(points, "head_optimisers", lambda _: [])
     Image.new("RGB", (40, 40), "grey").save(path := tmp_path / "a.png")
     box, count = np.array([0.0, 0, 40, 40]), len(SHEEP_FACE)
-    face = Subject(Photo(path, box, [], {}), box, np.ones((count, 2)), np.ones(count), 1.0)
+    face = LabelledBox(Photo(path, box, [], {}), box, np.ones((count, 2)), np.ones(count), 1.0)
     recipe = Recipe(SHEEP_LANDMARKS, [(1.0, [face])], 1, 1, (98,), 0, 1)
     moved = replace(recipe, pools=[(1.0, [replace(face, points=face.points + 1)])])
     for one in (recipe, recipe, moved, replace(recipe, sizes=(112,))):

@@ -3,8 +3,8 @@ import pytest
 import torch
 
 from painscope.inference.runtime import Network
+from painscope.training.clip_pain.two_stream import ConvLSTM, Streams
 from painscope.training.export import to_onnx
-from painscope.training.two_stream import ConvLSTM, Streams
 
 
 def test_grad_cam_without_torch_equals_autograds():

@@ -8,9 +8,9 @@ from painscope.analysis.watch import Watch
 from painscope.core.dogs import Dog
 from painscope.core.results import Result
 from painscope.dog.clips import plan_clips
+from painscope.dog.crop_cache import CropCache
 from painscope.dog.findings import dogs_from
 from painscope.dog.pain import score_clips, why_unscored
-from painscope.dog.spool import CropSpool
 from painscope.dog.track import Tracker
 from painscope.media.video import Video
 
@@ -34,13 +34,13 @@ class DogVideoRun:
         dogs = self._tracked_dogs() if self._dogs is None else list(self._dogs)
         return replace(self._start, species="dog" if dogs else None, dogs=dogs, frame_count=self._frames_done)
 
-    def track(self, watch: Watch, spool: CropSpool | None = None) -> list[Dog]:
+    def track(self, watch: Watch, crops: CropCache | None = None) -> list[Dog]:
         with self._video.pictures(self._frames_done) as pictures:
             for frame, picture in pictures:
                 self._tracker.step(frame, picture)
-                if spool:
+                if crops:
                     for box, first_seen in self._tracker.in_frame(frame.index):
-                        spool.offer(frame.index, picture, box, first_seen)
+                        crops.offer(frame.index, picture, box, first_seen)
                 self._frames_done = frame.index + 1
                 watch.report(_TRACKING_SHARE * self._frames_done / len(self._video), self.so_far)
         return self._tracked_dogs()
@@ -49,17 +49,17 @@ class DogVideoRun:
         return dogs_from(self._tracker.tracks(), self._evidence, self._start.capture_rate)
 
     def run(self, watch: Watch) -> None:
-        with closing(CropSpool(self._video.times)) as spool:
-            self._dogs = self.track(watch, spool)
-            self._score(self._dogs, spool, watch)
+        with closing(CropCache(self._video.times)) as crops:
+            self._dogs = self.track(watch, crops)
+            self._score(self._dogs, crops, watch)
 
-    def _score(self, dogs: list[Dog], spool: CropSpool, watch: Watch) -> None:
+    def _score(self, dogs: list[Dog], crops: CropCache, watch: Watch) -> None:
         plans = [plan_clips(dog.track.times, dog.repaired.usable) for dog in dogs]
         done, total = 0, sum(map(len, plans))
         for number, (dog, its_plans) in enumerate(zip(list(dogs), plans, strict=True)):
             if not its_plans:
                 dogs[number] = replace(dog, pain=replace(dog.pain, reason=why_unscored(dog)))
-            for clip in score_clips(self._video, dog, its_plans, self._engine.clip_model, spool.get):
+            for clip in score_clips(self._video, dog, its_plans, self._engine.clip_model, crops.get):
                 dogs[number] = replace(dog, pain=replace(dog.pain, clips=[*dogs[number].pain.clips, clip]))
                 done += 1
                 watch.report(_TRACKING_SHARE + (1 - _TRACKING_SHARE) * done / total, self.so_far)

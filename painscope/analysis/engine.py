@@ -20,25 +20,17 @@ from painscope.inference.points import (
     HeatmapModel,
     PointModel,
     Sighting,
+    exact_landmarks,
+    exact_pose,
+    pose_with_legs,
 )
-from painscope.paper.faces import FaceFinder
-from painscope.paper.landmarks import CentralLandmarks, TripletLandmarks
-from painscope.paper.mmpose import TopDownPose
-from painscope.paper.units import SvmJudge
-from painscope.paper.yolo import Yolo
+from painscope.inference.registry import JOBS
+from painscope.paper.methods.faces import FaceFinder
+from painscope.paper.methods.landmarks import CentralLandmarks, TripletLandmarks
+from painscope.paper.methods.mmpose import TopDownPose
+from painscope.paper.methods.units import SvmJudge
+from painscope.paper.methods.yolo import Yolo
 from painscope.sheep.judge import FaceJudge, LinearJudge
-
-OUR_MODELS = (
-    "backbone",
-    "detector",
-    "dog-legs",
-    "dog-pain",
-    "dog-pose",
-    "sheep-features",
-    "sheep-landmarks",
-    "sheep-pain",
-)
-PAPER_MODELS = ("paper-faces", "paper-centre", "paper-landmarks", "paper-units", "paper-dogs", "paper-pose")
 
 
 @dataclass(frozen=True)
@@ -77,7 +69,7 @@ class Engine:
 
 
 def version_of(name: EngineName, models: ModelFolder | None = None) -> str:
-    jobs = OUR_MODELS if name == "default" else (*PAPER_MODELS, "dog-pain")
+    jobs = [job for job, about in JOBS.items() if name in about.engines]
     return (models or model_folder()).version(*jobs)
 
 
@@ -95,18 +87,18 @@ def engine_for(name: EngineName, species: str | None, models: ModelFolder | None
 @lru_cache(maxsize=2)
 def _ours(models: ModelFolder) -> Engine:
     # The legs' model reads the shipped pose model's tokens, and means nothing on another's.
-    legs = "dog-legs" if models.fits("dog-legs") else None
-    quick_pose = HeatmapModel(models, DOG_POSE, VIDEO_PIXELS, legs=legs)
+    fits = models.fits("dog-legs")
+    quick_pose = pose_with_legs(models) if fits else HeatmapModel(models, DOG_POSE, VIDEO_PIXELS)
     return Engine(
         "default",
         version_of("default", models),
         DenseDetector(models),
         first_pose=quick_pose,
         quick_pose=quick_pose,
-        exact_pose=HeatmapModel(models, DOG_POSE, pixels=224, mirror_too=True),
+        exact_pose=exact_pose(models),
         clip_model=clip_model(models),
         quick_landmarks=HeatmapModel(models, SHEEP_LANDMARKS, pixels=98),
-        exact_landmarks=HeatmapModel(models, SHEEP_LANDMARKS, pixels=154),
+        exact_landmarks=exact_landmarks(models),
         judge=LinearJudge(models),
         models=models,
     )

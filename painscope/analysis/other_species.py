@@ -15,7 +15,7 @@ from painscope.core.results import Result
 from painscope.core.scale import Scale, Scores
 from painscope.core.skeleton import Skeleton, skeleton_of
 from painscope.core.species import SpeciesFile, load_species
-from painscope.inference.detector import DenseDetector, belief
+from painscope.inference.detector import DenseDetector, joint_confidence
 from painscope.inference.folder import ModelFolder
 from painscope.inference.points import HeatmapModel, PointTask
 from painscope.media.crops import cut
@@ -29,7 +29,7 @@ POINT_PIXELS = 182
 HIDDEN = -1
 """The class of a feature that cannot be judged."""
 _FEATURE_PIXELS = 70
-_MIN_BELIEF = 0.6
+_MIN_JOINT_CONFIDENCE = 0.6
 _MIN_CONFIDENCE = 0.25
 _SURE_UNIT = 0.8
 """A unit that is less likely than this is not given, and without it the face cannot be green."""
@@ -95,16 +95,16 @@ class SpeciesModels:
         vectors = feature_vectors(self.models, picture, points, skeleton, scale)
         for (name, feature), vector in zip(scale.features.items(), vectors, strict=True):
             own = points[skeleton.indices(*feature.at)]
-            odds = self._classifiers[f"{name}.lines"] @ np.append(vector, 1)
+            logits = self._classifiers[f"{name}.lines"] @ np.append(vector, 1)
             score, sure = (
-                int(self._classifiers[f"{name}.classes"][odds.argmax()]),
-                1 / np.exp(odds - odds.max()).sum(),
+                int(self._classifiers[f"{name}.classes"][logits.argmax()]),
+                1 / np.exp(logits - logits.max()).sum(),
             )
             in_sight = own[:, 2].min() >= _MIN_CONFIDENCE and contains(frame_box(picture), own[:, :2]).all()
             scores[name] = score if in_sight and sure >= _SURE_UNIT and score != HIDDEN else None
         return scores
 
-    def trial(self, job: str, picture: Array) -> Array:
+    def any_answer(self, job: str, picture: Array) -> Array:
         """One model's answer for any picture, to see that it works."""
         whole = frame_box(picture)
         if job == "detector":
@@ -120,19 +120,24 @@ class SpeciesModels:
         seen = self._points(
             picture, np.array([first.box for first in self._points(picture, candidates.boxes)])
         )
-        beliefs = np.array(
-            [belief(score, one.presence) for score, one in zip(candidates.scores, seen, strict=True)]
+        confidences = np.array(
+            [
+                joint_confidence(score, one.presence)
+                for score, one in zip(candidates.scores, seen, strict=True)
+            ]
         )
         boxes = intersection(np.reshape([one.box for one in seen], (-1, 4)), frame_box(picture))
         kept = [
-            n for n in distinct(boxes, beliefs, max_overlap=0.5, max_inside=0.85) if beliefs[n] >= _MIN_BELIEF
+            n
+            for n in distinct(boxes, confidences, max_overlap=0.5, max_inside=0.85)
+            if confidences[n] >= _MIN_JOINT_CONFIDENCE
         ]
         return [
             OtherAnimal(
                 index,
                 time,
                 boxes[n],
-                float(beliefs[n]),
+                float(confidences[n]),
                 seen[n].points,
                 self.scores(picture, boxes[n], seen[n].points),
             )

@@ -1,6 +1,7 @@
 """The commands that build and measure models."""
 
 from dataclasses import replace
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -20,13 +21,20 @@ from painscope.cli.jobs import (
     start_job,
 )
 from painscope.core.extras import import_extra
-from painscope.training.pain_protocol import TABLE_3, Protocol, Usable
+from painscope.inference.registry import JOBS
+from painscope.training.clip_pain.protocol import TABLE_3, Protocol, Usable
 
-Trainable = Literal[
-    "backbone", "detector", "dog-pose", "dog-legs", "dog-gait", "dog-pain",
-    "sheep-landmarks", "sheep-features", "sheep-pain",
-    "paper-cascade", "paper-faces", "paper-centre", "paper-landmarks", "paper-units", "species",
-]  # fmt: skip
+_TRAINERS = {name: job.trainer for name, job in JOBS.items() if job.trainer} | {"species": "training.species"}
+_EVALUATIONS = {
+    "dogs": "evaluation.dogs",
+    "dog-pain": "evaluation.dog_pain",
+    "sheep": "evaluation.sheep",
+    "gait": "evaluation.gait",
+    "paper": "paper.experiments.sheep_pipeline",
+    "species": "evaluation.species",
+}
+Trainable = StrEnum("Trainable", {name: name for name in _TRAINERS})  # type: ignore[misc]
+Measurable = StrEnum("Measurable", {name: name for name in _EVALUATIONS})  # type: ignore[misc]
 SpeciesName = Annotated[str | None, Option(help="With `species`: the name of its file.")]
 
 
@@ -48,8 +56,8 @@ def train(
     ] = None,
     seed: int = 0,
     steps: Annotated[int | None, Option(min=1, help="Default: the recipe's own number.")] = None,
-    taught: Annotated[
-        bool, Option("--taught", help="Points: learn from a larger network. For a GPU.")
+    distil: Annotated[
+        bool, Option("--distil", "--taught", help="Points: learn from a larger network. For a GPU.")
     ] = False,
     species: SpeciesName = None,
     row: Annotated[Usable, Option(help="Dog pain: the row of the table to build.")] = "two-stream-128",
@@ -62,8 +70,10 @@ def train(
 ) -> None:
     """Train a model on the public data, or on your own."""
     _check_data(model, data, species)
-    job = start_job(model, data, checkpoints, threads, events, out, seed=seed, steps=steps, taught=taught)
-    recipe = import_extra(f"painscope.training.{model.replace('-', '_')}")
+    job = start_job(
+        model.value, data, checkpoints, threads, events, out, seed=seed, steps=steps, distil=distil
+    )
+    recipe = import_extra(f"painscope.{_TRAINERS[model]}")
     if model == "species":
         from painscope.inference import library
 
@@ -104,9 +114,7 @@ def retrain(
 
 
 def evaluate(
-    task: Annotated[
-        Literal["dogs", "dog-pain", "sheep", "gait", "paper", "species"], Argument(help="What to measure.")
-    ],
+    task: Annotated[Measurable, Argument(help="What to measure.")],
     data: Data,
     model: Annotated[
         str | None, Option(metavar="ID", help="One of your own, in place of the one in use.")
@@ -122,11 +130,11 @@ def evaluate(
 ) -> None:
     """Measure the models on held-out data, with 95% intervals, and write your own models' cards and grades."""
     _check_data(task, data, species)
-    job = start_job(task, data, checkpoints, threads, events, steps=clips)
+    job = start_job(task.value, data, checkpoints, threads, events, steps=clips)
     from painscope.inference import library
 
     job = replace(job, given=job.models.using(library.find(model))) if model else job
-    evaluation = import_extra(f"painscope.evaluation.{task.replace('-', '_')}")
+    evaluation = import_extra(f"painscope.{_EVALUATIONS[task]}")
     for name, measured in evaluation.evaluate(job, *[species] * bool(species)).items():
         stored = job.models.model(name) if job.models.has(name) else None
         if stored and (write_cards or library.is_own(stored)):
@@ -158,11 +166,8 @@ def experiment(
     job = start_job(name, data, checkpoints, threads, events, seed=seed)
     from painscope.core.output import unused_path, write_text
 
-    modules = {"dog": "pain_report", "cues": "pain_cues", "cows": "cows", "sheep": "paper_sheep"}
-    run, folder = (
-        import_extra(f"painscope.evaluation.{modules[name]}").experiment,
-        unused_path(out, f"{name}-experiment", ""),
-    )
+    run = import_extra(f"painscope.paper.experiments.{name}").experiment
+    folder = unused_path(out, f"{name}-experiment", "")
     write_text(folder / "tables.txt", "Not finished. The same command goes on from its checkpoints.\n")
     protocol = Protocol(folds=folds, pixels=pixels, epochs=epochs, every=every, rotate=rotate)
     text = (

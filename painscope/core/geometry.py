@@ -18,9 +18,9 @@ def digest(*arrays: ArrayLike) -> str:
     return hashlib.sha256(np.round(np.nan_to_num(values) * 1000).astype("<i8").tobytes()).hexdigest()[:24]
 
 
-def sigmoid(odds: ArrayLike) -> Array:
+def sigmoid(logits: ArrayLike) -> Array:
     """SciPy has one, and takes longer to import than a photo to analyse."""
-    return np.asarray(0.5 + 0.5 * np.tanh(np.divide(odds, 2)))
+    return np.asarray(0.5 + 0.5 * np.tanh(np.divide(logits, 2)))
 
 
 def centre(boxes: Array) -> Array:

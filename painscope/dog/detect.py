@@ -15,14 +15,14 @@ from painscope.core.geometry import (
     share_inside,
     side,
 )
-from painscope.inference.detector import SURE_SCORE, Boxes, Detector, belief
+from painscope.inference.detector import SURE_SCORE, Boxes, Detector, joint_confidence
 from painscope.inference.points import PointModel, Sighting
 
-MIN_BELIEF = 0.6
+MIN_JOINT_CONFIDENCE = 0.6
 _MAX_CANDIDATES = 30
 _PLAIN_SCORE = 0.6
 """A candidate under this gets a closer look."""
-_HINT_SCORE = SURE_SCORE * MIN_BELIEF**2
+_HINT_SCORE = SURE_SCORE * MIN_JOINT_CONFIDENCE**2
 """A candidate under this is only a hint. Inside a dog it is a part of that dog."""
 _LEAST_PRESENCE, _HINT_PRESENCE = 0.15, 0.5
 """On the first look, for a candidate and for a hint to be worth more looks."""
@@ -73,12 +73,12 @@ def confirm(
             continue
         repeated = any(same_dog(dog, other) for other in dogs)
         checked = score if repeated else checked_score(picture, dog, score, detector)
-        if (sure := belief(checked, (first.presence + dog.presence) / 2)) >= MIN_BELIEF:
+        if (sure := joint_confidence(checked, (first.presence + dog.presence) / 2)) >= MIN_JOINT_CONFIDENCE:
             dogs.append(replace(dog, presence=sure))
-    return distinct_dogs(picture, dogs)
+    return without_duplicates(picture, dogs)
 
 
-def distinct_dogs(picture: Array, sightings: list[Sighting]) -> list[Sighting]:
+def without_duplicates(picture: Array, sightings: list[Sighting]) -> list[Sighting]:
     """Each dog once, surest first, with its box held to the picture."""
     kept: list[Sighting] = []
     for sighting in sorted(sightings, key=lambda sighting: -sighting.presence * sighting.points[:, 2].sum()):

@@ -67,15 +67,15 @@ class LinearClipModel:
     card: Card
 
     @cached_property
-    def _line(self) -> dict[str, Array]:
+    def _regression(self) -> dict[str, Array]:
         return safetensors.numpy.load(self.models.weights("dog-pain"))
 
     def __call__(self, crops: Array, poses: Array, gait: Array) -> tuple[float, Array]:
-        tokens, line = tokens_of(self.models, crops), self._line
+        tokens, regression = tokens_of(self.models, crops), self._regression
         channels = tokens.shape[-1]
-        parts = (tokens - line["mean"][:channels]) @ line["slope"][:channels]
-        from_gait = np.nan_to_num(gait - line["mean"][channels:]) @ line["slope"][channels:]
-        return float(sigmoid(parts.mean() + from_gait + line["intercept"][0])), np.maximum(parts, 0)
+        parts = (tokens - regression["mean"][:channels]) @ regression["slope"][:channels]
+        from_gait = np.nan_to_num(gait - regression["mean"][channels:]) @ regression["slope"][channels:]
+        return float(sigmoid(parts.mean() + from_gait + regression["intercept"][0])), np.maximum(parts, 0)
 
 
 def clip_model(models: ModelFolder) -> ClipModel:

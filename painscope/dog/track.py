@@ -23,10 +23,10 @@ from painscope.core.geometry import (
     share_inside,
     side,
 )
-from painscope.dog.detect import checked_score, confirm, distinct_dogs, same_dog, score_at
+from painscope.dog.detect import checked_score, confirm, same_dog, score_at, without_duplicates
 from painscope.dog.flow import part_shifts
 from painscope.dog.topline import back_arch
-from painscope.inference.detector import Boxes, Detector, belief
+from painscope.inference.detector import Boxes, Detector, joint_confidence
 from painscope.inference.points import PointModel, Sighting
 from painscope.media.crops import cut
 from painscope.media.shots import CutFinder
@@ -43,7 +43,7 @@ _KEPT_PIXELS = 32_000_000
 """Of the frames that a new dog is followed back through."""
 _REMEMBERED = 40
 """Dogs of one shot that may come back."""
-_MIN_TRACK_BELIEF = 0.56
+_MIN_TRACK_CONFIDENCE = 0.56
 """Set between rendered dogs and moving photos of the other animals of `animal-pose` val."""
 _MIN_FRAMES = 5
 _MAX_COST = 1.6
@@ -119,10 +119,13 @@ class _Trail:
         doubt = 1 + 4 * hidden
         return float((1.2 * distance + 0.6 * resized) / doubt + 2.5 * _difference(coat, self.coat))
 
-    def believable(self, frames_read: int) -> bool:
+    def is_confirmed(self, frames_read: int) -> bool:
         count = len(self.indices)
         support = float(np.mean(self.support)) if self.support else 1.0
-        is_dog = self.presence / count >= 0.5 and belief(support, self.presence / count) >= _MIN_TRACK_BELIEF
+        is_dog = (
+            self.presence / count >= 0.5
+            and joint_confidence(support, self.presence / count) >= _MIN_TRACK_CONFIDENCE
+        )
         return count >= min(_MIN_FRAMES, frames_read / 2) and is_dog
 
     def track(self) -> Track:
@@ -165,7 +168,7 @@ class Tracker:
 
     def tracks(self) -> list[Track]:
         """So far, in order of first appearance."""
-        return [trail.track() for trail in self._trails if trail.believable(self._frames_read)]
+        return [trail.track() for trail in self._trails if trail.is_confirmed(self._frames_read)]
 
     def restore(self, tracks: list[Track], video: Video, frames_read: int) -> None:
         """Go on from an earlier run's tracks. Those that it had lost for longer than a moment stay ended."""
@@ -197,7 +200,7 @@ class Tracker:
             -1, 4
         )
         windows = windows[share_inside(windows, frame_box(picture)) > 0.2]
-        dogs = distinct_dogs(picture, [d for d in self._pose(picture, windows) if _still_there(d)])
+        dogs = without_duplicates(picture, [d for d in self._pose(picture, windows) if _still_there(d)])
         followed = len(dogs)
         settled = followed and followed >= len(recent)
         key = (
@@ -250,7 +253,7 @@ class Tracker:
         earlier = []
         for frame in reversed(self._since_key):
             picture = frame.pixels()
-            before = distinct_dogs(picture, self._pose(picture, dog.box[None]))
+            before = without_duplicates(picture, self._pose(picture, dog.box[None]))
             if not before or not _still_there(before[0]) or self._taken(frame.index, before[0]):
                 break
             dog = before[0]

@@ -13,10 +13,10 @@ from painscope.evaluation.pain_calibration import cross_calibrated, score_curve
 from painscope.evaluation.pain_table import Scored, background_warning, run_row
 from painscope.inference.cards import BACKGROUND_CONTROL, Card, at_chance, grade
 from painscope.training.backbone import WIDTH
+from painscope.training.clip_pain.clips import Example, examples
+from painscope.training.clip_pain.labels import PUBLIC, LabelledVideo, labelled_videos, origins
+from painscope.training.clip_pain.protocol import LEAST_DOGS, Protocol, Row
 from painscope.training.job import Job, fingerprint
-from painscope.training.pain_clips import Example, examples
-from painscope.training.pain_labels import PUBLIC, LabelledVideo, labelled_videos, origins
-from painscope.training.pain_protocol import LEAST_DOGS, Protocol, Row
 
 
 def _rotating(protocol: Protocol, clips: list[Example]) -> Protocol:

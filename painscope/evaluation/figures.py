@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from msgspec import structs
 from numpy.typing import ArrayLike
-from scipy.stats import binomtest, rankdata
+from scipy.stats import binomtest, mannwhitneyu
 
 from painscope.core.dogs import Evidence
 from painscope.core.geometry import Array
@@ -72,10 +72,10 @@ def share(name: str, data: str, values: ArrayLike, groups: Sequence[object]) -> 
 
 
 def area_under_curve(labels: Array, scores: Array) -> float:
-    positives, negatives = int(labels.sum()), int((~labels).sum())
-    if not (positives and negatives):
+    """By SciPy, since retraining must run without scikit-learn."""
+    if not (pairs := labels.sum() * (~labels).sum()):
         return float("nan")
-    return float((rankdata(scores)[labels].sum() - positives * (positives + 1) / 2) / (positives * negatives))
+    return float(mannwhitneyu(scores[labels], scores[~labels], method="asymptotic").statistic / pairs)
 
 
 def auc(name: str, data: str, labels: ArrayLike, scores: ArrayLike, groups: Sequence[object]) -> Figure:

@@ -63,13 +63,13 @@ def measure_classifier() -> Pipeline:
 def _cow_figures(data: Path) -> list[Figure]:
     every, folds = walks(data), StratifiedGroupKFold(FOLDS, shuffle=True, random_state=0)
     table, lame, cows = zip(*((gait_features(walk.gait), walk.lame, walk.cow) for walk in every), strict=True)
-    odds = cross_val_predict(
+    logits = cross_val_predict(
         measure_classifier(), table, lame, groups=cows, cv=folds, method="decision_function"
     )
     source = f"cow-gait, {FOLDS} folds by cow"
     return [
-        share("Accuracy for lame or sound", source, (odds > 0) == lame, cows),
-        auc("AUC for lame or sound", source, lame, odds, cows),
+        share("Accuracy for lame or sound", source, (logits > 0) == lame, cows),
+        auc("AUC for lame or sound", source, lame, logits, cows),
         share("Walks that can be assessed", "cow-gait", [not walk.gait.hindrance for walk in every], cows),
     ]
 

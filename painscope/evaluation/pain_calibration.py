@@ -7,7 +7,7 @@ from painscope.core.geometry import Array
 from painscope.dog.calibration import calibrated
 from painscope.evaluation.pain_table import Scored
 from painscope.inference.cards import ScoreCurve
-from painscope.training.pain_rows import balanced_weights
+from painscope.training.clip_pain.rows import balanced_weights
 
 _KNOTS = 21
 _FOLDS = 10

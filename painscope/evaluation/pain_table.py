@@ -9,11 +9,11 @@ from sklearn.metrics import f1_score
 from painscope.core.geometry import Array
 from painscope.evaluation.figures import area_under_curve, auc
 from painscope.inference.cards import Figure, at_chance
+from painscope.training.clip_pain.clips import Example
+from painscope.training.clip_pain.protocol import Protocol, Row
+from painscope.training.clip_pain.rows import fit_row
+from painscope.training.clip_pain.splits import splits, with_shuffled_labels
 from painscope.training.job import Job
-from painscope.training.pain_clips import Example
-from painscope.training.pain_protocol import Protocol, Row
-from painscope.training.pain_rows import fit_row
-from painscope.training.pain_splits import splits, with_shuffled_labels
 
 METRICS = ("F1", "accuracy", "AUC")
 _STRIPS = 3

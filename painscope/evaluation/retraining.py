@@ -18,10 +18,10 @@ from painscope.inference.folder import ModelFolder
 from painscope.inference.points import HeatmapModel
 from painscope.inference.shelf import StoredModel
 from painscope.sheep.classifiers import Classifiers
-from painscope.training.corrected import Sample, has_points, held_out, samples
 from painscope.training.job import Job
-from painscope.training.refit_points import fit_refit, views
-from painscope.training.refit_units import described, fit_units
+from painscope.training.refit.points import fit_refit, views
+from painscope.training.refit.samples import Sample, has_points, held_out, samples
+from painscope.training.refit.units import described, fit_units
 
 _NEAR = {"dog-pose": 0.1, "sheep-landmarks": 0.05}
 """A point this near, in box sides, is right."""
@@ -82,7 +82,7 @@ def retrained(job: Job) -> tuple[StoredModel, str]:
     """The new model, which has learned from all the corrections, and how it compares, in words."""
     name, in_use, of_units = job.name, job.models, job.name == "sheep-pain"
     if of_units:
-        # An earlier refit has seen the corrections that are to be held out, so each starts from the shipped lines.
+        # An earlier refit has seen the corrections that are to be held out, so each starts from the shipped weights.
         job = replace(job, given=in_use.using(ModelFolder(in_use.path).model(name)))
     corrected, untouched = samples(
         job,

@@ -24,8 +24,8 @@ from painscope.inference.cards import (
 )
 from painscope.media.photos import read_photo
 from painscope.training.job import Job
-from painscope.training.sheep_photos import SheepPhoto, sheep_photos, traits_of
-from painscope.training.sheep_versions import with_ears_masked
+from painscope.training.sheep.photos import SheepPhoto, sheep_photos, traits_of
+from painscope.training.sheep.versions import with_ears_masked
 
 ALL_IN_PAIN_FLAGGED = "Sheep in pain flagged, of all of them"
 _DATA = {

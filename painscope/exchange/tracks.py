@@ -13,8 +13,10 @@ from painscope.core.errors import PainscopeError
 from painscope.core.geometry import Array
 from painscope.core.language import tr
 from painscope.core.tables import Row, read_rows
-from painscope.exchange import dlc, hdf5, sleap
+from painscope.exchange import hdf5
 from painscope.exchange.clock import Clock
+from painscope.exchange.formats import dlc, sleap
+from painscope.exchange.formats.other_formats import naming_other_formats
 from painscope.exchange.labels import (
     NOWHERE,
     LabelledPicture,
@@ -24,7 +26,6 @@ from painscope.exchange.labels import (
     mapped_names,
     plain_name,
 )
-from painscope.exchange.other_formats import naming_other_formats
 from painscope.exchange.tally import Tally
 from painscope.exchange.upright import video_stretch
 

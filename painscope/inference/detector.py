@@ -70,7 +70,7 @@ class DenseDetector:
         return found
 
 
-def belief(score: float, presence: float) -> float:
+def joint_confidence(score: float, presence: float) -> float:
     """That an animal is there, from the detector's score and a point model's presence."""
     return float(np.sqrt(min(1, score / SURE_SCORE) * presence))
 

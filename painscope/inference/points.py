@@ -89,10 +89,10 @@ class HeatmapModel:
         features = self.models.network("backbone")(batch)
         heat, visible, boxes, presence, *tokens = self.models.network(self.task.name)(*features)
         if self.legs:
-            heat[:, LEG_POINTS], taught = self.models.network(self.legs)(
+            heat[:, LEG_POINTS], by_legs = self.models.network(self.legs)(
                 features[0], tokens[0], heat[:, LEG_POINTS]
             )
-            presence = np.maximum(presence, taught)
+            presence = np.maximum(presence, by_legs)
         return *(self._refit(tokens[0], heat, visible) if self._refit else (heat, visible)), boxes, presence
 
     def _infer(self, batch: Array) -> tuple[Array, ...]:
@@ -104,6 +104,18 @@ class HeatmapModel:
         order = self.task.skeleton.mirror
         mirrored = (heat[:, order, :, ::-1], visible[:, order], boxes, presence)
         return tuple((a + b) / 2 for a, b in zip(plain, mirrored, strict=True))
+
+
+def exact_pose(models: ModelFolder) -> HeatmapModel:
+    return HeatmapModel(models, DOG_POSE, pixels=224, mirror_too=True)
+
+
+def pose_with_legs(models: ModelFolder) -> HeatmapModel:
+    return HeatmapModel(models, DOG_POSE, VIDEO_PIXELS, legs="dog-legs")
+
+
+def exact_landmarks(models: ModelFolder) -> HeatmapModel:
+    return HeatmapModel(models, SHEEP_LANDMARKS, pixels=154)
 
 
 def _in_picture(found: Sighting, crop: Crop) -> Sighting:

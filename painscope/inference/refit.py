@@ -54,8 +54,8 @@ class Refit:
         )
         hidden = np.maximum(inputs @ self.first, 0)
         changes = (hidden @ self.second).reshape(*heat.shape[:3], -1)
-        odds = np.log(heat + 1e-9) + changes[..., :-1]
-        new = np.exp(odds - odds.max(axis=(1, 3), keepdims=True))
+        logits = np.log(heat + 1e-9) + changes[..., :-1]
+        new = np.exp(logits - logits.max(axis=(1, 3), keepdims=True))
         new /= new.sum(axis=(1, 3), keepdims=True)
         seen = np.log((visible + 1e-4) / (1 - visible + 1e-4)) + (new.sum(axis=3) * changes[..., -1]).sum(
             axis=1

@@ -7,12 +7,13 @@ from typing import Self
 
 import msgspec
 
+from painscope.core.bundled import MODELS
 from painscope.core.errors import PainscopeError
 from painscope.core.output import whole_file, write_text
 from painscope.core.tables import read_json
 from painscope.inference.cards import Card, held_to_its_control
 
-SHIPPED = Path(__file__).parent.parent / "models"
+SHIPPED = MODELS
 REMEDY = "Choose another with `painscope models`, import it again, or install Painscope again."
 
 

@@ -1,1 +1,1 @@
-"""The published methods themselves, behind the same protocols as our own models."""
+"""Reproduces Zhu et al. 2022 on dogs and Mahmoud et al. 2018 on sheep."""

@@ -37,7 +37,7 @@ SPANS = _spans(
     summary=_CHANNELS,
     body=_CHANNELS,
 )
-"""Where each part lies in `Description.of_face`. Users' models are lines over these: only ever append."""
+"""Where each part lies in `Description.of_face`. Users' models are linear in these: only ever append."""
 
 
 @dataclass(frozen=True)

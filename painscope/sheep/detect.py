@@ -17,7 +17,7 @@ from painscope.core.geometry import (
     side,
 )
 from painscope.core.sheep import Face, Judgement
-from painscope.inference.detector import Boxes, belief
+from painscope.inference.detector import Boxes, joint_confidence
 from painscope.inference.points import PointModel
 
 MIN_CANDIDATE = 0.15
@@ -37,7 +37,7 @@ def confirm(picture: Array, candidates: Boxes, rough: PointModel, exact: PointMo
     likely = [
         n
         for n, seen in enumerate(seen_first)
-        if belief(candidates.scores[n], seen.presence) >= MIN_CONFIDENCE / 2
+        if joint_confidence(candidates.scores[n], seen.presence) >= MIN_CONFIDENCE / 2
     ]
     large = [n for n in likely if side(seen_first[n].box) >= _WORTH_A_SECOND_LOOK]
     seen_again = dict(zip(large, exact(picture, np.array([seen_first[n].box for n in large])), strict=True))
@@ -46,7 +46,10 @@ def confirm(picture: Array, candidates: Boxes, rough: PointModel, exact: PointMo
         box, score, first = candidates.boxes[number], candidates.scores[number], seen_first[number]
         seen = seen_again.get(number, first)
         seen = replace(seen, presence=(first.presence + seen.presence) / 2)
-        inside, confidence = intersection(seen.box, frame_box(picture)), belief(score, seen.presence)
+        inside, confidence = (
+            intersection(seen.box, frame_box(picture)),
+            joint_confidence(score, seen.presence),
+        )
         least = MIN_CONFIDENCE if number in seen_again else MIN_CONFIDENCE_IF_SMALL
         if confidence >= least and inside[2:].min() >= MIN_PIXELS / 2:
             faces.append(Face(inside, confidence, seen.points, box, Judgement()))

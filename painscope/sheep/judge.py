@@ -44,12 +44,14 @@ class LinearJudge:
         if poor := quality.obstacle(LEAST):
             return Judgement(obstacle=poor)
         description, model = describe(self.models, picture, face.box, face.landmarks), self._classifiers
-        odds = model.odds(description.of_face(), {name: description.of_feature(name) for name in FEATURES})
-        judgement = verdict(odds, model.cuts, model.bands, quality, out_of_sight(picture, face))
+        logits = model.logits(
+            description.of_face(), {name: description.of_feature(name) for name in FEATURES}
+        )
+        judgement = verdict(logits, model.cuts, model.bands, quality, out_of_sight(picture, face))
         if judgement.ears != "upright":
             return judgement
-        line = model.lines["pain_side" if judgement.profile else "pain"]
-        heat = (description.contributions(line, model.usual_face) / _FULL_HEAT).clip(0, 1)
+        coefficients = model.weights["pain_side" if judgement.profile else "pain"]
+        heat = (description.contributions(coefficients, model.usual_face) / _FULL_HEAT).clip(0, 1)
         return replace(judgement, heat=(heat * face_mask(face, len(heat))).astype(np.float16))
 
 

@@ -12,11 +12,11 @@ from painscope.core.sheep import EARS, Judgement, Obstacle, Risk
 from painscope.core.species import FEATURES, other_side
 from painscope.sheep.quality import Quality
 
-Odds = Mapping[str, float]
+Logits = Mapping[str, float]
 """Log odds of "profile", "goat", "likeness", "faceless", "lamb", "grazing", "other_ears" (not upright) and
-"hanging" (if so); of each of `PAIN_LINES`; and of each feature's ".hidden", ".raised" and ".top"."""
+"hanging" (if so); of each of `PAIN_MODELS`; and of each feature's ".hidden", ".raised" and ".top"."""
 
-PAIN_LINES = ("pain", "pain_side", "earless", "earless_side")
+PAIN_MODELS = ("pain", "pain_side", "earless", "earless_side")
 LEAST = Quality(pixels=36, brightness=40, sharpness=0.19, confidence=0.6)
 """Below any of these a face is not judged."""
 _GOOD = Quality(pixels=64, brightness=60, sharpness=0.29, confidence=0.7, glare=0.25)
@@ -42,37 +42,41 @@ class CutOffs:
     grazing: float = 0.0
 
 
-def side_share(profile_odds: Array | float) -> Array:
-    """How much the lines for the side count. A turning head passes smoothly from one view's to the other's."""
-    return sigmoid(profile_odds)
+def side_share(profile_logit: Array | float) -> Array:
+    """How much the regressions for the side count. A turning head passes smoothly from one view's to the other's."""
+    return sigmoid(profile_logit)
 
 
 def verdict(
-    odds: Odds, cuts: CutOffs, bands: Mapping[str, Array], quality: Quality, out_of_sight: Mapping[str, bool]
+    logits: Logits,
+    cuts: CutOffs,
+    bands: Mapping[str, Array],
+    quality: Quality,
+    out_of_sight: Mapping[str, bool],
 ) -> Judgement:
-    if odds["goat"] > cuts.goat or odds["likeness"] > cuts.likeness:
+    if logits["goat"] > cuts.goat or logits["likeness"] > cuts.likeness:
         return Judgement(obstacle=Obstacle.NOT_A_SHEEP)
-    scores = _scores(odds, cuts, out_of_sight)
-    with_ears, without_ears = (_risk(name, odds, bands, quality) for name in ("pain", "earless"))
-    profile = odds["profile"] > 0
+    scores = _scores(logits, cuts, out_of_sight)
+    with_ears, without_ears = (_risk(name, logits, bands, quality) for name in ("pain", "earless"))
+    profile = logits["profile"] > 0
     if all(scores[ear] is None for ear in EARS):
         if not profile and any(out_of_sight.get(ear) for ear in EARS):
             with_ears = _never_green(with_ears, Obstacle.CUT_OFF)
         elif not profile and without_ears.log_odds >= without_ears.green_below:
             with_ears = _never_green(with_ears, Obstacle.NO_EAR)
-    if unseen := _unseen(scores, odds["faceless"] > cuts.faceless, out_of_sight):
+    if unseen := _unseen(scores, logits["faceless"] > cuts.faceless, out_of_sight):
         with_ears, without_ears = _never_green(with_ears, unseen), _never_green(without_ears, unseen)
-    if odds["grazing"] > cuts.grazing:
+    if logits["grazing"] > cuts.grazing:
         with_ears, without_ears = _never_flagged(with_ears), _never_flagged(without_ears)
-    kind: Ears = "hanging" if odds["hanging"] > 0 else "hidden"
+    kind: Ears = "hanging" if logits["hanging"] > 0 else "hidden"
     return Judgement(
         scores,
-        {name: _confidence(odds, name, score) for name, score in scores.items() if score is not None},
+        {name: _confidence(logits, name, score) for name, score in scores.items() if score is not None},
         profile=profile,
-        lamb=odds["lamb"] > cuts.lamb,
+        lamb=logits["lamb"] > cuts.lamb,
         with_ears=with_ears,
         without_ears=without_ears,
-    ).with_ear_kind(kind if odds["other_ears"] > cuts.other_ears else "upright")
+    ).with_ear_kind(kind if logits["other_ears"] > cuts.other_ears else "upright")
 
 
 def _unseen(scores: Scores, faceless: bool, out_of_sight: Mapping[str, bool]) -> Obstacle | None:
@@ -84,9 +88,9 @@ def _unseen(scores: Scores, faceless: bool, out_of_sight: Mapping[str, bool]) ->
     return Obstacle.UNCERTAIN_FACE if faceless else None
 
 
-def _risk(line: str, odds: Odds, bands: Mapping[str, Array], quality: Quality) -> Risk:
-    facing, side = ([odds[name], *bands[name]] for name in (line, f"{line}_side"))
-    share = side_share(odds["profile"])
+def _risk(regression: str, logits: Logits, bands: Mapping[str, Array], quality: Quality) -> Risk:
+    facing, side = ([logits[name], *bands[name]] for name in (regression, f"{regression}_side"))
+    share = side_share(logits["profile"])
     log_odds, green, watch, catch = ((1 - share) * np.array(facing) + share * np.array(side)).tolist()
     flaw = quality.obstacle(_GOOD)
     if flaw is Obstacle.BLURRED:
@@ -105,18 +109,18 @@ def _never_green(risk: Risk, why: Obstacle) -> Risk:
     return replace(risk, green_below=-np.inf, doubt=why)
 
 
-def _scores(odds: Odds, cuts: CutOffs, out_of_sight: Mapping[str, bool]) -> Scores:
+def _scores(logits: Logits, cuts: CutOffs, out_of_sight: Mapping[str, bool]) -> Scores:
     scores: Scores = dict.fromkeys(FEATURES)
     for feature, part in FEATURES.items():
         # The clearer of a pair gets the benefit of the doubt. A hidden twin scored as 0 would dilute it.
-        twin, hidden = other_side(feature), odds[f"{feature}.hidden"]
-        clearer = twin in out_of_sight or hidden <= odds[f"{twin}.hidden"]
+        twin, hidden = other_side(feature), logits[f"{feature}.hidden"]
+        clearer = twin in out_of_sight or hidden <= logits[f"{twin}.hidden"]
         if feature not in out_of_sight and hidden <= (cuts.hidden if clearer else 0):
-            raised = odds[f"{feature}.raised"] > getattr(cuts, part)
-            scores[feature] = raised * (1 + (odds.get(f"{feature}.top", -99) > 0))
+            raised = logits[f"{feature}.raised"] > getattr(cuts, part)
+            scores[feature] = raised * (1 + (logits.get(f"{feature}.top", -99) > 0))
     return scores
 
 
-def _confidence(odds: Odds, feature: str, score: int) -> float:
-    raised, top = sigmoid(odds[f"{feature}.raised"]), sigmoid(odds.get(f"{feature}.top", -99))
+def _confidence(logits: Logits, feature: str, score: int) -> float:
+    raised, top = sigmoid(logits[f"{feature}.raised"]), sigmoid(logits.get(f"{feature}.top", -99))
     return float((1 - raised, raised * (1 - top), raised * top)[score])

@@ -10,9 +10,10 @@ import numpy as np
 
 from painscope.core.errors import PainscopeError
 from painscope.core.geometry import Array
-from painscope.core.skeleton import Skeleton
+from painscope.core.skeleton import DOG, Skeleton
 from painscope.core.tables import read_records
 from painscope.exchange.formats import load_labels
+from painscope.exchange.labels import matched_names
 from painscope.exchange.pictures import size_of
 from painscope.inference.cards import Source
 from painscope.media.photos import read_photo
@@ -90,9 +91,10 @@ class Photo:
 pixels = lru_cache(maxsize=6000)(read_photo)
 
 
-def read_labels(path: Path) -> list[Photo]:
-    """The photos of a label file in any format."""
+def read_labels(path: Path, skeleton: Skeleton = DOG) -> list[Photo]:
+    """The photos of a label file in any format. Points that are the skeleton's get its names for them."""
     labels = load_labels(path)
+    labels = labels.renamed(matched_names(labels.point_names, skeleton, labels.tally))
     if labels.tally.problems:
         raise PainscopeError("\n".join(labels.tally.lines()))
     log.info("\n".join(labels.tally.lines()))
@@ -102,7 +104,10 @@ def read_labels(path: Path) -> list[Photo]:
             Animal(
                 one.kind.lower(),
                 one.any_box,
-                {name.lower(): np.array([at.x, at.y]) for name, at in one.points.items()},
+                {
+                    name if name in skeleton.names else name.lower(): np.array([at.x, at.y])
+                    for name, at in one.points.items()
+                },
                 one.units,
             )
             for one in picture.instances

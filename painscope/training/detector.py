@@ -108,11 +108,11 @@ def _losses(scores: Tensor, boxes: Tensor, targets: Tensor) -> Losses:
     inner, outer = torch.minimum(*corners), torch.maximum(*corners)
     shared = (inner[1] - outer[0]).clamp(min=0).prod(dim=1)
     union = found[:, 2:].prod(dim=1) + true[:, 2:].prod(dim=1) - shared
-    generalised_overlap = shared / union - 1 + union / (outer[1] - inner[0]).prod(dim=1)
+    giou = shared / union - 1 + union / (outer[1] - inner[0]).prod(dim=1)
     typical_animals = 4 * len(scores)
     return {
         "score": (focal * weight).sum() / typical_animals,
-        "box": 3 * ((1 - generalised_overlap) * box_weight[core]).sum() / typical_animals,
+        "box": 3 * ((1 - giou) * box_weight[core]).sum() / typical_animals,
     }
 
 

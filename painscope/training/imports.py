@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from painscope.analysis.trial import check_model
+from painscope.analysis.smoke_test import check_model
 from painscope.core.errors import PainscopeError
 from painscope.core.extras import import_extra
 from painscope.core.skeleton import DOG
@@ -14,7 +14,7 @@ from painscope.inference import archive, library
 from painscope.inference.cards import Card
 from painscope.inference.folder import model_folder
 from painscope.inference.shelf import StoredModel
-from painscope.paper.names import ALIASES, ANIMAL_POSE
+from painscope.paper.methods.names import ANIMAL_POSE
 
 KINDS = {
     ".pt": ("paper-dogs", "YOLO, from Ultralytics weights"),
@@ -26,7 +26,7 @@ KINDS = {
 
 
 def _named(path: Path, names: list[str]) -> list[str]:
-    ours = matched_names(names, DOG) | ALIASES
+    ours = matched_names(names, DOG)
     names = [ours.get(name, name) for name in names]
     if names and len(set(names) & set(DOG.names)) < 4:
         raise PainscopeError(
@@ -41,9 +41,9 @@ def _foreign(path: Path, points: list[str]) -> tuple[Card, bytes]:
     job, description = KINDS[suffix]
     settings: dict[str, Any] = {"points": ANIMAL_POSE} if job == "paper-pose" else {}
     if suffix == ".pt":
-        weights, settings = import_extra("painscope.training.yolo_weights").yolo_from_weights(path)
+        weights, settings = import_extra("painscope.paper.training.yolo_weights").yolo_from_weights(path)
     elif suffix == ".pth":
-        weights = import_extra("painscope.training.hrnet").hrnet_from_checkpoint(path)
+        weights = import_extra("painscope.paper.training.hrnet").hrnet_from_checkpoint(path)
     else:
         weights = path.read_bytes()
     if job == "paper-dogs" and points and len(points) != len(settings["points"]):

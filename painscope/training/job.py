@@ -46,7 +46,7 @@ class Job:
     seed: int = 0
     steps: int | None = None
     """None takes the recipe's own number."""
-    taught: bool = False
+    distil: bool = False
     """A point model learns from a larger one, which is trained first."""
     on_progress: Callable[[Progress], None] = lambda _: None
     given: ModelFolder | None = None
@@ -91,7 +91,7 @@ class Job:
 
         `file` is what follows the model's name in its file's; `fields` are the card's own.
         """
-        length = (f" --steps {steps}" if steps else "") + " --taught" * self.taught
+        length = (f" --steps {steps}" if steps else "") + " --distil" * self.distil
         name = fields.setdefault("name", self.name)
         fields.setdefault(
             "command", f"painscope train {self.name} --data DATA --out MODELS --seed {self.seed}{length}"

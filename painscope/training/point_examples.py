@@ -13,7 +13,7 @@ from painscope.training.datasets import Photo, pixels
 
 
 @dataclass(frozen=True)
-class Subject:
+class LabelledBox:
     """Something to crop. NaN marks what is not known, and has no loss."""
 
     photo: Photo
@@ -26,7 +26,7 @@ class Subject:
     @classmethod
     def without_points(
         cls, photo: Photo, box: Array, task: PointTask, presence: float, box_weight: float = 0.0
-    ) -> "Subject":
+    ) -> "LabelledBox":
         count = len(task.skeleton)
         return cls(photo, box, np.full((count, 2), np.nan), np.full(count, np.nan), presence, box_weight)
 
@@ -34,7 +34,7 @@ class Subject:
 @dataclass(frozen=True)
 class Recipe:
     task: PointTask
-    pools: list[tuple[float, list[Subject]]]
+    pools: list[tuple[float, list[LabelledBox]]]
     """Each pool's share of a batch."""
     blocks: int
     batch: int
@@ -51,7 +51,7 @@ def random_boxes(photos: list[Photo], rng: Generator, each: int) -> list[tuple[P
     ]
 
 
-def _draw(recipe: Recipe, rng: Generator) -> Subject:
+def _draw(recipe: Recipe, rng: Generator) -> LabelledBox:
     shares = np.array([share for share, _ in recipe.pools])
     _, pool = recipe.pools[rng.choice(len(shares), p=shares / shares.sum())]
     return pool[rng.integers(len(pool))]
@@ -71,7 +71,7 @@ def batch(recipe: Recipe, count: int, rng: Generator, clean_size: int = 0) -> di
     return arrays | {"pictures": np.stack(pictures)}
 
 
-def example(recipe: Recipe, size: int, rng: Generator) -> tuple[Array, Subject, Crop]:
+def example(recipe: Recipe, size: int, rng: Generator) -> tuple[Array, LabelledBox, Crop]:
     """A random crop's pixels, its subject in shares of the crop's side, and where it was cut."""
     subject = _draw(recipe, rng)
     # Most boxes are nearly right, as when they come from the last frame; some are a detector's rough guess.

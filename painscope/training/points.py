@@ -20,7 +20,7 @@ _TEACHER = "facebook/dinov2-base"
 _TEACHER_PIXELS = 252
 _TEACHER_SHARE = 0.25
 """Its steps, as a share of its pupil's."""
-_TAUGHT_BATCH = 128
+_DISTIL_BATCH = 128
 
 
 class PointHead(nn.Module):
@@ -93,46 +93,46 @@ def fit_teacher(recipe: Recipe, steps: int, job: Job) -> Callable[[Tensor], tupl
     def losses(truth: Batch) -> Losses:
         return _losses(head.logits(*trunk(truth["pictures"])), truth)
 
-    draw = partial(batch, larger, _TAUGHT_BATCH)
+    draw = partial(batch, larger, _DISTIL_BATCH)
     fit(head, head_optimisers(head, block_rate=1.5e-4), draw, losses, steps, job, "-teacher", key=larger)
     return torch.no_grad()(lambda pictures: head(*trunk(pictures)))
 
 
-def _lesson(heat: Tensor, taught: tuple[Tensor, ...], truth: Batch) -> Tensor:
+def _distillation_loss(heat: Tensor, teacher_answers: tuple[Tensor, ...], truth: Batch) -> Tensor:
     """The teacher also places the points that have no label, such as the withers and the far legs."""
-    wanted = functional.interpolate(taught[0], heat.shape[2:], mode="bilinear", antialias=True)
+    wanted = functional.interpolate(teacher_answers[0], heat.shape[2:], mode="bilinear", antialias=True)
     each = -(heat * wanted).sum(dim=(2, 3)) / wanted.sum(dim=(2, 3))
-    weight = taught[1].sqrt() * (truth["box_weight"] > 0)[:, None]
+    weight = teacher_answers[1].sqrt() * (truth["box_weight"] > 0)[:, None]
     return 2 * (each * weight).sum() / weight.sum().clamp(min=1)
 
 
 def fit_head(recipe: Recipe, steps: int, job: Job) -> PointHead:
     torch.manual_seed(job.seed)
     head, backbone = PointHead(len(recipe.task.skeleton), Neck(recipe.blocks)), frozen_backbone(job)
-    teacher = fit_teacher(recipe, math.ceil(steps * _TEACHER_SHARE), job) if job.taught else None
+    teacher = fit_teacher(recipe, math.ceil(steps * _TEACHER_SHARE), job) if job.distil else None
 
     def losses(truth: Batch) -> Losses:
         outputs = head.logits(*backbone(truth["pictures"]))
-        lesson = {"lesson": _lesson(outputs[0], teacher(truth["clean"]), truth)} if teacher else {}
+        lesson = {"lesson": _distillation_loss(outputs[0], teacher(truth["clean"]), truth)} if teacher else {}
         return _losses(outputs, truth) | lesson
 
-    if job.taught:
-        draw = partial(batch, recipe, _TAUGHT_BATCH, clean_size=_TEACHER_PIXELS)
+    if job.distil:
+        draw = partial(batch, recipe, _DISTIL_BATCH, clean_size=_TEACHER_PIXELS)
     else:
         draw = partial(batch, recipe, recipe.batch)
-    key = (recipe, job.models.fingerprints("backbone"), job.taught and (_TEACHER, _TEACHER_SHARE))
-    fit(head, head_optimisers(head), draw, losses, steps, job, "-taught" * job.taught, key=key)
+    key = (recipe, job.models.fingerprints("backbone"), job.distil and (_TEACHER, _TEACHER_SHARE))
+    fit(head, head_optimisers(head), draw, losses, steps, job, "-distilled" * job.distil, key=key)
     return head
 
 
-def fit_points(recipe: Recipe, steps: int, job: Job, untaught_steps: int = 0) -> bytes:
-    """With `untaught_steps`, a taught head is averaged with one that had only the labels.
+def fit_points(recipe: Recipe, steps: int, job: Job, undistilled_steps: int = 0) -> bytes:
+    """With `undistilled_steps`, a distilled head is averaged with one that had only the labels.
 
     Both start from the same weights, so their mean works (Wortsman et al. 2022).
     """
     head = fit_head(recipe, steps, job)
-    if job.taught and untaught_steps:
-        other = fit_head(recipe, untaught_steps, replace(job, taught=False)).state_dict()
+    if job.distil and undistilled_steps:
+        other = fit_head(recipe, undistilled_steps, replace(job, distil=False)).state_dict()
         head.load_state_dict({name: (weight + other[name]) / 2 for name, weight in head.state_dict().items()})
     rng = np.random.default_rng(job.seed)
     samples = [example(recipe, max(recipe.sizes), rng)[0] for _ in range(min(64, 4 + steps))]

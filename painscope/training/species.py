@@ -18,7 +18,7 @@ from painscope.training.datasets import Animal, Photo, pixels
 from painscope.training.detector import fit_detector
 from painscope.training.detector_targets import Marks, Scene
 from painscope.training.job import Job
-from painscope.training.point_examples import Recipe, Subject, random_boxes
+from painscope.training.point_examples import LabelledBox, Recipe, random_boxes
 from painscope.training.points import fit_points
 from painscope.training.species_labels import species_labels
 
@@ -46,9 +46,9 @@ def _detector(name: str, kind: str, photos: list[Photo], steps: int, job: Job) -
 def _points(name: str, kind: str, photos: list[Photo], steps: int, job: Job) -> bytes:
     task = point_task(name, load_species(name))
 
-    def subject(photo: Photo, animal: Animal) -> Subject:
+    def subject(photo: Photo, animal: Animal) -> LabelledBox:
         points = animal.in_order(task.skeleton)
-        return Subject(
+        return LabelledBox(
             photo, animal.box, points, np.where(np.isnan(points[:, 0]), 0.1, 1), float(animal.kind == kind)
         )
 
@@ -61,7 +61,7 @@ def _points(name: str, kind: str, photos: list[Photo], steps: int, job: Job) -> 
     pools = [
         (0.6, [one for one in animals if one.presence]),
         (0.3, [one for one in animals if not one.presence and not np.isnan(one.points).all()]),
-        (0.1, [Subject.without_points(photo, box, task, presence=0) for photo, box in empty]),
+        (0.1, [LabelledBox.without_points(photo, box, task, presence=0) for photo, box in empty]),
     ]
     recipe = Recipe(
         task,
@@ -99,12 +99,12 @@ def _units(kind: str, photos: list[Photo], skeleton: Skeleton, scale: Scale, job
         fitted = LogisticRegression(C=0.05, class_weight="balanced", max_iter=500).fit(
             (values[rows] - mean) / spread, classes
         )
-        lines = np.column_stack(
+        weights = np.column_stack(
             [fitted.coef_ / spread, fitted.intercept_ - fitted.coef_ @ (mean / spread)]
         ).astype(np.float32)
         arrays |= {
             f"{name}.classes": fitted.classes_,
-            f"{name}.lines": np.vstack([0 * lines, lines]) if len(lines) == 1 else lines,
+            f"{name}.lines": np.vstack([0 * weights, weights]) if len(weights) == 1 else weights,
         }
     return safetensors.numpy.save(arrays)
 
@@ -115,7 +115,7 @@ def train(job: Job, name: str) -> list[StoredModel]:
     job = replace(job, name=name)
     command = (
         f"painscope train species --species {name} --data LABELS --seed {job.seed} --steps {steps}"
-        + " --taught" * job.taught
+        + " --distil" * job.distil
     )
 
     def publish(part: str, weights: bytes, description: str, **fields: Any) -> StoredModel:

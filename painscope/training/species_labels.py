@@ -7,28 +7,22 @@ from painscope.core.errors import PainscopeError
 from painscope.core.scale import Scale
 from painscope.core.skeleton import skeleton_of
 from painscope.core.species import SpeciesFile
-from painscope.exchange.labels import matched_names
 from painscope.media.files import check_readable
+from painscope.training.clip_pain.labels import refuse
 from painscope.training.datasets import Animal, Photo, read_labels
-from painscope.training.pain_labels import refuse
 
 _LEAST_ANIMALS = 10
 
 
 def read_species(path: Path, name: str, species: SpeciesFile) -> tuple[str, list[Photo]]:
     """The species' category in the file, and the photos, with their points named as in the species file."""
-    photos, skeleton, kind = read_labels(path), skeleton_of(species), (species.category or name).lower()
-
-    def renamed(animal: Animal) -> Animal:
-        points = {
-            ours: animal.points[theirs]
-            for theirs, ours in matched_names(list(animal.points), skeleton).items()
-        }
-        # DeepLabCut's tables name no category.
-        return replace(animal, points=points, kind=kind if len(kinds) == 1 else animal.kind)
-
-    kinds = {animal.kind for photo in photos for animal in photo.animals}
-    return kind, [replace(photo, animals=list(map(renamed, photo.animals))) for photo in photos]
+    photos, kind = read_labels(path, skeleton_of(species)), (species.category or name).lower()
+    if len({animal.kind for photo in photos for animal in photo.animals}) > 1:
+        return kind, photos
+    # DeepLabCut's tables name no category.
+    return kind, [
+        replace(photo, animals=[replace(one, kind=kind) for one in photo.animals]) for photo in photos
+    ]
 
 
 def species_labels(path: Path, name: str, species: SpeciesFile) -> tuple[str, list[Photo]]:

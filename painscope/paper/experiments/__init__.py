@@ -1,0 +1,1 @@
+"""The papers' tables, with our figures beside them."""

@@ -1,0 +1,1 @@
+"""The papers' steps, behind the same protocols as ours."""

@@ -1,0 +1,1 @@
+"""Builds the papers' models, or converts their weights."""

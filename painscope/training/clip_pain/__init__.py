@@ -1,0 +1,1 @@
+"""Trains pain models on labelled clips of dogs."""

@@ -1,0 +1,1 @@
+"""Trains the dog's points and the gait's temporal network."""

@@ -1,0 +1,1 @@
+"""Fits models to a user's corrections, without torch."""

@@ -1,0 +1,132 @@
+"""What a workspace has to teach: the animals that a person corrected, and some that nobody touched."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+
+from painscope.core.corrections import Label, Mark
+from painscope.core.errors import PainscopeError
+from painscope.core.geometry import Array, Crop, box_around, centre, frame_box, intersection
+from painscope.core.language import counted
+from painscope.core.results import Species
+from painscope.core.scale import Scores
+from painscope.editing.document import Document
+from painscope.editing.subject import Subject, frames_of
+from painscope.media.crops import cut
+from painscope.media.pictures import read_pictures
+from painscope.records.workspace import Workspace
+from painscope.training.clip_pain.labels import refuse
+from painscope.training.job import Job
+
+LEAST = 10
+_MOST_CORRECTED, _MOST_UNTOUCHED = 1000, 300
+_PIXELS = 260
+_HELD_OUT_EVERY = 4
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One animal, in a small picture of it and its surroundings."""
+
+    picture: Array
+    box: Array
+    points: Array
+    """As the user sees them."""
+    marks: Array
+    units: Scores
+    file: str
+
+    @property
+    def placed(self) -> Array:
+        return self.marks == Mark.PLACED
+
+
+def has_points(label: Label) -> bool:
+    return any(point.mark is not Mark.SUGGESTED for point in label.points.values())
+
+
+def _spread(items: list[Subject], most: int) -> list[Subject]:
+    return [items[n] for n in np.unique(np.linspace(0, len(items) - 1, min(most, len(items))).astype(int))]
+
+
+def _subjects(document: Document, species: Species, teaches: Callable[[Label], bool]) -> Iterator[Subject]:
+    """Every corrected one and, of a video, a few more that are not close to those."""
+    corrected = {
+        one.anchor.frame for one in document.corrections.values() if isinstance(one, Label) and teaches(one)
+    }
+    for animal in document.result.dogs if species == "dog" else document.result.faces:
+        frames = frames_of(animal)
+        near = {frame + step for frame in corrected for step in range(-5, 6)} if len(frames) > 1 else set()
+        others = set(frames[:: max(3, len(frames) // 60)]) - near
+        yield from filter(None, (Subject.of(document, animal, frame) for frame in sorted(others | corrected)))
+
+
+def _sample(subject: Subject, picture: Array) -> Sample:
+    size = subject.box[2:].max()
+    region = intersection(box_around(centre(subject.box), 1.7 * size), frame_box(picture))
+    crop = Crop(region, *np.maximum(np.round(region[2:] * min(1, _PIXELS / size)), 1).astype(int))
+    points = np.column_stack([crop.from_picture(subject.points[:, :2]), subject.points[:, 2]])
+    file = subject.document.recording.path
+    return Sample(
+        cut(picture, crop),
+        crop.box_from_picture(subject.box),
+        points,
+        subject.marks,
+        subject.label.units,
+        file,
+    )
+
+
+def samples(
+    job: Job, species: Species, teaches: Callable[[Label], bool]
+) -> tuple[list[Sample], list[Sample]]:
+    """The corrected, in the order of their files and frames, and the untouched."""
+    problems, found = [], []
+    with Workspace(job.data) as workspace:
+        recordings, with_work = workspace.recordings.all(), workspace.corrected_recordings()
+        recordings = [
+            one
+            for n, one in enumerate(recordings)
+            if one.id in with_work or n % (len(recordings) // 1000 + 1) == 0
+        ]
+        for recording in recordings:
+            own = list(_subjects(Document.load(workspace, recording), species, teaches))
+            try:
+                if own:
+                    workspace.recordings.check_content(recording)
+                found += own
+            except PainscopeError as error:
+                problems += [str(error)] if any(teaches(one.label) for one in own) else []
+    corrected = _spread([one for one in found if teaches(one.label)], _MOST_CORRECTED)
+    untouched = _spread([one for one in found if not teaches(one.label)], _MOST_UNTOUCHED)
+    if len(corrected) < LEAST:
+        problems.append(
+            f"It has {counted(len(corrected), 'such correction', 'such corrections')}, "
+            f"and this needs {LEAST}. Correct more."
+        )
+    refuse(job.data, problems)
+    made: dict[bool, list[Sample]] = {True: [], False: []}
+    for path, group in groupby(
+        sorted(corrected + untouched, key=lambda one: (one.document.recording.id, one.index)),
+        lambda one: one.document.recording.path,
+    ):
+        own = list(group)
+        for subject, picture in zip(own, read_pictures(Path(path), [one.index for one in own]), strict=True):
+            job.report(
+                "Reading the pictures", len(made[True]) + len(made[False]), len(corrected) + len(untouched)
+            )
+            made[teaches(subject.label)].append(_sample(subject, picture))
+    return made[True], [replace(one, marks=0 * one.marks) for one in made[False]]
+
+
+def held_out(corrected: list[Sample]) -> tuple[Array, str]:
+    """Which to test on, and what they are. Neighbouring frames are too alike to test each other."""
+    files = list(dict.fromkeys(sample.file for sample in corrected))
+    by_file = np.isin([sample.file for sample in corrected], files[_HELD_OUT_EVERY - 1 :: _HELD_OUT_EVERY])
+    if 0.1 <= by_file.mean() <= 0.5:
+        return by_file, "your corrections in held-out files"
+    last = np.arange(len(corrected)) >= len(corrected) * (1 - 1 / _HELD_OUT_EVERY)
+    return last, "the last quarter of your corrections, held out"

@@ -1,0 +1,1 @@
+"""Trains the sheep's landmarks and classifiers."""
