@@ -1,126 +1,110 @@
-"""Walks a new farmer, vet and annotator through the real window, and takes the manual's pictures.
+"""Takes the manual's pictures of the real window, on the samples that ship.
 
-    xvfb-run -s "-screen 0 1366x768x24" python docs/screenshots.py [FOLDER] [light|dark]
+    QT_QPA_PLATFORM=offscreen python docs/screenshots.py [FOLDER] [light|dark] [WIDTHxHEIGHT]
 
-It reads PAINSCOPE_DATA, and needs xdotool for the keys and pdftoppm for the printed pages. With a FOLDER, every
-step is kept there, and docs/images is left alone.
+With a FOLDER, every page and both PDFs are kept there, and docs/images is left alone. For a dense screen, set
+QT_SCALE_FACTOR=1.5 and give 910x512.
 """
 
 import os
-import subprocess
 import sys
+import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
-from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from painscope.records.workspace import Workspace
-from painscope.reports.fonts import shipped_font
-from painscope.ui.themes import use_theme
 from painscope.ui.window import Window
 
-DATA = Path(os.environ.get("PAINSCOPE_DATA", "../shared/data")).resolve()
-IN_THE_MANUAL = ("sheep", "flock", "catch-list", "inspector", "dog", "correcting", "models")
-FOLDER = Path(sys.argv[1]) if sys.argv[1:] else None
+IN_THE_MANUAL = ("home", "flock", "sheep", "inspector", "dog", "correcting", "models")
+FOLDER, THEME, SIZE = (*sys.argv[1:], *("", "light", "1366x768")[len(sys.argv) - 1 :])
 
 
-def wait(milliseconds):
-    loop = QEventLoop()
-    QTimer.singleShot(milliseconds, loop.quit)
-    loop.exec()
+def settle(window, until=lambda: False):
+    for _ in range(3):
+        window.grab()
+        QApplication.processEvents()
+        while window.session.jobs.unfinished and not until():
+            time.sleep(0.005)
+            QApplication.processEvents()
 
 
-def keys(*names):
-    for name in names:
-        subprocess.run(["xdotool", "key", name], check=True)
-        wait(250)
-
-
-def shoot(name, widget):
-    wait(900)
+def shoot(window, name, page=None, until=lambda: False):
+    if page:
+        window.go(page)
+    window.toast.hide()
+    settle(window, until)
     if FOLDER:
-        QApplication.primaryScreen().grabWindow(0).save(str(FOLDER / f"{name}.png"))
+        window.grab().save(f"{FOLDER}/{name}.png")
     elif name in IN_THE_MANUAL:
-        widget.grab().save(str(Path(__file__).parent / f"images/{name}.jpg"), quality=82)
+        window.grab().save(str(Path(__file__).parent / f"images/{name}.jpg"), quality=82)
 
 
-def open_and_wait(window, paths):
-    window.open_paths(paths)
-    wait(1000)
-    while not all(entry.finished for entry in window.library.entries):
-        wait(100)
-
-
-def printed(window, name, key):
-    pdf = window.library.workspace.path.with_name(f"{name}.pdf")
-    with patch.object(QFileDialog, "getSaveFileName", lambda *_: (str(pdf), "")):
-        keys(key)
-        wait(2000)
-    assert pdf.exists(), f"{key} saved nothing"
+def save(window, action, name):
     if FOLDER:
-        subprocess.run(["pdftoppm", "-png", "-r", "70", "-singlefile", pdf, FOLDER / name], check=True)
+        with patch.object(QFileDialog, "getSaveFileName", lambda *_: (f"{FOLDER}/{name}.pdf", "")):
+            action.trigger()
+        settle(window)
+
+
+def type_into(window, field, text):
+    field.setText(text)
+    field.commit()
+    settle(window)
 
 
 def farmer(window):
-    shoot("empty", window)
-    open_and_wait(window, sorted((DATA / "flocks/images").iterdir())[:48])
-    shoot("after-opening", window)
-    # A photo taken as the guide says: most of its sheep are judged.
-    window.selection.select(
-        max(window.library.entries, key=lambda entry: 2 * entry.result.sheep_judged - entry.result.sheep_seen)
-    )
-    window.tabs.show_view(window.viewer)
-    for name in ("sheep", "flock", "catch-list", "inspector"):
-        shoot(name, window)
-        keys("ctrl+Next")
-    printed(window, "printed-catch-list", "ctrl+p")
+    shoot(window, "empty")
+    window.home.samples[0].click()
+    shoot(window, "analysing", until=lambda: window.flocks.cards.items)
+    settle(window)
+    window.flocks.cards.opened.emit(window.flocks.cards.items[0])
+    settle(window)
+    type_into(window, window.sheep.panel.tag, "0412")
+    type_into(window, window.sheep.panel.note, "Hangs back at the gate")
+    shoot(window, "sheep")
+    for name, page in (("inspector", "inspector"), ("tagged", "tagged"), ("flock", "flocks")):
+        shoot(window, name, page)
+    window.session.flocks.mark([window.flocks.cards.items[-1].key], "fine")
+    shoot(window, "flock-done")
+    save(window, window.flocks.print, "catch-list")
+    window.flocks.tabs.choose("not judged")
+    shoot(window, "flock-not-judged")
 
 
 def vet(window):
-    # The manual may show one clip only, and that dog does not walk.
-    open_and_wait(window, [DATA / "dog-videos" / ("03.mp4" if FOLDER else "sit-lie.avi")])
-    window.viewer.player.step_to(20 if FOLDER else 100)
-    shoot("dog", window)
-    window.panel.patient.name.setFocus()
-    keys(*"Rex", "Return")
-    printed(window, "printed-visit", "ctrl+shift+p")
-    window.tabs.show_view(window.patients)
-    shoot("patient", window)
-
-
-def annotator(window):
-    open_and_wait(window, [DATA / "dog-videos/sit-lie.avi"])
-    window.viewer.player.step_to(100)
-    keys("e", *["period"] * 7, "shift+Left")
-    shoot("correcting", window)
-    keys("Return", "alt+f")
-    shoot("menu", window)
-    keys("Escape", "Escape", "ctrl+m")
-    shoot("models", window.models)
-    window.models.tabs.setCurrentIndex(1)
-    window.models.learning.start.click()
-    wait(6000)
-    shoot("learning", window.models)
-    window.models.close()
-    window.menus.about.trigger()
-    shoot("about", window)
+    window.home.samples[1].click()
+    settle(window)
+    type_into(window, window.dog.panel.filing.name, "Sample dog")
+    window.dog.following.trigger()
+    shoot(window, "dog")
+    save(window, window.dog.report, "visit")
+    for name, page in (("correcting", "label"), ("patient", "patients")):
+        shoot(window, name, page)
 
 
 def main():
-    app = QApplication([])
-    app.setFont(shipped_font())
-    use_theme(sys.argv[2] if sys.argv[2:] else "light")
-    for user in (farmer, vet, annotator):
-        with TemporaryDirectory() as scratch, Workspace(Path(scratch, "Example.painscope")) as workspace:
-            os.environ["PAINSCOPE_HOME"] = scratch
+    QApplication([])
+    with TemporaryDirectory() as scratch:
+        os.environ["PAINSCOPE_HOME"] = scratch
+        with Workspace(
+            os.environ.get("PAINSCOPE_WORKSPACE") or Path(scratch, "Example.painscope")
+        ) as workspace:
             workspace.set_setting("author", "Example")
             window = Window(workspace)
-            window.setGeometry(app.primaryScreen().geometry())
+            window.settings.theme.choose(THEME)
+            window.resize(*map(int, SIZE.split("x")))
             window.show()
-            window.activateWindow()
-            user(window)
+            farmer(window)
+            vet(window)
+            for page in ("home", "models", "learning", "settings"):
+                shoot(window, page, page)
+            Path(scratch, "IMG_0001.jpg").write_text("Cut short.")
+            window.open_paths([Path(scratch, "IMG_0001.jpg")])
+            shoot(window, "unreadable")
+            shoot(window, "files", "files")
             window.close()
 
 

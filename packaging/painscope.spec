@@ -12,11 +12,12 @@ found = Analysis(
     [str(Path(SPECPATH, "start.py"))],
     # OpenVINO opens its plugins, and SciPy its parts, by name.
     binaries=collect_dynamic_libs("openvino", search_patterns=["*.so*", "*.dll", "*.dylib"]),
-    datas=collect_data_files("painscope") + collect_data_files("openvino", includes=["libs/cache.json"]),
+    datas=collect_data_files("painscope") + collect_data_files("lucide") + collect_data_files("openvino", includes=["libs/cache.json"]),
     hiddenimports=[
         *(name for name in modules if "__" not in name),
         *(f"scipy.{part}" for part in ("interpolate", "ndimage", "optimize", "special")),
         "dlib",
+        "lucide.data",
     ],
     excludes=["tkinter", "setuptools", "pip", "openvino.tools", "openvino_telemetry", "PySide6.QtNetwork", "PySide6.QtTest"],
 )

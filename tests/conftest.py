@@ -1,4 +1,5 @@
 import os
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -6,6 +7,8 @@ import pytest
 from clips import encode, frames_of
 from hypothesis import settings
 from PIL import Image
+from PySide6.QtCore import QEvent
+from windows import show_window
 
 from painscope.core.geometry import Crop, box_around, centre
 from painscope.media.crops import PADDING, cut
@@ -13,7 +16,6 @@ from painscope.media.photos import read_photo
 from painscope.records.workspace import Workspace
 from painscope.reports.fonts import shipped_font
 from painscope.training.datasets import read_labels
-from painscope.ui.window import Window
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
@@ -103,10 +105,15 @@ def workspace(tmp_path):
 
 @pytest.fixture
 def window(workspace, qtbot):
-    window = Window(workspace)
-    qtbot.addWidget(window)
-    window.resize(1366, 740)
-    with qtbot.waitActive(window):
-        window.show()
-        window.activateWindow()
-    return window
+    return show_window(qtbot, workspace)
+
+
+@pytest.fixture(autouse=True)
+def no_leaks(request, qapp):
+    """A test of the window leaves no thread and no widget behind."""
+    threads, widgets = set(threading.enumerate()), len(qapp.allWidgets())
+    yield
+    if "qtbot" in request.fixturenames:
+        qapp.sendPostedEvents(None, QEvent.DeferredDelete)
+        assert not [thread.name for thread in set(threading.enumerate()) - threads]
+        assert len(qapp.allWidgets()) <= widgets, qapp.topLevelWidgets()

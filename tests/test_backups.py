@@ -21,7 +21,8 @@ from painscope.records import database
 from painscope.records.backups import Backups, time_of
 from painscope.records.faults import Damaged
 from painscope.records.workspace import Workspace
-from painscope.ui import app, dialogs
+from painscope.ui import app
+from painscope.ui.shell import dialogs
 
 
 def write_note(workspace, photo, text):
@@ -221,7 +222,7 @@ def windows(qtbot):
 
 
 def trigger(window, text):
-    next(one for one in window.workspace_menu.actions if one.text().startswith(text)).trigger()
+    next(one for one in window.settings.workspace.actions if one.text().startswith(text)).trigger()
 
 
 def test_the_window_rebuilds_a_damaged_workspace_if_asked_to(qtbot, farm, windows, monkeypatch):
@@ -230,7 +231,7 @@ def test_the_window_rebuilds_a_damaged_workspace_if_asked_to(qtbot, farm, window
     monkeypatch.setattr(app, "confirm", lambda *_: next(answers))
     monkeypatch.setattr(dialogs, "show_problem", lambda _, text: said.append(text))
     assert windows.open(farm) is None and farm.stat().st_size == 9000
-    assert len(windows.open(farm).library.entries) == 2
+    assert len(windows.open(farm).session.library.entries) == 2
     qtbot.waitUntil(lambda: bool(said))
     assert "Rebuilt farm.painscope from its backup" in said[0]
 
@@ -241,13 +242,17 @@ def test_the_window_restores_its_oldest_backup_and_merges_the_later_work_back(
     session(farm, c="coughs")
     session(farm, d="limps")
     window = windows.open(farm)
-    write_note(window.library.workspace, "e", "the latest")
+    write_note(window.session.library.workspace, "e", "the latest")
     monkeypatch.setattr(dialogs, "ask", lambda _, __, fields: [fields[0][1].itemData(2)])
     trigger(window, "Restore")
     (restored,) = windows.all
-    assert (window.isVisible(), restored.isVisible(), len(restored.library.entries)) == (False, True, 2)
+    assert (window.isVisible(), restored.isVisible(), len(restored.session.library.entries)) == (
+        False,
+        True,
+        2,
+    )
     (aside,) = Backups(farm).folder.glob("set aside*")
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_, **__: (str(aside), ""))
     trigger(restored, "Merge")
-    qtbot.waitUntil(lambda: len(restored.library.entries) == 5)
+    qtbot.waitUntil(lambda: len(restored.session.library.entries) == 5)
     assert notes_in(farm)["e"] == "the latest"

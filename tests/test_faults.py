@@ -17,7 +17,7 @@ from clips import encode, number_in, numbered
 from commands import results
 from PIL import ExifTags, Image
 from PySide6.QtWidgets import QFileDialog
-from windows import open_and_wait
+from windows import open_and_wait, settle
 
 import painscope
 from painscope.core.geometry import overlap
@@ -33,9 +33,9 @@ def analyse(request, qtbot):
     """Gives each file's JSON by its name."""
 
     def in_window(*paths):
-        with qtbot.waitSignal(window.analyser.idle, timeout=120_000):
-            window.open_paths(paths)
-        return [entry.result.to_json() for entry in window.library.entries]
+        window.open_paths(paths)
+        settle(qtbot, window)
+        return [entry.result.to_json() for entry in window.session.library.entries]
 
     window = request.getfixturevalue("window") if request.param == "window" else None
     return lambda *paths: {

@@ -35,7 +35,7 @@ def test_the_worst_come_first_and_totals_count_every_sheep_and_file():
         ("a.jpg", 1),
     ]
     assert flock.totals().startswith(
-        "6 sightings of sheep in 2 files: 3 judged, 2 to look at. 3 could not be judged, 2 of them with no face"
+        "6 sightings of sheep in 2 files: 3 judged, 2 to look at, 0 done. 3 could not be judged, 2 of them"
     )
     assert flock.totals().endswith("only in part: 1 file.")
 
@@ -51,7 +51,7 @@ def test_a_burst_counts_once_and_keeps_its_flag():
         (Standing.WATCH, 3),
         (Standing.NO_SIGNS, 3),
     ]
-    assert (flock.faceless, flock.repeated_photos) == (1, 2)
+    assert (len(flock.faceless), flock.repeated_photos) == (1, 2)
 
 
 def test_the_next_sheep_in_the_same_pen_is_another_sighting():
@@ -92,8 +92,8 @@ def test_a_flock_that_is_ill_all_over_keeps_its_flags_and_is_named():
 
 def test_a_name_like_a_formula_stays_text_in_the_csv(tmp_path):
     flock = gather([flock_photo("=1+1 羊.jpg", texture(1), [GREEN, sore(0.5)])])
-    write_csv(tmp_path / "list.csv", CATCH_COLUMNS, flock.catch_rows())
-    (row,) = csv.DictReader((tmp_path / "list.csv").read_text("utf-8-sig").splitlines())
+    write_csv(tmp_path / "list.csv", CATCH_COLUMNS, flock.rows())
+    row, _ = csv.DictReader((tmp_path / "list.csv").read_text("utf-8-sig").splitlines())
     assert (row["path"], row["sheep"], row["x"], row["reason"][:18]) == (
         "'=1+1 羊.jpg",
         "2",

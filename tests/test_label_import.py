@@ -9,7 +9,7 @@ from windows import open_and_wait
 from painscope.core.skeleton import SHEEP_FACE
 from painscope.editing.document import Document
 from painscope.editing.transfer import exported
-from painscope.ui import dialogs
+from painscope.ui.shell import dialogs
 
 
 @pytest.fixture
@@ -37,7 +37,7 @@ def test_an_import_keeps_units_on_their_side_and_counts_what_it_left(
     }
     (tmp_path / "a.json").write_text(json.dumps(content))
     monkeypatch.setattr(dialogs, "ask", lambda *_: [True])
-    window.label_files.import_file(tmp_path / "a.json")
+    window.label.files.import_file(tmp_path / "a.json")
     qtbot.waitUntil(lambda: bool(shown))
     for words in (
         "1 picture, 1 animal, 8 points",
@@ -51,7 +51,7 @@ def test_an_import_keeps_units_on_their_side_and_counts_what_it_left(
 
 def test_the_window_names_a_format_that_it_does_not_read(qtbot, window, tmp_path):
     (tmp_path / "a.nwb").write_bytes(b"\x89HDF\r\n\x1a\n")
-    window.label_files.import_file(tmp_path / "a.nwb")
+    window.label.files.import_file(tmp_path / "a.nwb")
     qtbot.waitUntil(lambda: window.findChild(QMessageBox) is not None)
     assert "a.nwb is an NWB file" in window.findChild(QMessageBox).text()
 
@@ -63,7 +63,7 @@ def test_a_known_dog_skeleton_is_imported_with_no_question(
         "bodyparts,back_base,back_base,front_left_thai,front_left_thai,back_left_knee,back_left_knee,nose,nose\n"
         f"coords,x,y,x,y,x,y,x,y\n{two_sheep},10,20,30,40,50,60,70,80"
     )
-    window.label_files.import_file(tmp_path / "a.csv")
+    window.label.files.import_file(tmp_path / "a.csv")
     qtbot.waitUntil(lambda: bool(shown))
     assert "Matched 3 points of the skeleton of SuperAnimal-Quadruped" in shown[0]
     (dog,) = exported(Document.load(workspace, one) for one in workspace.recordings.all()).instances

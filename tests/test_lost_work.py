@@ -84,7 +84,7 @@ def test_a_failed_analysis_keeps_a_video_in_its_visit(workspace, tmp_path):
 @pytest.mark.parametrize("keys", [[Qt.Key_Down], [Qt.Key_Down, Qt.Key_Return], None])
 def test_a_suggested_patient_is_filed_however_it_is_picked(qtbot, walks, window, workspace, keys):
     open_and_wait(qtbot, window, walks[1])
-    name = window.panel.patient.name
+    name = window.dog.panel.filing.name
     name.setFocus()
     qtbot.keyClicks(name, "Bel")
     popup = name.completer().popup()
@@ -99,9 +99,9 @@ def test_a_suggested_patient_is_filed_however_it_is_picked(qtbot, walks, window,
 
 def test_a_date_that_is_being_typed_goes_to_its_own_video(qtbot, walks, window, workspace):
     file_under(workspace, 2, "Rex", "2026-04-01")
-    window.library.read_again()
+    window.session.library.read_again()
     open_and_wait(qtbot, window, walks[0])
-    date = window.panel.patient.date
+    date = window.dog.panel.filing.date
     date.setFocus()
     date.setDate(QDate(2026, 3, 2))
     open_and_wait(qtbot, window, walks[1])

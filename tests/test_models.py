@@ -54,15 +54,15 @@ def test_a_model_is_imported_chosen_exported_and_put_aside(alarmed, two_sheep, t
 
 def test_the_page_imports_switches_and_goes_back_with_one_click(qtbot, window, alarmed, monkeypatch):
     page, shipped = window.models, model_folder().card("sheep-pain").id
-    page.open_at(0)
+    window.go("models")
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_, **__: (str(alarmed), ""))
     page.take_in.click()
-    qtbot.waitUntil(lambda: page.status.text().startswith("Imported"), timeout=60_000)
-    assert "Pain AUC" in page.card.toPlainText() and model_folder().card("sheep-pain").id == shipped
+    qtbot.waitUntil(lambda: window.toast.text.text().startswith("Imported"), timeout=60_000)
+    assert "Pain AUC" in page.card.text() and model_folder().card("sheep-pain").id == shipped
     page.use.click()
-    qtbot.waitUntil(lambda: "is in use" in page.status.text(), timeout=30_000)
+    qtbot.waitUntil(lambda: "is in use" in window.toast.text.text(), timeout=30_000)
     assert model_folder().card("sheep-pain").id != shipped
-    page.list.setCurrentRow(page.list.currentRow() - 1)
+    page.list.opened.emit(page.list.items[page.list.currentIndex().row() - 1])
     page.use.click()
     qtbot.waitUntil(lambda: model_folder().card("sheep-pain").id == shipped)
 

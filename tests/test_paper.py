@@ -151,12 +151,12 @@ def test_what_is_missing_is_named_with_the_way_to_get_it(two_sheep, two_dogs):
 
 
 def test_the_window_runs_either_engine_and_says_which(qtbot, window, sheep_photos):
-    window.menus.paper.trigger()
+    window.settings.paper.trigger()
     assert open_and_wait(qtbot, window, sheep_photos[0].path).engine == "paper"
-    assert "by the paper's method" in window.selection.entry.state
-    window.menus.paper.trigger()
+    assert "by the paper's method" in window.session.selection.entry.state
+    window.settings.paper.trigger()
     window.open_paths([sheep_photos[0].path])
-    qtbot.waitUntil(lambda: window.selection.result.engine == "default", timeout=30_000)
+    qtbot.waitUntil(lambda: window.session.selection.result.engine == "default", timeout=30_000)
 
 
 def test_hrnet_w32_has_its_published_size():

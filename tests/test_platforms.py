@@ -35,7 +35,7 @@ def test_a_pdf_can_be_read_where_qt_finds_no_fonts(tmp_path):
     (tmp_path / "fonts.conf").write_text("<fontconfig/>")
     environment = as_at_home(FONTCONFIG_FILE=str(tmp_path / "fonts.conf"))
     subprocess.run([sys.executable, "-c", _PDF, tmp_path / "a.pdf", NAME], env=environment, check=True)
-    assert fonts_of(tmp_path / "a.pdf") == {"Inter-Regular", "Inter-Bold"}
+    assert fonts_of(tmp_path / "a.pdf") == {"Inter-Regular", "Inter-SemiBold"}
     text = " ".join(PdfReader(tmp_path / "a.pdf").pages[0].extract_text().split())
     assert NAME in text and "www 0.7" in text
 

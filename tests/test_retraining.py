@@ -122,11 +122,13 @@ def test_too_few_corrections_are_refused_before_any_work(workspace):
 def test_the_window_learns_in_another_process_with_a_live_curve_cancel_and_resume(qtbot, corrected, home):
     with Workspace(shutil.copy(corrected, home / "copy.painscope")) as workspace:
         qtbot.addWidget(window := Window(workspace))
-        window.models.open_at(1)
+        window.show()
+        window.go("learning")
         learning = window.models.learning
         learning.start.click()
         qtbot.waitUntil(learning.chart.isVisible, timeout=120_000)
         learning.cancel.click()
+        qtbot.waitUntil(learning.resume.isEnabled)
         assert "Stopped" in learning.outcome.toPlainText() and all(
             model.shipped for model in library.all_models()
         )

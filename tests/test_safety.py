@@ -167,13 +167,14 @@ def test_an_error_in_a_worker_is_shown_and_logged_and_the_window_goes_on(
         assert str(log_path()) in open_and_wait(qtbot, window, two_sheep).message
     window.open_paths([two_sheep])
     qtbot.waitUntil(
-        lambda: bool(window.selection.result and window.selection.result.sheep_judged == 2), timeout=30_000
+        lambda: bool(window.session.selection.result and window.session.selection.result.sheep_judged == 2),
+        timeout=30_000,
     )
 
-    monkeypatch.setattr("painscope.ui.exports.export_overlay", fail)
+    monkeypatch.setattr("painscope.ui.shell.file_actions.export_overlay", fail)
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path))
     window.files.save_overlay.trigger()
     qtbot.waitUntil(lambda: bool(window.findChild(QMessageBox)))
     assert "a planted fault" in window.findChild(QMessageBox).text()
-    window.menus.log.trigger()
+    window.settings.log.trigger()
     assert window.findChild(QTextBrowser).toPlainText().count("in fail") == 2

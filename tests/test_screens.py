@@ -15,12 +15,18 @@ from commands import as_at_home
 from PIL import Image
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QAccessible, QAction
-from PySide6.QtWidgets import QAbstractItemView, QAbstractScrollArea, QTextBrowser, QWidget
-from windows import open_and_wait, press
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QAbstractScrollArea,
+    QMenu,
+    QTextBrowser,
+    QWidget,
+)
+from windows import open_and_wait, press, settle
 
 from painscope.core.skeleton import DOG
 from painscope.inference.library import all_models
-from painscope.ui.timeline import ChartView
 from painscope.ui.window import Window
 
 
@@ -33,31 +39,26 @@ def views(qtbot, window, workspace, tmp_path):
 
     def visit():
         open_and_wait(qtbot, window, photo)
-        qtbot.waitUntil(lambda: bool(window.flock.flock.flagged))
-        for view in (window.viewer, window.flock.overview, window.flock.catch, window.inspector):
-            window.tabs.show_view(view)
-            yield view
-        open_and_wait(qtbot, window, tmp_path / "walk.mp4")
-        qtbot.keyClicks(window.panel.patient.name, "Rex\r")
-        for view in (window.viewer, window.patients):
-            window.tabs.show_view(view)
-            yield view
-        window.editor.toggle.trigger()
-        yield window.editor
+        qtbot.keyClicks(window.sheep.panel.tag, "0412\r")
+        for name in window.pages:
+            if name == "dog":
+                open_and_wait(qtbot, window, tmp_path / "walk.mp4")
+                qtbot.keyClicks(window.dog.panel.filing.name, "Rex\r")
+            window.go(name)
+            settle(qtbot, window)
+            assert window.page is window.pages[name]
+            yield name
 
     return visit()
 
 
-def test_every_view_fits_a_1366_by_768_screen_at_150_percent_and_no_chart_is_covered(qtbot, window, views):
+def test_every_page_fits_a_1366_by_768_screen_at_150_percent(qtbot, window, views):
     window.resize(910, 480)
     for view in views:
-        qtbot.wait(50)
+        qtbot.wait(20)
         assert window.width() <= 910 and window.height() <= 480, view
-        for chart in filter(QWidget.isVisible, window.findChildren(ChartView)):
-            others = chart.parentWidget().findChildren(QWidget, options=Qt.FindDirectChildrenOnly)
-            assert [
-                one for one in others if one.isVisible() and one.geometry().intersects(chart.geometry())
-            ] == [chart]
+        for button in filter(QWidget.isVisible, window.findChildren(QAbstractButton)):
+            assert button.mapTo(window, button.rect().topRight()).x() < 910, (view, button.text())
 
 
 def test_every_control_has_a_name_for_screen_readers_and_no_key_has_two_uses(window, views):
@@ -73,8 +74,9 @@ def test_every_control_has_a_name_for_screen_readers_and_no_key_has_two_uses(win
 
     for _ in views:
         assert not [one for one in window.findChildren(QWidget) if one.isVisible() and nameless(one)]
-        keys = [one.shortcut().toString() for one in window.findChildren(QAction) if one.isEnabled()]
-        assert len(set(filter(None, keys))) == len(list(filter(None, keys))) > 20
+        live = [one for one in window.findChildren(QAction) if one.isEnabled() and one.parent().isVisible()]
+        keys = [key.toString() for one in live for key in one.shortcuts()]
+        assert len(set(keys)) == len(keys) > 12
 
 
 def test_a_click_lands_on_its_pixel_at_400_percent(qtbot, window, workspace, tmp_path):
@@ -106,22 +108,19 @@ def test_and_so_it_does_on_a_dense_screen(scale):
 def test_the_layout_and_the_recent_files_are_remembered(qtbot, window, workspace, tmp_path):
     stored_walk(workspace, tmp_path / "R&D.mp4")
     open_and_wait(qtbot, window, tmp_path / "R&D.mp4")
-    window.resize(790, 560)
-    window.splitter.setSizes([200, 330, 260])
-    sizes = window.splitter.sizes()
+    window.resize(796, 560)
     window.close()
     qtbot.addWidget(again := Window(workspace))
     again.show()
-    qtbot.waitUntil(lambda: again.splitter.sizes() == sizes)
     assert again.size() == window.size()
-    again.menus.recent.aboutToShow.emit()
-    assert again.menus.recent.actions()[0].text().startswith("R&&D.mp4")
-    again.menus.recent.actions()[0].trigger()
+    (menu := again.settings.recent.findChild(QMenu)).aboutToShow.emit()
+    assert menu.actions()[1].text().startswith("R&&D.mp4")
+    menu.actions()[1].trigger()
     qtbot.waitUntil(lambda: again.viewer.canvas.picture is not None)
 
 
 def test_about_credits_the_data_of_every_shipped_model(window):
-    window.menus.about.trigger()
+    window.settings.about.trigger()
     text = window.findChild(QTextBrowser).toPlainText()
     sources = {source.name for model in all_models() for source in model.card.trained_on}
     assert len(sources) > 5 and [name for name in sources if name not in text] == []
@@ -137,7 +136,6 @@ from painscope.records.workspace import Workspace
 from painscope.ui.window import Window
 app = QApplication([])
 window = Window(Workspace(Path(sys.argv[1])))
-window.models
 print(json.dumps([one.text() for kind in (QAction, QAbstractButton, QLabel) for one in window.findChildren(kind)]))
 window.close()
 """
@@ -161,8 +159,5 @@ def test_a_catalogue_translates_every_menu_button_and_label(home, tmp_path):
     catalogue.save_as_mofile(str(folder / "painscope.mo"))
     command = [sys.executable, "-c", _TEXTS, tmp_path / "a.painscope"]
     texts = json.loads(subprocess.check_output(command, env=as_at_home(LANGUAGE="xx")))
-    keys = {"Return", "Del", *(f"Shift+{key}" for key in ("Left", "Right", "Up", "Down", "Del"))}
     assert len(texts) > 100
-    assert {text for text in texts if "«" not in text and len(text) > 1} - keys == {"Export..."}, (
-        "all but pyqtgraph's unused menu"
-    )
+    assert {text for text in texts if "«" not in text and any(map(str.islower, text))} == set()

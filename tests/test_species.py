@@ -147,9 +147,10 @@ def test_a_second_face_scale_needs_only_its_file_and_labels(qtbot, workspace, ho
     qtbot.addWidget(window := Window(workspace))
     window.show()
     open_and_wait(qtbot, window, photos[3])
-    window.browser.species.activated.emit(window.browser.species.setCurrentText("Rabbit") or 0)
+    dict(window.files.menu()[1])["Analyse as a rabbit"]()
     qtbot.waitUntil(
-        lambda: window.selection.entry.state == "1 rabbit sighting, 1 judged, 1 to look at", timeout=30_000
+        lambda: window.session.selection.entry.state == "1 rabbit sighting, 1 judged, 1 to look at",
+        timeout=30_000,
     )
     assert sum(isinstance(shape, Dot) for shape in window.viewer.canvas.shapes) == 3
     window.close()

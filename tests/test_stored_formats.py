@@ -153,7 +153,7 @@ def test_an_added_species_keeps_its_result_and_its_file_still_loads(clinic, home
 def test_a_list_never_shows_an_older_versions_summary(qtbot, clinic):
     clinic.database.rows("UPDATE findings SET summary = 'No limb stands out', worst = 'WORTH_A_LOOK'")
     qtbot.addWidget(window := Window(clinic))
-    entries = window.library.entries
+    entries = window.session.library.entries
     assert not any("stands out" in entry.state or entry.finding.standing for entry in entries)
     qtbot.waitUntil(lambda: all(entry.finding.current for entry in entries), timeout=60_000)
     assert "right foreleg" in entries[0].state and entries[3].finding.standing.flagged

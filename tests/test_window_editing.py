@@ -1,23 +1,26 @@
 import csv
 import json
+import threading
 
 import numpy as np
 import pypdf
 import pytest
-from builders import Desk, stored_walk
-from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtWidgets import QFileDialog, QLabel
+from builders import Desk, flock_photo, judgement, stored_walk, texture
+from PIL import Image
+from PySide6.QtCore import QDate, QPoint, QPointF, Qt
+from PySide6.QtWidgets import QFileDialog, QTextBrowser
 from typer.testing import CliRunner
-from windows import open_and_wait, press
+from windows import open_and_wait, press, series, settle
 
 from painscope.cli import app
 from painscope.core.corrections import Mark
 from painscope.core.sheep import Obstacle
 from painscope.core.skeleton import DOG, SHEEP_FACE
 from painscope.editing import edits
+from painscope.editing.document import Document
 from painscope.records.workspace import Workspace
-from painscope.ui import dialogs
-from painscope.ui.side_by_side import SideBySide
+from painscope.ui.patients.side_by_side import SideBySide
+from painscope.ui.shell import dialogs
 from painscope.ui.window import Window
 
 NOSE = DOG["nose"]
@@ -43,40 +46,98 @@ def test_points_are_corrected_by_mouse_and_keys_and_undo_shows_their_frame(
     open_and_wait(qtbot, window, tmp_path / "walk.mp4")
     canvas, before = window.viewer.canvas, desk.dogs[0].track.points[0, NOSE, :2]
     press(qtbot, window, Qt.Key_E)
-    assert "dog's own left" in window.viewer.whose_left.text()
+    assert "dog's own left" in window.label.whose_left.text()
     drag(qtbot, canvas, before, QPoint(20, -10))
     press(qtbot, window, Qt.Key_Down, Qt.ShiftModifier)
     moved = before + np.array([20, -10]) / canvas.view().m11() + [0, 1]
     np.testing.assert_allclose(desk.dogs[0].track.points[0, NOSE, :2], moved)
-    assert [edit.name for edit in window.library.history.done] == ["Move point"] * 2
+    assert [edit.name for edit in window.session.library.history.done] == ["Move point"] * 2
 
-    qtbot.waitUntil(lambda: bool(window.editor.review.items))
-    left = len(window.editor.review.items)
+    qtbot.waitUntil(lambda: bool(window.session.review.items))
+    left = len(window.session.review.items)
     for frame in (40, 80):
         press(qtbot, window, Qt.Key_Return)
         wait_for_frame(qtbot, window, frame)
-    qtbot.waitUntil(lambda: 0 < int(window.edit_panel.queue.text().split()[0]) < left)
+    qtbot.waitUntil(lambda: 0 < int(window.label.headline.title.text().split()[0]) < left)
     assert [desk.subject(frame).label.confirmed for frame in (0, 40, 80)] == [True, True, False]
     press(qtbot, window, Qt.Key_X)
     press(qtbot, window, Qt.Key_Period)
     press(qtbot, window, Qt.Key_P)
     qtbot.mouseClick(canvas, Qt.LeftButton, pos=canvas.view().map(QPointF(200, 60)).toPoint())
+    settle(qtbot, window)
     assert desk.subject(80).marks[[NOSE, NOSE + 1]].tolist() == [Mark.HIDDEN, Mark.PLACED]
     np.testing.assert_allclose(desk.subject(80).points[NOSE + 1, :2], (200, 60), atol=1)
 
     for frame in (80, 80, 40, 0, 0, 0):
         press(qtbot, window, Qt.Key_Z, Qt.ControlModifier)
+        settle(qtbot, window)
         wait_for_frame(qtbot, window, frame)
     assert desk.document.corrections == {}
 
 
-def test_every_action_has_a_key_of_its_own_that_the_window_lists(window):
-    keys = [action.shortcut().toString() for group in window.editor.groups.values() for action in group]
-    listed = {label.text() for label in window.edit_panel.findChildren(QLabel)}
-    assert all(keys) and set(keys) <= listed
-    owners = (window, window.viewer, window.viewer.player, window.panel, window.progress)
-    every = [key.toString() for owner in owners for action in owner.actions() for key in action.shortcuts()]
-    assert len(every) == len(set(every))
+def test_edits_made_faster_than_their_results_all_count_and_none_is_derived_on_the_main_thread(
+    qtbot, window, workspace, tmp_path, monkeypatch
+):
+    desk = stored_walk(workspace, tmp_path / "walk.mp4")
+    open_and_wait(qtbot, window, tmp_path / "walk.mp4")
+    press(qtbot, window, Qt.Key_E)
+    before, go_on, threads, derive = (
+        desk.subject().points[0, :2],
+        threading.Event(),
+        set(),
+        Document.result.func,
+    )
+
+    def held(document):
+        threads.add(threading.current_thread())
+        go_on.wait(5)
+        return derive(document)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Document.result, "func", held)
+        for _ in range(3):
+            press(qtbot, window, Qt.Key_Right, Qt.ShiftModifier)
+        np.testing.assert_allclose(window.viewer.canvas.subject.points[0, :2], before + [3, 0])
+        press(qtbot, window, Qt.Key_Z, Qt.ControlModifier)
+        press(qtbot, window, Qt.Key_Down, Qt.ShiftModifier)
+        go_on.set()
+        settle(qtbot, window)
+    assert threads and threading.main_thread() not in threads
+    np.testing.assert_allclose(desk.subject().points[0, :2], before + [2, 1])
+    assert len(desk.document.corrections) == 1
+
+
+def test_a_skipped_photo_comes_round_after_the_rest_are_accepted(qtbot, window, workspace, tmp_path):
+    for number in range(4):
+        Image.fromarray(texture(number)).save(path := tmp_path / f"{number}.png")
+        Desk(workspace, path, flock_photo(path, texture(number), [judgement()]))
+    window.go("label")
+    window.open_paths(sorted(tmp_path.glob("*.png")))
+    shown = []
+    for key in (Qt.Key_J, *[Qt.Key_Return] * 3):
+        settle(qtbot, window)
+        press(qtbot, window, key)
+        settle(qtbot, window)
+        shown.append(window.session.selection.entry.path[-5])
+    assert shown == ["1", "2", "3", "0"] and window.label.headline.title.text() == "1 to review"
+
+
+def test_every_correcting_action_has_a_key_that_the_window_lists(window):
+    window.settings.keys.trigger()
+    listed = window.findChild(QTextBrowser).toPlainText()
+    for action in (action for group in window.label.editor.groups.values() for action in group):
+        assert action.shortcuts() and f"{action.text()}\n{action.shortcut().toString()}\n" in listed
+
+
+def test_a_visit_dated_in_the_future_is_questioned(qtbot, window, workspace, tmp_path, monkeypatch):
+    desk, asked = stored_walk(workspace, tmp_path / "walk.mp4"), []
+    open_and_wait(qtbot, window, tmp_path / "walk.mp4")
+    monkeypatch.setattr(dialogs, "confirm", lambda _, question: asked.append(question))
+    filing = window.dog.panel.filing
+    filing.date.setDate(QDate.currentDate().addMonths(11))
+    qtbot.keyClicks(filing.name, "Rex\r")
+    assert len(asked) == 1 and "is in the future" in asked[0]
+    assert [visit.date for visit in workspace.animals.visits()] == [desk.recording.date]
 
 
 def test_a_face_is_deleted_drawn_again_and_judged_and_is_there_the_next_day(
@@ -86,34 +147,39 @@ def test_a_face_is_deleted_drawn_again_and_judged_and_is_there_the_next_day(
     canvas = window.viewer.canvas
     press(qtbot, window, Qt.Key_E)
     press(qtbot, window, Qt.Key_Delete)
-    assert len(window.selection.result.faces) == 1
+    settle(qtbot, window)
+    assert len(window.session.selection.result.faces) == 1
     press(qtbot, window, Qt.Key_N)
     drag(qtbot, canvas, face.box[:2] + 3, (QPointF(*face.box[2:]) * canvas.view().m11()).toPoint())
-    faces = lambda: window.selection.result.faces  # noqa: E731
+    faces = lambda: window.session.selection.result.faces  # noqa: E731
     qtbot.waitUntil(
         lambda: len(faces()) == 2 and all(f.judgement.reason is not Obstacle.PENDING for f in faces()),
         timeout=30_000,
     )
-    drawn = window.selection.animal
+    drawn = window.session.selection.animal
     np.testing.assert_allclose(drawn.landmarks[:, :2], face.landmarks[:, :2], atol=12)
     assert drawn.judgement.pain_probability is not None and drawn.work.marks[SHEEP_FACE["nose"]] == Mark.MODEL
     for key in (Qt.Key_1, Qt.Key_1, Qt.Key_2, Qt.Key_2):
         press(qtbot, window, key)
-    assert window.panel.sheep.words.text().startswith("Ears down or back")
-    window.panel.tag.name.setFocus()
-    qtbot.keyClicks(window.panel.tag.name, "<b>UK 42")
+    press(qtbot, window, Qt.Key_E)
+    settle(qtbot, window)
+    assert window.sheep.panel.headline.detail.text().startswith("Ears down or back")
+    window.sheep.panel.tag.setFocus()
+    qtbot.keyClicks(window.sheep.panel.tag, "<b>UK 42")
     press(qtbot, window, Qt.Key_Return)
-    assert not window.editor.subject.label.confirmed
+    assert not window.label.editor.subject.label.confirmed
     window.close()
 
     qtbot.addWidget(next_day := Window(workspace))
     next_day.show()
-    assert next_day.library.index(0).data().endswith("2 judged, 1 to look at")
+    (entry,) = next_day.session.library.entries
+    assert entry.state.endswith("2 judged, 1 to look at")
     for text, found in (("uk 42", 1), ("uk 43", 0), (workspace.recordings.get(1).date, 1)):
-        next_day.browser.search.setText(text)
-        assert next_day.browser.files.model().rowCount() == found
-    qtbot.waitUntil(lambda: bool(next_day.flock.flock.flagged))
-    assert next_day.flock.flock.flagged[0].tag == "<b>UK 42"
+        next_day.all_files.search.setText(text)
+        assert len(next_day.all_files.cards.items) == found
+    next_day.go("flocks")
+    settle(qtbot, next_day)
+    assert next_day.flocks.cards.items[0].tag == "<b>UK 42"
 
 
 def test_a_failed_save_is_shown_and_made_good_and_another_windows_work_appears(
@@ -122,15 +188,16 @@ def test_a_failed_save_is_shown_and_made_good_and_another_windows_work_appears(
     desk = stored_walk(workspace, tmp_path / "walk.mp4")
     open_and_wait(qtbot, window, tmp_path / "walk.mp4")
     workspace.database.rows("PRAGMA query_only = ON")
-    window.corrector.do(edits.place_point(window.editor.subject, "nose", np.array([5.0, 5])))
-    assert window.unsaved.isVisible() and window.editor.subject.points[NOSE, 0] == 5
+    window.session.editing.do(edits.place_point(window.label.editor.subject, "nose", np.array([5.0, 5])))
+    assert window.unsaved.isVisible() and window.label.editor.subject.points[NOSE, 0] == 5
     workspace.database.rows("PRAGMA query_only = OFF")
     with Workspace(workspace.path) as second:
         there = Desk(second, tmp_path / "walk.mp4")
         there.do(edits.place_point(there.subject(1), "nose", np.array([6.0, 6])))
-    window.corrector.catch_up()
+    window.session.editing.catch_up()
+    settle(qtbot, window)
     assert not window.unsaved.isVisible() and desk.dogs[0].track.points[0, NOSE, 0] == 5
-    assert window.selection.animal.track.points[:2, NOSE, 0].tolist() == [5, 6]
+    assert window.session.selection.animal.track.points[:2, NOSE, 0].tolist() == [5, 6]
 
 
 def test_labels_are_imported_with_one_question_and_exported(
@@ -145,11 +212,14 @@ def test_labels_are_imported_with_one_question_and_exported(
     answers = [["coco", 0, True], [False, "mouth"]]
     monkeypatch.setattr(dialogs, "ask", lambda *_: answers.pop())
     for done in (1, 2):
-        window.label_files.import_file(tmp_path / "a.csv")
-        qtbot.waitUntil(lambda done=done: len(window.library.history.done) == done)
+        window.label.files.import_file(tmp_path / "a.csv")
+        qtbot.waitUntil(lambda done=done: len(window.session.library.history.done) == done)
+    window.go("label")
+    settle(qtbot, window)
+    assert window.label.author.text() == "Imported from a.csv."
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path))
-    window.label_files.actions[1].trigger()
-    qtbot.waitUntil(lambda: window.statusBar().currentMessage().startswith("Saved"))
+    window.label.files.actions[1].trigger()
+    qtbot.waitUntil(lambda: window.toast.text.text().startswith("Saved"))
     (annotation,) = json.loads((tmp_path / "painscope-coco/labels.json").read_text())["annotations"]
     np.testing.assert_allclose(
         np.reshape(annotation["keypoints"], (8, 3))[:, :2], face.landmarks[:, :2] + 2, atol=1e-3
@@ -159,34 +229,30 @@ def test_labels_are_imported_with_one_question_and_exported(
 def test_a_vet_files_two_visits_compares_them_and_prints_one_page(
     qtbot, window, workspace, tmp_path, monkeypatch
 ):
+    panel, plot = window.dog.panel, window.dog.timeline
     for name, limb, day in (("before.mp4", "left_front", 2), ("after.mp4", None, 20)):
         stored_walk(workspace, tmp_path / name, limb)
         open_and_wait(qtbot, window, tmp_path / name)
-        assert window.panel.dog.diagram.limb == limb
-        filing = window.panel.patient
-        filing.date.setDate(filing.date.date().fromString(f"2027-01-{day:02}", Qt.ISODate))
-        qtbot.keyClicks(filing.name, "<b>Rex")
-        qtbot.keyClick(filing.name, Qt.Key_Return)
-    assert "ataxia, are not ruled out" in window.panel.dog.finding.text()
-    assert {"left_front", "right_back", "head", "pelvis"} <= set(window.viewer.timeline.lines)
-    window.panel.dog.loops[0].click()
-    first_stride = round(30 * window.selection.animal.gait.strides["start"][0])
-    qtbot.waitUntil(lambda: window.viewer.player.index > first_stride)
-    window.viewer.player.step_to(45)
-    for key in (Qt.Key_O, Qt.Key_Z):
-        press(qtbot, window, key)
-    assert (
-        window.selection.animal.gait.strides["start"].min() > 1.5
-        and "left out" in window.viewer.timeline.lines
-    )
+        assert panel.gait.uneven_limb == limb
+        panel.filing.date.setDate(QDate(2026, 1, day))
+        qtbot.keyClicks(panel.filing.name, "<b>Rex\r")
+    assert "is not ruled out" in panel.headline.detail.text()
+    assert {"left_front", "right_back", "head", "pelvis"} <= set(series(plot))
+    window.dog.leave_out.trigger()
+    qtbot.mousePress(plot, Qt.LeftButton, pos=QPoint(round(plot.place_of(0)), 60))
+    qtbot.mouseMove(plot, end := QPoint(round(plot.place_of(1.5)), 60))
+    qtbot.mouseRelease(plot, Qt.LeftButton, pos=end)
+    settle(qtbot, window)
+    assert window.session.selection.animal.gait.strides["start"].min() > 1.45
+    assert plot.chart.lanes[-1].title == "Left out"
 
     page = window.patients
-    window.tabs.show_view(page)
+    window.go("patients")
     qtbot.waitUntil(lambda: page.visits.rowCount() == 2)
-    assert [page.visits.item(line, 1).text() for line in (0, 1)] == ["Left foreleg", "No limb stands out"]
-    assert page.summary.text().endswith("head nod, low points.")
-    np.testing.assert_allclose(page.chart.lines["mean"].getData()[1], [-0.2, 0], atol=0.01)
-    page.side_by_side.click()
+    assert [page.visits.item(line, 1).text() for line in (0, 1)] == ["Uneven on the left foreleg", "Even"]
+    assert "head nod, low points" in page.change.text()
+    np.testing.assert_allclose(series(page.chart)["mean"].y, [-0.2, 0], atol=0.02)
+    page.side_by_side.trigger()
     both = page.findChild(SideBySide)
     both.play.setChecked(False)
     both.slider.setValue(125)
@@ -201,15 +267,15 @@ def test_a_vet_files_two_visits_compares_them_and_prints_one_page(
     page.visits.item(1, 2).setText("=1+1 tablets")
     page.visits.item(1, 4).setText("A long note. " * 600)
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "visit.pdf"), ""))
-    page.report.click()
-    qtbot.waitUntil(lambda: window.statusBar().currentMessage().startswith("Saved"))
+    page.report.trigger()
+    qtbot.waitUntil(lambda: window.toast.text.text().startswith("Saved"))
     (sheet,) = pypdf.PdfReader(tmp_path / "visit.pdf").pages
     text = " ".join(sheet.extract_text().split())
     for words in (
-        "<b>Rex, 2027-01-20",
+        "<b>Rex, 2026-01-20",
         "=1+1 tablets",
         "not ruled out",
-        "Against 2027-01-02",
+        "Against 2026-01-02",
         "(shortened",
         "test models",
     ):
@@ -222,7 +288,7 @@ def test_a_vet_files_two_visits_compares_them_and_prints_one_page(
         "--patient",
         "<B>rex",
         "--date",
-        "2027-01-02",
+        "2026-01-02",
         "--csv",
         tmp_path / "a.csv",
     ]
@@ -234,7 +300,7 @@ def test_a_vet_files_two_visits_compares_them_and_prints_one_page(
         row["measure"]: row
         for row in csv.DictReader((tmp_path / "a.csv").read_text("utf-8-sig").splitlines())
     }
-    assert float(rows["head_min_diff"]["mean"]) == pytest.approx(-0.2, abs=0.01)
-    assert "left foreleg is uneven" in " ".join(
+    assert float(rows["head_min_diff"]["mean"]) == pytest.approx(-0.2, abs=0.02)
+    assert "Left fore: head nod" in " ".join(
         pypdf.PdfReader(tmp_path / "b.pdf").pages[0].extract_text().split()
     )

@@ -60,9 +60,16 @@ def analyse(
         Literal["upright", "hanging", "hidden", "recognised"] | None,
         Option(help="The kind of ears that all these sheep have. Default: each sheep's is recognised."),
     ] = None,
+    flock: Annotated[
+        str | None, Option(metavar="NAME", help="File the photos under this flock, each on its own day.")
+    ] = None,
 ) -> None:
     """Find dogs and sheep, and their signs of pain."""
     check_species(species)
+    if flock is not None and not flock.strip():
+        raise BadParameter("give the flock a name.", param_hint="--flock")
+    if flock and not workspace:
+        raise BadParameter("give the --workspace that keeps the flock.", param_hint="--flock")
     from rich.console import Console
     from rich.progress import Progress
 
@@ -71,6 +78,7 @@ def analyse(
     from painscope.analysis.watch import Cancelled, Watch
     from painscope.core.results import DISCLAIMER, JSON_FORMAT
     from painscope.core.summary import summary
+    from painscope.editing.flocks import FlockFiler
     from painscope.editing.sheep_view import with_ear_kind
     from painscope.editing.stored import analyse_in
     from painscope.media.files import expand
@@ -96,11 +104,20 @@ def analyse(
         bar = progress.add_task("Analysing", total=len(files))
         watch = Watch(on_progress=lambda share: progress.update(bar, completed=done + share))
         signal.signal(signal.SIGINT, lambda *_: watch.cancel.set())
+        filer = FlockFiler(store, flock) if store and flock else None
 
         def work(file: str) -> "Result":
             if store:
                 return analyse_in(
-                    store, file, species, again, watch, engine=engine, filmed_at=filmed_at, ears=ears
+                    store,
+                    file,
+                    species,
+                    again,
+                    watch,
+                    engine=engine,
+                    filmed_at=filmed_at,
+                    ears=ears,
+                    filer=filer,
                 )
             result = run.analyse(file, species, watch=watch, engine=engine, filmed_at=filmed_at)
             return replace(result, faces=with_ear_kind(result.faces, None if ears == "recognised" else ears))

@@ -11,6 +11,7 @@ from typer import Argument, BadParameter, Exit, Option
 
 from painscope.cli.analyse import FilmedAt, frame_rate, refuse_to_overwrite, write_json
 from painscope.cli.convert import NameMap
+from painscope.cli.flock import report_flock
 from painscope.cli.workspace import open_workspace
 
 
@@ -55,8 +56,20 @@ def report(
     ] = None,
     filmed_at: FilmedAt = None,
     move: Annotated[bool, Option("--move", help="Take the videos out of any other visit.")] = False,
+    flock: Annotated[
+        str | None,
+        Option(metavar="NAME", help="In place of a visit: its catch list, and its sightings as CSV."),
+    ] = None,
 ) -> None:
-    """Make a dog's report for one visit."""
+    """Make a dog's report for one visit, or a flock's catch list."""
+    if flock is not None:
+        if paths or patient or note or overlay or filmed_at or move or not (workspace and (pdf or csv_file)):
+            raise BadParameter(
+                "give it --workspace, --pdf or --csv, and perhaps --date.", param_hint="--flock"
+            )
+        refuse_to_overwrite([], [pdf, csv_file], workspace)
+        report_flock(workspace, flock, date.date().isoformat() if date else None, pdf, csv_file)
+        return
     if not (pdf or csv_file or overlay):
         raise BadParameter("give at least one of --pdf, --csv and --overlay.")
     if not (patient.strip() if workspace else paths):

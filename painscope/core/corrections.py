@@ -12,6 +12,8 @@ from msgspec import Struct
 
 Box = tuple[float, float, float, float]
 Check = Literal["checked", "treated", "fine"]
+DONE: tuple[Check, ...] = ("fine", "treated")
+"""The marks that take a sheep off the catch list."""
 Ears = Literal["upright", "hanging", "hidden"]
 """Hanging by nature, or hidden by horn or wool."""
 

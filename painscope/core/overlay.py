@@ -11,17 +11,18 @@ from painscope.core.scale import Standing
 
 Colour = tuple[int, int, int]
 
-GREEN, ORANGE, RED, BLACK = (35, 160, 80), (240, 140, 0), (215, 40, 40), (20, 20, 20)
-GREY, WHITE = (125, 125, 125), (255, 255, 255)
-LEFT, RIGHT = (0, 200, 255), (255, 100, 220)
+GREEN, ORANGE, RED, BLACK = (85, 211, 143), (255, 192, 77), (255, 122, 112), (12, 13, 16)
+GREY, WHITE = (160, 166, 178), (255, 255, 255)
+LEFT, RIGHT = (60, 203, 255), (255, 134, 220)
+HEAT = (124, 77, 255)
 
-SCORE_COLOURS = {0: GREEN, 1: ORANGE, 2: RED, None: BLACK}
+SCORE_COLOURS = {0: GREEN, 1: ORANGE, 2: RED, None: GREY}
 STANDING_COLOURS = dict(zip(Standing, (RED, ORANGE, GREY, GREEN), strict=True))
 
 _CIRCLE = np.linspace(0, 2 * np.pi, 20, endpoint=False)
 STANDING_SYMBOLS: dict[Standing, Array] = {
-    Standing.CATCH: np.array([[-0.85, -0.85], [0.85, -0.85], [0.85, 0.85], [-0.85, 0.85]]),
-    Standing.WATCH: np.array([[0, -0.95], [1, 0.85], [-1, 0.85]]),
+    Standing.CATCH: np.array([[0, -0.95], [1, 0.85], [-1, 0.85]]),
+    Standing.WATCH: np.array([[0, -1], [1, 0], [0, 1], [-1, 0]]),
     Standing.NOT_JUDGED: np.array([[-0.9, -0.28], [0.9, -0.28], [0.9, 0.28], [-0.9, 0.28]]),
     Standing.NO_SIGNS: 0.9 * np.column_stack([np.cos(_CIRCLE), np.sin(_CIRCLE)]),
 }
@@ -91,8 +92,8 @@ def box_outline(box: Array, colour: Colour, weight: float = 1.0, dashed: bool = 
 
 
 def heat_colours(values: Array, tested: bool) -> Array:
-    """RGBA for values from 0 to 1. A research model's heat is blue, so that it cannot be read as a level."""
-    low, high = ((255, 200, 0, 0), (255, 30, 0, 190)) if tested else ((20, 30, 255, 0), (70, 130, 255, 200))
+    """RGBA for values from 0 to 1. A research model's heat is violet, so that it cannot be read as a level."""
+    low, high = ((255, 200, 0, 0), (255, 30, 0, 190)) if tested else ((*HEAT, 0), (*HEAT, 128))
     return (low + np.clip(values.astype(np.float32), 0, 1)[..., None] * np.subtract(high, low)).astype(
         np.uint8
     )

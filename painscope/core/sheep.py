@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from painscope.core.corrections import Ears, Label
+from painscope.core.corrections import DONE, Ears, Label
 from painscope.core.geometry import Array, sigmoid
 from painscope.core.language import tr
 from painscope.core.scale import Level, Scores, Standing
@@ -191,7 +191,7 @@ class Judgement:
         return None if self._outside_the_scale else SHEEP_SCALE.combine(self.scores)[0]
 
     @property
-    def _evidence(self) -> Scores:
+    def evidence(self) -> Scores:
         """The scores that bear on the standing, and may be given as the reason."""
         if self.risk and _NO_EVIDENCE not in self.by_hand:
             return self.scores | {_NO_EVIDENCE: None}
@@ -203,7 +203,7 @@ class Judgement:
         by_level = self.level.standing
         if not self.risk:
             return Standing.WATCH if self.suspect and not (by_level.flagged or self._overruled) else by_level
-        by_risk, by_units = self.risk.standing, SHEEP_SCALE.combine(self._evidence)[1].standing
+        by_risk, by_units = self.risk.standing, SHEEP_SCALE.combine(self.evidence)[1].standing
         if self._overruled or self.level is Level.SEVERE or (self.by_hand and by_units.flagged):
             return by_risk if by_risk is Standing.CATCH and by_level.flagged else by_level
         return Standing.NOT_JUDGED if (by_units, by_risk) == (Standing.CATCH, Standing.NO_SIGNS) else by_risk
@@ -258,7 +258,7 @@ class Judgement:
         signs = []
         for part in PARTS:
             raised = {
-                name: score for name, score in self._evidence.items() if FEATURES[name] == part and score
+                name: score for name, score in self.evidence.items() if FEATURES[name] == part and score
             }
             if raised:
                 subject = part if part == "nose" else f"{part}s" if len(raised) == 2 else f"one {part}"
@@ -317,6 +317,11 @@ class Face:
     @property
     def index(self) -> int:
         return self.moment.index if self.moment else 0
+
+    @property
+    def to_do(self) -> bool:
+        """It is flagged, and nobody has marked it fine or treated."""
+        return self.judgement.standing.flagged and not (self.work and self.work.label.check in DONE)
 
     def box_at(self, index: int) -> Array | None:
         """None where the sheep is not in view."""

@@ -10,7 +10,7 @@ def summary(result: Result) -> str:
         return result.message or ""
     parts = []
     if result.sheep_seen:
-        flagged = sum(face.judgement.standing.flagged for face in result.faces)
+        flagged = sum(face.to_do for face in result.faces)
         parts.append(
             tr("{sheep_seen} sheep, {sheep_judged} judged, {flagged} to look at").format(
                 sheep_seen=result.sheep_seen, sheep_judged=result.sheep_judged, flagged=flagged

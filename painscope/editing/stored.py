@@ -25,7 +25,7 @@ _SAVE_EVERY_SECONDS = 10
 
 
 def finding_of(result: Result) -> Finding:
-    flagged = [face.judgement for face in result.faces if face.judgement.standing.flagged]
+    flagged = [face.judgement for face in result.faces if face.to_do]
     worst = min(flagged, key=lambda judgement: judgement.urgency).standing.name if flagged else None
     return Finding(summary(result), worst, result.sheep_seen, result.status == "ok")
 
@@ -58,10 +58,11 @@ def analyse_in(
     engine: EngineName = "default",
     filmed_at: float | None = None,
     ears: Ears | Literal["recognised"] | None = None,
+    filer: Callable[[Document], Document] | None = None,
 ) -> Result:
     """`again` runs the models afresh, for `species`. `on_document` gets what is known, now and at the end.
 
-    `filmed_at` and `ears` are stored as a person's corrections.
+    `filmed_at` and `ears` are stored as a person's corrections. `filer` files the result under a flock.
     """
     watching, tell = watch or Watch(), on_document or (lambda _: None)
 
@@ -81,6 +82,7 @@ def analyse_in(
             if document.prediction and document.prediction.status == "error":
                 workspace.recordings.remove_if_bare(recording.id)
                 return replace(document.prediction, path=path)
+        document = filer(document) if filer else document
         if filmed_at and is_video(path):
             document = _edited(workspace, document, set_capture_rate(document, filmed_at))
         if ears and document.result.faces:

@@ -20,6 +20,7 @@ from painscope.records.animals import Animals, Visit
 from painscope.records.codec import UNREADABLE, from_json, to_json
 from painscope.records.database import Database, check, connect
 from painscope.records.faults import explained
+from painscope.records.flocks import Flocks
 from painscope.records.merge import both_texts, merged
 from painscope.records.recordings import Recordings
 
@@ -87,6 +88,7 @@ class _Merge:
             self._take_animals()
             self._take_visits()
             self._take_recordings()
+            self._take_flocks()
             self._take_results()
             self._take_corrections()
             for setting in self._theirs("settings", key=str, value=str):
@@ -138,6 +140,17 @@ class _Merge:
                 *values,
                 self._visit_ids.get(visit),
             )
+
+    def _take_flocks(self) -> None:
+        with suppress(*_FAULTS):
+            if self._source.execute("PRAGMA user_version").fetchall() == [(1,)]:
+                return
+        flocks = Flocks(self._database)
+        ours = {number: flocks.named(name) for number, name in self._theirs("flocks", id=int, name=str)}
+        query = "UPDATE recordings SET flock = coalesce(flock, ?) WHERE id = ?"
+        for number, flock in self._theirs("recordings", id=int, flock=int):
+            self._database.rows(query, ours.get(flock), self._recording_ids.get(number))
+        flocks.remove_empty()
 
     def _take_results(self) -> None:
         analysed = {number for (number,) in self._database.rows("SELECT recording FROM predictions")}

@@ -21,7 +21,7 @@ _CHUNK_BYTES = 1 << 24
 _TABLES = "recordings LEFT JOIN findings ON recording = id"
 _PATHS = ", ".join(f"CAST(coalesce({kind}_path, '?') AS BLOB)" for kind in ("relative", "absolute"))
 """A damaged path reads as a file that has moved, which can be found again."""
-_COLUMNS = f"id, {_PATHS}, date, species, visit, summary, worst, sheep, whole, made_by"
+_COLUMNS = f"id, {_PATHS}, date, species, visit, flock, summary, worst, sheep, whole, made_by"
 
 
 @dataclass(frozen=True)
@@ -63,6 +63,7 @@ class Recording:
     """Set by a person; None leaves it to be recognised."""
     visit: int | None
     finding: Finding | None
+    flock: int | None = None
 
     @property
     def outdated(self) -> bool:
@@ -113,8 +114,9 @@ class Recordings:
                 species,
                 visit,
                 None if found[0] is None else _finding(*found),
+                flock,
             )
-            for number, relative, absolute, date, species, visit, *found in self._database.rows(
+            for number, relative, absolute, date, species, visit, flock, *found in self._database.rows(
                 query, *values
             )
         ]
@@ -171,12 +173,12 @@ class Recordings:
         """Results belong to the content that they were made from, not to whatever has its name now."""
         path = Path(recording.path)
         if not path.is_file():
-            raise PainscopeError(f"{path} is not there. If it has moved, choose Workspace, Find moved files.")
+            raise PainscopeError(f"{path} is not there. If it has moved, choose Settings, Find moved files.")
         if not self.looks_unchanged(recording):
             if not self.has_content(recording):
                 raise PainscopeError(
                     f"{path} has changed since it was analysed. Open it to analyse it as it is now, or choose "
-                    "Workspace, Find moved files to point to the original."
+                    "Settings, Find moved files to point to the original."
                 )
             with suppress(ReadOnly):
                 self.register(path)
@@ -200,6 +202,9 @@ class Recordings:
 
     def set_visit(self, recording: int, visit: int | None) -> None:
         self._database.rows("UPDATE recordings SET visit = ? WHERE id = ?", visit, recording)
+
+    def set_date(self, recording: int, date: str) -> None:
+        self._database.rows("UPDATE recordings SET date = ? WHERE id = ?", date, recording)
 
     def set_finding(self, recording: int, finding: Finding) -> None:
         values = (recording, finding.summary, finding.worst, finding.sheep, finding.whole, _this_code())

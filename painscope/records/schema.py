@@ -34,7 +34,11 @@ CREATE TABLE corrections (
 CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 PRAGMA application_id = {APPLICATION_ID}
 """
-_FORMAT_2 = "ALTER TABLE findings ADD COLUMN made_by TEXT NOT NULL DEFAULT ''"
+_FORMAT_2 = """
+ALTER TABLE findings ADD COLUMN made_by TEXT NOT NULL DEFAULT '';
+CREATE TABLE flocks (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL);
+ALTER TABLE recordings ADD COLUMN flock INTEGER REFERENCES flocks ON DELETE SET NULL
+"""
 """From here on a stored dog has no gait."""
 STEPS = (_FORMAT_1, _FORMAT_2)
 """Step `n` takes a file from format `n` to the next."""

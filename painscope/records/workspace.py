@@ -29,6 +29,7 @@ from painscope.records.codec import (
 )
 from painscope.records.copies import merge_conflicted_copies
 from painscope.records.database import Database
+from painscope.records.flocks import Flocks
 from painscope.records.merge import merged
 from painscope.records.recordings import Recording, Recordings
 
@@ -70,6 +71,7 @@ class Workspace:
         self.database = Database(Path(path))
         merge_conflicted_copies(self.database)
         self.recordings, self.animals = Recordings(self.database), Animals(self.database)
+        self.flocks = Flocks(self.database)
 
     @property
     def path(self) -> Path:
@@ -161,6 +163,11 @@ class Workspace:
         """Each sheep that has been identified, with a recording that it is in."""
         query = "SELECT DISTINCT json_extract(value, '$.animal') AS animal, recording FROM corrections WHERE animal"
         return [(animal, recording) for animal, recording in self.database.rows(query)]
+
+    def notes(self) -> list[tuple[int, str]]:
+        """Each note on an animal, with its recording."""
+        query = "SELECT recording, json_extract(value, '$.note') AS note FROM corrections WHERE note != ''"
+        return [(recording, note) for recording, note in self.database.rows(query)]
 
     def save(self, changes: list[Change]) -> None:
         """All or none. What another window has changed in the same correction meanwhile is kept."""

@@ -1,71 +1,66 @@
-"""The catch list, for the screen and for paper."""
+"""The catch list on paper: a box to tick for each sheep, and a line to write on."""
 
 from pathlib import Path
 
-from PySide6.QtCore import QDate, QRectF, Qt
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QImage
 
+from painscope.core.corrections import DONE
 from painscope.core.geometry import grown, side
 from painscope.core.language import tr
-from painscope.core.overlay import STANDING_COLOURS, WHITE, box_outline
+from painscope.core.overlay import STANDING_COLOURS, box_outline
 from painscope.core.results import DISCLAIMER
-from painscope.inference.folder import model_folder
-from painscope.reports.flock import LAMENESS_NOTE, Flock, FlockSighting, false_flags_note
-from painscope.reports.painter import fitted, paint_shapes, paint_standing
-from painscope.reports.pdf import pdf_pages, set_font
+from painscope.reports.flock import CHECK_WORDS, Flock, FlockSighting, catch_notes
+from painscope.reports.painter import fitted, paint_shapes
+from painscope.reports.pdf import Pages, pdf_pages
 
-ROW_HEIGHT = 124
-
-
-def catch_notes(flock: Flock) -> str:
-    if any(sighting.result.engine == "paper" for sighting in flock.sightings):
-        return tr(
-            "Some sheep were judged by the paper's own method, which is often wrong. {lameness_note}"
-        ).format(lameness_note=LAMENESS_NOTE)
-    return f"{false_flags_note(flock.judged, model_folder().card('sheep-pain'))} {LAMENESS_NOTE}"
-
-
-def paint_row(painter: QPainter, row: QRectF, rank: int, sighting: FlockSighting) -> None:
-    """The face, where it stands in its photo, and why it is on the list. Text takes the painter's pen."""
-    face, result = sighting.face, sighting.result
-    painter.save()
-    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-    row = row.adjusted(4, 5, -4, -5)
-    height = row.height()
-    painter.drawImage(QRectF(row.left(), row.top(), height, height), QImage.fromData(face.portrait))
-    frame = QRectF(row.left() + height + 8, row.top(), 1.5 * height, height)
-    whole = QRectF(0, 0, result.width or 1, result.height or 1)
-    view = fitted(whole, frame)
-    painter.drawImage(
-        view.mapRect(whole), QImage.fromData(face.moment.scene if face.moment else result.scene)
-    )
-    mark = grown(face.box, max(1, 12 / (float(side(face.box)) * view.m11())))
-    paint_shapes(
-        painter,
-        [box_outline(mark, WHITE, 2), box_outline(mark, STANDING_COLOURS[sighting.standing])],
-        view,
-        frame,
-    )
-    words = QRectF(frame.right() + 12, row.top(), row.right() - frame.right() - 12, height)
-    paint_standing(painter, sighting.standing, QRectF(words.left() - 3, words.top(), 24, 24))
-    place = painter.fontMetrics().elidedText(sighting.place, Qt.TextElideMode.ElideMiddle, int(words.width()))
-    painter.drawText(words.adjusted(0, 30, 0, 0), Qt.TextFlag.TextWordWrap, f"{sighting.reason}\n{place}")
-    set_font(painter, 16, bold=True)
-    title = QRectF(words.left() + 24, words.top(), words.width(), 24)
-    painter.drawText(title, Qt.AlignmentFlag.AlignVCenter, f"{rank}. {sighting.title}")
-    painter.restore()
+_PICTURE = 108
 
 
 def write_catch_list(path: Path, flock: Flock) -> None:
-    with pdf_pages(path, tr("Catch list"), footer=DISCLAIMER) as pages:
-        pages.text(
-            tr("Catch list, {date}").format(date=QDate.currentDate().toString(Qt.DateFormat.ISODate)),
-            size=22,
-            bold=True,
-        )
-        pages.text(flock.totals())
-        pages.text(catch_notes(flock))
-        if not flock.flagged:
-            pages.text(tr("No sheep that was judged shows signs of pain."), bold=True)
-        for rank, sighting in enumerate(flock.flagged, start=1):
-            paint_row(pages.painter, pages.take(ROW_HEIGHT), rank, sighting)
+    days = tr(" to ").join(dict.fromkeys(flock.dates[:1] + flock.dates[-1:]))
+    title = ", ".join(filter(None, (flock.name or tr("Catch list"), days)))
+    with pdf_pages(path, title, footer=DISCLAIMER) as pages:
+        headline, more = flock.headline()
+        pages.text(title, size=15, bold=True, at_most=40, tone="accent")
+        pages.text(headline, size=28, bold=True)
+        pages.text(more, size=15, tone="muted")
+        pages.text(f"{flock.totals()} {catch_notes(flock)}", size=11, tone="muted")
+        for rank, sighting in enumerate(flock.to_do, start=1):
+            _to_do(pages, rank, sighting)
+        if flock.done:
+            pages.keep_together(80)
+            pages.rule()
+            pages.text(tr("Done"), size=15, bold=True)
+        for one in flock.done:
+            facts = (one.check and CHECK_WORDS[one.check], one.tag, one.place, one.note)
+            pages.text(" · ".join(filter(None, facts)), size=12, at_most=200)
+
+
+def _to_do(pages: Pages, rank: int, sighting: FlockSighting) -> None:
+    """The face, where it stands in its photo, and why it is on the list."""
+    ink, face, result = pages.ink, sighting.face, sighting.result
+    assert face
+    pages.keep_together(_PICTURE + 13)
+    pages.rule()
+    row = pages.take(_PICTURE)
+    ink.image(QRectF(0, row.top(), _PICTURE, _PICTURE), QImage.fromData(face.portrait), 0)
+    frame = QRectF(_PICTURE + 8, row.top(), 1.4 * _PICTURE, _PICTURE)
+    ink.image(frame, QImage.fromData(face.moment.scene if face.moment else result.scene), 0, whole=True)
+    view = fitted(QRectF(0, 0, result.width or 1, result.height or 1), frame)
+    mark = grown(face.box, max(1, 12 / (float(side(face.box)) * view.m11())))
+    paint_shapes(ink.painter, [box_outline(mark, STANDING_COLOURS[sighting.standing])], view, frame)
+    words = QRectF(frame.right() + 14, row.top(), row.right() - frame.right() - 104, 20)
+    ink.icon(QPointF(words.left() + 7, words.center().y()), sighting.standing, side=18)
+    ink.text(words.adjusted(20, 0, 0, 0), f"{rank}. {sighting.title}", "heading", sighting.standing)
+    pages.fit_text(words.adjusted(0, 24, 0, 38), sighting.reason, 12)
+    ink.text(words.translated(0, 56), sighting.place, "small", "muted")
+    ink.text(words.translated(0, 88), tr("Note"), "small", "muted")
+    ink.line(QPointF(words.left() + 32, row.bottom() - 3), row.bottomRight() - QPointF(0, 3), "border")
+    for line, check in enumerate(DONE):
+        tick = QRectF(row.right() - 76, row.top() + 2 + 28 * line, 18, 18)
+        ink.box(tick, "", "text", 3, 1.2)
+        ink.text(tick.adjusted(24, 0, 60, 0), CHECK_WORDS[check])
+    if sighting.note:
+        pages.take(6)
+        pages.text(tr("Your note: {note}").format(note=sighting.note), size=12, at_most=200)

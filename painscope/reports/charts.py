@@ -6,17 +6,17 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from painscope.core.dogs import Dog
-from painscope.core.gait import Gait
+from painscope.core.gait import Gait, Verdict
 from painscope.core.geometry import Array
 from painscope.core.language import tr
-from painscope.core.overlay import GREY, ORANGE, Colour
+from painscope.core.scale import Standing
+from painscope.core.signs import SignName
 from painscope.core.skeleton import LEGS
 
-LEFT_INK, RIGHT_INK = (0, 150, 205), (220, 70, 180)
-"""The sides' colours, dark enough for paper."""
-_LIMB_TICKS = dict(
+LIMB_TITLES = dict(
     zip(LEGS, (tr("Left fore"), tr("Right fore"), tr("Left hind"), tr("Right hind")), strict=True)
 )
+Ticks = list[tuple[float, str]]
 
 
 @dataclass(frozen=True)
@@ -25,90 +25,160 @@ class Series:
     x: Array
     y: Array
     """NaN breaks the line."""
-    colour: Colour | None = None
-    """None is the colour of text."""
+    tone: str = "text"
     width: float = 1.5
     dots: bool = False
+
+
+@dataclass(frozen=True)
+class Lane:
+    """Names a row of the chart, to the left of its ticks."""
+
+    y: float
+    title: str
+    unit: str = ""
+    tone: str = "muted"
+
+
+@dataclass(frozen=True)
+class Band:
+    """A stretch of a lane that has no line to show, and why."""
+
+    start: float
+    end: float
+    y: float
+    text: str
+    tone: str = "muted"
 
 
 @dataclass(frozen=True)
 class Chart:
     x_range: tuple[float, float]
     y_range: tuple[float, float]
-    y_ticks: list[tuple[float, str]]
+    y_ticks: Ticks
     series: list[Series] = field(default_factory=list)
-    x_ticks: list[tuple[float, str]] | None = None
+    x_ticks: Ticks | None = None
+    """None is seconds."""
+    lanes: list[Lane] = field(default_factory=list)
+    bands: list[Band] = field(default_factory=list)
+    markers: Ticks = field(default_factory=list)
+    """Numbered, along the top."""
+
+
+def round_steps(low: float, high: float, most: int) -> list[float]:
+    """The multiples of 1, 2 or 5 times a power of ten that lie in the range."""
+    least = max(high - low, 1e-9) / most
+    step = next(size for base in (1, 2, 5, 10) if (size := base * 10 ** np.floor(np.log10(least))) >= least)
+    return (np.arange(np.ceil(low / step - 1e-9), np.floor(high / step + 1e-9) + 1) * step + 0.0).tolist()
+
+
+def gait_answer(gait: Gait) -> tuple[Standing, str]:
+    """A symbol, and a few words such as "Left hind: carried"."""
+    if not gait.signs:
+        even = gait.verdict is Verdict.EVEN
+        return (Standing.NO_SIGNS, tr("No limp seen")) if even else (Standing.NOT_JUDGED, gait.headline)
+    limbs = tr(" or ").join(LIMB_TITLES[limb].lower() for limb in gait.limbs)
+    words = ": ".join(filter(None, (limbs, gait.signs[0].name.words)))
+    return Standing.CATCH if gait.uneven_limb else Standing.WATCH, words.capitalize()
+
+
+def limb_tone(gait: Gait, limb: str) -> str:
+    """ "catch" or "watch" if signs point to it, "not_judged" if a limp could have been missed, else "text"."""
+    if limb in gait.limbs:
+        return "catch" if gait.uneven_limb else "watch"
+    unseen = gait.hindrance or ("head" if limb.endswith("front") else "pelvis") in gait.unseen
+    return "not_judged" if unseen else "text"
 
 
 def _bars(
-    name: str, starts: Iterable[float], ends: Iterable[float], y: Array | float, colour: Colour, width: float
+    name: str, starts: Iterable[float], ends: Iterable[float], y: Array | float, tone: str, width: float
 ) -> Series:
     x = np.array([(start, end, np.nan) for start, end in zip(starts, ends, strict=True)]).reshape(-1, 3)
-    return Series(name, x.ravel(), (0 * x + np.reshape(y, (-1, 1))).ravel(), colour, width)
+    return Series(name, x.ravel(), (0 * x + np.reshape(y, (-1, 1))).ravel(), tone, width)
 
 
-def _ink(limb: str) -> Colour:
-    return LEFT_INK if limb.startswith("left") else RIGHT_INK
+def _side(limb: str) -> str:
+    return limb.partition("_")[0]
 
 
-def _lane(values: Array, middle: float, half_height: float, least: float = 0.04) -> Array:
-    """Scaled to fill the lane, but never so far that noise would look like a limp."""
-    return middle + half_height * values / max(least, np.nanmax(np.abs(np.append(values, 0))))
+def _reach(values: Array) -> int:
+    """In whole percent of the back's length, and never so little that noise would look like a limp."""
+    return max(4, int(np.ceil(100 * np.nanmax(np.abs(np.append(values, 0))))))
 
 
 def timeline(
     dog: Dog, span: tuple[float, float], left_out: list[tuple[float, float]], with_pain: bool
 ) -> Chart:
-    """Footfalls, head and pelvis height, and clip scores, on one time axis."""
-    series, ticks, top = [], [], 0.0
+    """Footfalls, head and pelvis height, and clip scores, on one time axis. Lanes are stacked from the bottom."""
+    gait, series, ticks, lanes, bands, top = dog.gait, [], [], [], [], 0.0
     if with_pain:
         clips, tested = dog.pain.clips, dog.pain.evidence == "tested"
         starts, ends, scores = (
             np.array([(clip.start, clip.end, clip.score) for clip in clips]).reshape(-1, 3).T
         )
-        colour = ORANGE if tested else GREY
+        tone = "watch" if tested else "muted"
         series += [
-            _bars("clips", starts, ends, 2 * scores, colour, 1),
-            Series("pain", (starts + ends) / 2, 2 * scores, colour, 2, True),
+            _bars("clips", starts, ends, 2 * scores, tone, 1),
+            Series("pain", (starts + ends) / 2, 2 * scores, tone, 2, True),
         ]
-        ticks, top = [(0.0, "0"), (1.0, tr("Pain") if tested else tr("Pain: research")), (2.0, "1")], 2.4
-    if strides := dog.gait.strides:
+        lanes.append(Lane(1, tr("Pain"), "" if tested else tr("research"), "text"))
+        ticks, top = [(0.0, "0"), (2.0, "1")], 2.8
+    strides = gait.strides
+    if strides:
         in_span = (strides["end"] > span[0] - 1) & (strides["start"] < span[1])
         strides = {name: column[in_span] for name, column in strides.items()}
         phases = np.append(np.linspace(0, 1, strides["head"].shape[1], endpoint=False), np.nan)
         times = strides["start"][:, None] + (strides["end"] - strides["start"])[:, None] * phases
-        for part in ("pelvis", "head"):
-            heights = _lane(np.column_stack([strides[part], times[:, -1]]), top + 0.9, 0.9)
-            series.append(Series(part, times.ravel(), heights.ravel()))
-            ticks, top = [*ticks, (top + 0.9, part.capitalize())], top + 1.9
-        for limb in reversed(LEGS):
-            series.append(
-                _bars(limb, strides[f"{limb}_down"], strides[f"{limb}_up"], top + 0.5, _ink(limb), 8)
-            )
-            ticks, top = [*ticks, (top + 0.5, _LIMB_TICKS[limb])], top + 1
+        for part, title in (("pelvis", tr("Pelvis")), ("head", tr("Head"))):
+            heights = np.column_stack([strides[part], times[:, -1]])
+            reach, middle = _reach(heights), top + 1
+            series.append(Series(part, times.ravel(), middle + 100 * heights.ravel() / reach))
+            ticks += [(middle + way, f"{way * reach:+}" if way else "0") for way in (-1, 0, 1)]
+            lanes.append(Lane(middle, title, tr("% of back"), "text"))
+            if np.isnan(heights).all():
+                bands.append(Band(*span, middle, tr("not seen steadily")))
+            top += 2.9
+    for limb in reversed(LEGS):
+        tone, y = limb_tone(gait, limb), top + 0.3
+        lanes.append(Lane(y, LIMB_TITLES[limb], tone=tone))
+        held = [
+            one
+            for one in gait.signs
+            if one.limb == limb and one.name in (SignName.CARRIED, SignName.SKIPPING)
+        ]
+        bands += [Band(sign.start, sign.end, y, sign.in_words().capitalize(), "catch") for sign in held]
+        if strides:
+            series.append(_bars(limb, strides[f"{limb}_down"], strides[f"{limb}_up"], y, _side(limb), 8))
+        if not held and (not strides or np.isnan(strides[f"{limb}_down"]).all()):
+            bands.append(Band(*span, y, tr("no footfalls measured")))
+        top += 1
     if left_out:
-        starts, ends = np.transpose(left_out)
-        series.append(_bars("left out", starts, ends, top + 0.5, GREY, 8))
-        ticks, top = [*ticks, (top + 0.5, tr("Left out"))], top + 1
-    return Chart(span, (-0.5, top + 0.2), ticks, series)
+        lanes.append(Lane(top + 0.3, tr("Left out")))
+        bands += [Band(start, end, top + 0.3, "") for start, end in left_out]
+        top += 1
+    markers = [(sign.start, sign.name.words.capitalize()) for sign in gait.signs]
+    return Chart(span, (-0.4, top), ticks, series, None, lanes, bands, markers)
 
 
 def stride_overlay(gait: Gait) -> Chart:
     """The mean stride from each limb's own landing, left laid over right. In an even gait the two coincide."""
-    series, ticks, strides = [], [], gait.strides
-    lanes = (
+    series, ticks, lanes = [], [], []
+    rows = (
         (tr("Pelvis"), "back", "pelvis"),
         (tr("Hind paw"), "back", ""),
         (tr("Head"), "front", "head"),
         (tr("Fore paw"), "front", ""),
     )
-    for number, (title, end, part) in enumerate(lanes if strides else ()):
+    for number, (title, end, part) in enumerate(rows if gait.strides else ()):
         limbs = [f"left_{end}", f"right_{end}"]
         curves = np.array([_mean_from_landing(gait, limb, part or f"{limb}_reach") for limb in limbs])
-        for limb, curve in zip(limbs, _lane(curves, number, 0.45), strict=True):
-            series.append(Series(f"{title} {limb}", np.linspace(0, 100, len(curve)), curve, _ink(limb), 2))
-        ticks.append((float(number), title))
-    return Chart((0, 100), (-0.6, 3.6), ticks, series, [(0, "lands"), (50, "half"), (100, "lands")])
+        reach = _reach(curves)
+        for limb, curve in zip(limbs, number + 32 * curves / reach, strict=True):
+            series.append(Series(f"{title} {limb}", np.linspace(0, 100, len(curve)), curve, _side(limb), 2))
+        ticks += [(number + 0.32 * way, f"{way * reach:+}") for way in (-1, 1)]
+        lanes.append(Lane(number, title, tr("% of back"), "text"))
+    phases = [(0.0, tr("lands")), (50.0, tr("half")), (100.0, tr("lands"))]
+    return Chart((0, 100), (-0.5, 3.5), ticks, series, phases, lanes)
 
 
 def _mean_from_landing(gait: Gait, limb: str, name: str) -> Array:
@@ -134,22 +204,34 @@ def trend(measure: str, visits: list[tuple[str, Gait]]) -> Chart:
     )
     low, high = np.nanmin(np.append(ends, 0)), np.nanmax(np.append(ends, 1e-3))
     series = [
-        Series("spread", places.repeat(3), ends, GREY, 4),
-        Series("mean", places, means, LEFT_INK, 2, True),
+        Series("spread", places.repeat(3), ends, "faint_accent", 6),
+        Series("mean", places, means, "accent", 2, True),
     ]
     room, dates = 0.12 * (high - low), [(float(place), date) for place, (date, _) in enumerate(visits)]
-    ticks = [(value, f"{value:.2g}") for value in {0.0, float(low), float(high)}]
+    ticks = [(value, f"{value:g}") for value in round_steps(low - room, high + room, 5)]
     return Chart((-0.5, len(visits) - 0.5), (low - room, high + room), ticks, series, dates)
+
+
+def flagged_by_week(weeks: list[tuple[str, float]]) -> Chart:
+    """Each week's name, and the share of its judged sheep that were flagged. The last stands out."""
+    top = max(0.1, *(1.1 * share for _, share in weeks))
+    series = [
+        Series(name, np.full(2, place), np.array([0, max(share, top / 100)]), tone, 22)
+        for place, (name, share) in enumerate(weeks)
+        for tone in ["accent" if place == len(weeks) - 1 else "faint_accent"]
+    ]
+    ticks = [(share, f"{share:.0%}") for share in round_steps(0, top, 3)]
+    names = [(float(place), name) for place, (name, _) in enumerate(weeks)]
+    return Chart((-0.5, max(len(weeks), 4) - 0.5), (0, top), ticks, series, names)
 
 
 def learning_curves(runs: Sequence[Sequence[Sequence[float]]]) -> Chart:
     """Each run has, for each check, its training loss and perhaps its held-out loss."""
     series = [
-        Series(f"{number} {colour}", np.arange(1, len(run) + 1), losses, colour, 1)
+        Series(f"{number} {tone}", np.arange(1, len(run) + 1), losses, tone)
         for number, run in enumerate(runs)
-        for losses, colour in zip(np.transpose(run), (LEFT_INK, RIGHT_INK), strict=False)
+        for losses, tone in zip(np.transpose(run), ("left", "right"), strict=False)
     ]
     top, end = max(max(one.y.max() for one in series), 1e-3), max(2, *map(len, runs))
-    return Chart(
-        (1, end), (0, 1.05 * top), [(0, "0"), (top, f"{top:.2g}")], series, [(1, "1"), (end, str(end))]
-    )
+    ticks = [(loss, f"{loss:g}") for loss in round_steps(0, 1.05 * top, 4)]
+    return Chart((1, end), (0, 1.05 * top), ticks, series, [(1, "1"), (end, str(end))])

@@ -1,38 +1,33 @@
 """A flock's photos as one ranked list of sightings, with totals that say what they count."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 
 import cv2
 import numpy as np
 
+from painscope.core.corrections import DONE, Check
 from painscope.core.geometry import Array, overlap
 from painscope.core.language import counted, tr
 from painscope.core.results import Json, Result
 from painscope.core.scale import Standing
-from painscope.core.sheep import Face
+from painscope.core.sheep import Face, Judgement
+from painscope.editing.document import Document
 from painscope.inference.cards import FLAGGED_IN_FLOCKS, Card
+from painscope.inference.folder import model_folder
 from painscope.media.thumbnails import from_jpeg
+from painscope.records.merge import both_texts
 from painscope.reports.flock_comparison import FlockNorm, flock_norms
 
-LAMENESS_NOTE = tr("Green does not rule out lameness: a face does not show every kind of pain.")
+LAMENESS_NOTE = tr("A flag is a reason to look. A face with no signs can hide lameness.")
+NO_FACE = tr("No face is in sight. Wait until the sheep looks at you.")
+CHECK_WORDS: dict[Check, str] = {"fine": tr("Fine"), "treated": tr("Treated"), "checked": tr("Checked")}
 CATCH_COLUMNS = (
-    "rank",
-    "path",
-    "sheep",
-    "time",
-    "x",
-    "y",
-    "w",
-    "h",
-    "standing",
-    "reason",
-    "pain_probability",
-    "tag",
-    "looked_at",
+    *("rank", "path", "sheep", "time", "x", "y", "w", "h", "standing", "reason", "pain_probability"),
+    *("tag", "looked_at", "note", "flock", "date"),
 )
 _SAME_SCENE, _SAME_FACE = 0.95, 0.85
 """Correlations."""
@@ -42,44 +37,63 @@ _SAME_SCENE, _SAME_FACE = 0.95, 0.85
 class FlockSighting:
     result: Result
     number: int
-    """From 1, as on the photo's overlay."""
-    repeats: int = 1
-    """The sightings that it stands for: of a burst, or of a sheep that a person has identified."""
+    """From 1, as on the photo's overlay. Sheep with no face in sight come after the faces."""
+    date: str = ""
+    animal: int = 0
+    """The workspace's animal, if a person has identified it."""
     tag: str = ""
-    check: str | None = None
+    check: Check | None = None
+    note: str = ""
+    others: tuple[tuple[str, int], ...] = ()
+    """The keys of the other sightings that it stands for: of a burst, or of an identified sheep on one day."""
     norm: FlockNorm | None = None
 
     @property
-    def face(self) -> Face:
-        return self.result.faces[self.number - 1]
+    def key(self) -> tuple[str, int]:
+        return self.result.path, self.number
+
+    @property
+    def repeats(self) -> int:
+        return 1 + len(self.others)
+
+    @property
+    def face(self) -> Face | None:
+        return self.result.faces[self.number - 1] if self.number <= len(self.result.faces) else None
+
+    @property
+    def box(self) -> Array:
+        return self.face.box if self.face else self.result.faceless[self.number - 1 - len(self.result.faces)]
 
     @property
     def standing(self) -> Standing:
-        return self.face.judgement.standing
+        return self.face.judgement.standing if self.face else Standing.NOT_JUDGED
+
+    @property
+    def done(self) -> bool:
+        return self.check in DONE
 
     @property
     def reason(self) -> str:
+        if not self.face:
+            return NO_FACE
         judgement = self.face.judgement
         return f"{judgement.in_words()} {self.norm.in_words(judgement) if self.norm else ''}".strip()
 
     @property
     def urgency(self) -> tuple[float, ...]:
         """Where there are several flocks, a sheep that stands out from its own comes sooner."""
-        *rank, risk = self.face.judgement.urgency
-        return *rank, -self.norm.above_usual(self.face.judgement) if self.norm else risk
+        judgement = self.face.judgement if self.face else Judgement()
+        *rank, risk = judgement.urgency
+        return *rank, -self.norm.above_usual(judgement) if self.norm else risk
 
     @property
     def place(self) -> str:
-        when = tr(" at {time:.1f} s").format(time=self.face.moment.time) if self.face.moment else ""
-        others = (
-            tr(" (and {sightings})").format(
-                sightings=counted(self.repeats - 1, "other sighting", "other sightings")
-            )
-            if self.repeats > 1
-            else ""
-        )
-        return tr("Sheep {number} in {name}{when}{others}").format(
-            number=self.number, name=Path(self.result.path).name, when=when, others=others
+        moment = self.face and self.face.moment
+        others = counted(len(self.others), "other sighting", "other sightings")
+        return (
+            tr("Sheep {number} in {name}").format(number=self.number, name=Path(self.result.path).name)
+            + (tr(" at {time:.1f} s").format(time=moment.time) if moment else "")
+            + (tr(" (and {sightings})").format(sightings=others) if self.others else "")
         )
 
     @property
@@ -90,116 +104,183 @@ class FlockSighting:
 @dataclass(frozen=True)
 class Flock:
     sightings: list[FlockSighting]
-    """Worst first."""
-    faceless: int = 0
+    """Those with a face, worst first."""
+    faceless: list[FlockSighting] = field(default_factory=list)
     files: int = 0
     repeated_photos: int = 0
     unread_files: int = 0
-
-    @cached_property
-    def counts(self) -> Counter[Standing]:
-        return Counter(sighting.standing for sighting in self.sightings)
+    name: str = ""
 
     @cached_property
     def flagged(self) -> list[FlockSighting]:
         return [sighting for sighting in self.sightings if sighting.standing.flagged]
 
+    @cached_property
+    def to_do(self) -> list[FlockSighting]:
+        return [sighting for sighting in self.flagged if not sighting.done]
+
+    @cached_property
+    def done(self) -> list[FlockSighting]:
+        return [sighting for sighting in self.sightings if sighting.done]
+
+    @cached_property
+    def left(self) -> dict[Standing, list[FlockSighting]]:
+        """Every sighting that is not done, by its standing."""
+        left = [one for one in self.sightings + self.faceless if not one.done]
+        return {standing: [one for one in left if one.standing is standing] for standing in Standing}
+
     @property
+    def seen(self) -> int:
+        return len(self.sightings) + len(self.faceless)
+
+    @cached_property
     def judged(self) -> int:
-        return len(self.sightings) - self.counts[Standing.NOT_JUDGED]
+        return sum(sighting.standing is not Standing.NOT_JUDGED for sighting in self.sightings)
+
+    @cached_property
+    def dates(self) -> list[str]:
+        return sorted({sighting.date for sighting in self.sightings + self.faceless} - {""})
+
+    @cached_property
+    def unjudged_reasons(self) -> list[tuple[str, int]]:
+        """Each is a cause and its remedy. The commonest first."""
+        return Counter(one.reason for one in self.left[Standing.NOT_JUDGED]).most_common()
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        norms = dict.fromkeys(sighting.norm for sighting in self.sightings)
+        unread = counted(self.unread_files, "file", "files")
+        return [tr("Not analysed, or only in part: {files}.").format(files=unread)] * bool(
+            self.unread_files
+        ) + [norm.warning for norm in norms if norm and norm.warning]
+
+    def headline(self) -> tuple[str, str]:
+        """What to do, and a line under it. It never speaks for the sheep that were not judged."""
+        catch, watch, unjudged = (len(self.left[standing]) for standing in list(Standing)[:3])
+        rest = tr("{count:,} could not be judged.").format(count=unjudged) if unjudged else ""
+        if catch:
+            more = tr("and {count:,} to watch. ").format(count=watch) if watch else ""
+            return tr("{count:,} sheep to catch").format(count=catch), more + tr("Worst first.")
+        if watch:
+            return tr("{count:,} sheep to watch").format(count=watch), tr("None to catch. ") + rest
+        if self.flagged:
+            return tr("Every flagged sheep is done"), rest
+        if self.judged:
+            return tr("No signs in the {count:,} judged").format(count=self.judged), rest
+        if self.unjudged_reasons:
+            return tr("No sheep could be judged"), self.unjudged_reasons[0][0]
+        return tr("No sheep to show"), ""
 
     def totals(self) -> str:
-        seen = len(self.sightings) + self.faceless
         text = tr(
-            "{sightings} of sheep in {files}: {judged:,} judged, {count:,} to look at. "
+            "{sightings} of sheep in {files}: {judged:,} judged, {count:,} to look at, {done:,} done. "
             "{unjudged:,} could not be judged"
         ).format(
-            sightings=counted(seen, "sighting", "sightings"),
+            sightings=counted(self.seen, "sighting", "sightings"),
             files=counted(self.files, "file", "files"),
             judged=self.judged,
-            count=len(self.flagged),
-            unjudged=seen - self.judged,
+            count=len(self.to_do),
+            done=len(self.done),
+            unjudged=len(self.left[Standing.NOT_JUDGED]),
         )
-        text += (
-            tr(", {faceless:,} of them with no face in sight.").format(faceless=self.faceless)
-            if self.faceless
-            else "."
-        )
+        faceless = tr(", {faceless:,} of them with no face in sight.").format(faceless=len(self.faceless))
+        text += faceless if self.faceless else "."
         text += tr(" A sheep in five photos is five sightings, unless you merge or tag them.")
         if self.repeated_photos:
             text += tr(" Bursts count once ({photos}).").format(
                 photos=counted(self.repeated_photos, "near-identical photo", "near-identical photos")
             )
-        if self.unread_files:
-            text += tr(" Not analysed, or only in part: {files}.").format(
-                files=counted(self.unread_files, "file", "files")
-            )
-        norms = dict.fromkeys(sighting.norm for sighting in self.sightings)
-        return " ".join([text, *(norm.warning for norm in norms if norm and norm.warning)])
+        return " ".join([text, *self.warnings])
 
-    def catch_rows(self) -> Iterable[Json]:
-        for rank, sighting in enumerate(self.flagged, start=1):
-            face, judgement = sighting.face, sighting.face.judgement
+    def rows(self) -> Iterable[Json]:
+        """One for each sighting. Those still to do come first, and have a rank."""
+        rest = self.done + self.left[Standing.NOT_JUDGED] + self.left[Standing.NO_SIGNS]
+        for rank, one in [*enumerate(self.to_do, start=1), *((None, one) for one in rest)]:
+            moment, probability = (
+                (one.face.moment, one.face.judgement.pain_probability) if one.face else (None, None)
+            )
             values = (
-                *(rank, sighting.result.path, sighting.number, face.moment and round(face.moment.time, 2)),
-                *face.box.round().astype(int).tolist(),
-                *(
-                    sighting.standing.words,
-                    sighting.reason,
-                    judgement.pain_probability and round(judgement.pain_probability, 3),
-                ),
-                *(sighting.tag, sighting.check),
+                *(rank, one.result.path, one.number, moment and round(moment.time, 2)),
+                *one.box.round().astype(int).tolist(),
+                *(one.standing.value, one.reason, probability and round(probability, 3)),
+                *(one.tag, one.check, one.note, self.name, one.date),
             )
             yield dict(zip(CATCH_COLUMNS, values, strict=True))
 
 
-def gather(results: Iterable[Result], tags: Mapping[int, str] | None = None) -> Flock:
-    """`results` are in the order that the photos were taken. `tags` are those of the identified sheep."""
-    identified: dict[int, int] = {}
+def gather(
+    results: Iterable[Result],
+    tags: Mapping[int, str] | None = None,
+    dates: Mapping[str, str] | None = None,
+    name: str = "",
+) -> Flock:
+    """`results` are in the order that the photos were taken. `tags` are by animal, and `dates` by path.
+
+    Sightings are merged within a day only: a sheep that was fine last week is on this week's list again.
+    """
+    identified: dict[tuple[int, str], int] = {}
     sightings: list[FlockSighting] = []
+    faceless: list[FlockSighting] = []
     last: Result | None = None
     places: list[int] = []
-    faceless = faceless_in_burst = files = repeated = unread = 0
+    faceless_in_burst = files = repeated = unread = 0
+    tags, dates = tags or {}, dates or {}
     for result in results:
         unread += result.status != "ok"
         if not result.sheep_seen:
             continue
-        burst = last is not None and _same_scene(last, result)
+        date = dates.get(result.path, "")
+        burst = last is not None and dates.get(last.path, "") == date and _same_scene(last, result)
         earlier = dict(zip(places, last.faces, strict=True)) if last and burst else {}
         places = []
         for number, face in enumerate(result.faces, start=1):
-            animal, check = (face.work.label.animal or 0, face.work.label.check) if face.work else (0, None)
-            sighting = FlockSighting(result, number, 1, (tags or {}).get(animal, ""), check)
+            sighting = FlockSighting(result, number, date)
+            if label := face.work and face.work.label:
+                animal = label.animal or 0
+                sighting = FlockSighting(
+                    result, number, date, animal, tags.get(animal, ""), label.check, label.note
+                )
             twins = (
                 at
                 for at, other in earlier.items()
-                if _same_face(face, other) and not (animal and sightings[at].tag)
+                if _same_face(face, other) and not (sighting.animal and sightings[at].animal)
             )
-            place = identified[animal] if animal in identified else next(twins, len(sightings))
+            known = identified.get((sighting.animal, date))
+            place = next(twins, len(sightings)) if known is None else known
             earlier.pop(place, None)
             places.append(place)
-            identified |= {animal: place} if animal else {}
+            identified |= {(sighting.animal, date): place} if sighting.animal else {}
             if place == len(sightings):
                 sightings.append(sighting)
             else:
-                old = sightings[place]
-                kept = min(old, sighting, key=_concern)
-                sightings[place] = replace(
-                    kept, repeats=old.repeats + 1, tag=sighting.tag or old.tag, check=check or old.check
-                )
+                sightings[place] = _joined(sightings[place], sighting)
         faceless_in_burst *= burst
-        faceless += max(0, len(result.faceless) - faceless_in_burst)
+        new_bodies = range(len(result.faces) + faceless_in_burst, result.sheep_seen)
+        faceless += [FlockSighting(result, place + 1, date) for place in new_bodies]
         faceless_in_burst = max(faceless_in_burst, len(result.faceless))
         files, repeated, last = files + 1, repeated + burst, result
-    norms = flock_norms((one.result.path, one.face.judgement) for one in sightings)
+    norms = flock_norms((one.result.path, one.face.judgement) for one in sightings if one.face)
     sightings = [replace(one, norm=norms.get(Path(one.result.path).parent)) for one in sightings]
     sightings.sort(key=lambda sighting: sighting.urgency)
-    return Flock(sightings, faceless, files, repeated, unread)
+    return Flock(sightings, faceless, files, repeated, unread, name)
 
 
-def _concern(sighting: FlockSighting) -> tuple[bool, tuple[float, ...]]:
-    """Among sightings of one sheep, a flag outranks a green face, and either outranks a face that was not judged."""
-    return sighting.standing is Standing.NOT_JUDGED, sighting.face.judgement.urgency
+def gather_documents(documents: Sequence[Document], tags: Mapping[int, str], name: str = "") -> Flock:
+    dates = {document.recording.path: document.recording.date for document in documents}
+    return gather((document.result for document in documents), tags, dates, name)
+
+
+def _joined(old: FlockSighting, new: FlockSighting) -> FlockSighting:
+    """A flag outranks a green face, and either outranks a face that was not judged."""
+    kept, other = sorted((old, new), key=lambda one: (one.standing is Standing.NOT_JUDGED, one.urgency))
+    return replace(
+        kept,
+        animal=new.animal or old.animal,
+        tag=new.tag or old.tag,
+        check=new.check or old.check,
+        note=both_texts(old.note, new.note),
+        others=(*old.others, other.key),
+    )
 
 
 def _same_scene(a: Result, b: Result) -> bool:
@@ -224,6 +305,12 @@ def _fingerprint(jpeg: bytes) -> Array:
     small = cv2.resize(grey, (20, 20), interpolation=cv2.INTER_AREA).astype(np.float32).ravel()
     small -= small.mean()
     return small / max(float(np.linalg.norm(small)), 1e-6)
+
+
+def catch_notes(flock: Flock) -> str:
+    if any(sighting.result.engine == "paper" for sighting in flock.sightings):
+        return tr("Some sheep were judged by the paper's own method, which is often wrong. ") + LAMENESS_NOTE
+    return f"{false_flags_note(flock.judged, model_folder().card('sheep-pain'))} {LAMENESS_NOTE}"
 
 
 def false_flags_note(judged: int, card: Card) -> str:

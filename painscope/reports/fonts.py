@@ -10,7 +10,7 @@ _FAMILY = "Inter"
 
 @cache
 def _load() -> None:
-    for style in ("Regular", "Bold"):
+    for style in ("Regular", "Medium", "SemiBold"):
         content = (files("painscope") / f"resources/fonts/{_FAMILY}-{style}.ttf").read_bytes()
         QFontDatabase.addApplicationFontFromData(content)
 

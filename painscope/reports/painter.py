@@ -5,19 +5,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF, QTransform
 
 from painscope.core.geometry import Array
-from painscope.core.overlay import (
-    BLACK,
-    STANDING_COLOURS,
-    STANDING_SYMBOLS,
-    Colour,
-    Dot,
-    Heat,
-    Label,
-    Outline,
-    Shape,
-    ink_on,
-)
-from painscope.core.scale import Standing
+from painscope.core.overlay import BLACK, WHITE, Colour, Dot, Heat, Label, Outline, Shape
 
 _FORMATS = {
     1: QImage.Format.Format_Grayscale8,
@@ -60,48 +48,41 @@ def paint_shapes(painter: QPainter, shapes: list[Shape], view: QTransform, bound
                 painter.drawImage(0, 0, to_image(shape.rgba))
                 painter.restore()
             case Outline():
+                draw = painter.drawPolygon if shape.closed else painter.drawPolyline
                 style = Qt.PenStyle.DashLine if shape.dashed else Qt.PenStyle.SolidLine
-                painter.setPen(QPen(QColor(*shape.colour), 2 * shape.weight, style))
-                (painter.drawPolygon if shape.closed else painter.drawPolyline)(
-                    view.map(polygon(shape.points))
-                )
+                width, points = 1 + shape.weight, view.map(polygon(shape.points))
+                for pen in (_pen(BLACK, width + 2), _pen(shape.colour, width, style)):
+                    painter.setPen(pen)
+                    draw(points)
             case Dot():
-                painter.setPen(
-                    QPen(QColor(*shape.colour), 1.6) if shape.hollow else QPen(QColor(*BLACK), 0.8)
-                )
-                if not shape.hollow:
-                    painter.setBrush(QColor(*shape.colour))
-                spot = QRectF(-4 * shape.size, -4 * shape.size, 8 * shape.size, 8 * shape.size)
-                (painter.drawRect if shape.square else painter.drawEllipse)(
-                    spot.translated(view.map(QPointF(*shape.at)))
-                )
+                draw_dot = painter.drawRect if shape.square else painter.drawEllipse
+                spot = QRectF(0, 0, 9 * shape.size, 9 * shape.size)
+                spot.moveCenter(view.map(QPointF(*shape.at)))
+                painter.setBrush(Qt.BrushStyle.NoBrush if shape.hollow else QColor(*shape.colour))
+                for pen in (_pen(BLACK, 4), _pen(shape.colour, 2)) if shape.hollow else (_pen(BLACK, 1),):
+                    painter.setPen(pen)
+                    draw_dot(spot)
             case Label():
                 if bounds.adjusted(-40, -40, 40, 40).contains(at := view.map(QPointF(*shape.at))):
                     _paint_label(painter, shape, at, bounds)
     painter.restore()
 
 
+def _pen(colour: Colour, width: float, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
+    return QPen(QColor(*colour), width, style, Qt.PenCapStyle.FlatCap, Qt.PenJoinStyle.RoundJoin)
+
+
 def _paint_label(painter: QPainter, label: Label, at: QPointF, bounds: QRectF) -> None:
-    height = painter.fontMetrics().height()
-    indent = 3 if label.symbol is None else height
-    width = painter.fontMetrics().horizontalAdvance(label.text) + indent + 4
+    height, indent = 22, 8 if label.symbol is None else 22
+    width = painter.fontMetrics().horizontalAdvance(label.text) + indent + 8
     left = max(bounds.left(), min(at.x() - 1, bounds.right() - width))
-    plate = QRectF(left, max(bounds.top(), at.y() - height), width, height)
-    painter.fillRect(plate, QColor(*label.colour))
-    painter.setPen(QColor(*ink_on(label.colour)))
-    painter.drawText(plate.adjusted(indent, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, label.text)
-    if label.symbol is not None:
-        _paint_symbol(painter, label.symbol, ink_on(label.colour), QRectF(left, plate.top(), height, height))
-
-
-def _paint_symbol(painter: QPainter, symbol: Array, colour: Colour, square: QRectF) -> None:
-    painter.save()
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    plate = QRectF(left, max(bounds.top(), at.y() - height - 4), width, height)
+    colour = QColor(*(WHITE if label.colour == BLACK else label.colour))
     painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(QColor(*colour))
-    painter.drawPolygon(polygon(0.33 * square.height() * symbol + square.center().toTuple()))
-    painter.restore()
-
-
-def paint_standing(painter: QPainter, standing: Standing, square: QRectF) -> None:
-    _paint_symbol(painter, STANDING_SYMBOLS[standing], STANDING_COLOURS[standing], square)
+    painter.setBrush(QColor(*BLACK))
+    painter.drawRoundedRect(plate, 5, 5)
+    if label.symbol is not None:
+        painter.setBrush(colour)
+        painter.drawPolygon(polygon(5.5 * label.symbol + [left + 12, plate.center().y()]))
+    painter.setPen(colour)
+    painter.drawText(plate.adjusted(indent, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, label.text)

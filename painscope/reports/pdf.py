@@ -9,11 +9,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QPointF, QRectF, Qt
-from PySide6.QtGui import QGuiApplication, QPageLayout, QPageSize, QPainter, QPdfWriter
+from PySide6.QtGui import QFont, QGuiApplication, QPageLayout, QPageSize, QPainter, QPdfWriter
 
 from painscope.core.language import tr
 from painscope.core.output import whole_file
 from painscope.reports.fonts import shipped_font
+from painscope.reports.ink import RIGHT, Ink
+from painscope.reports.theme import REGULAR, SEMIBOLD
 
 _BODY_PIXELS = 13
 _SMALLEST_PIXELS = 9
@@ -25,7 +27,7 @@ _DIGIT_WIDTH = 0.64
 def set_font(painter: QPainter, pixels: int, bold: bool = False) -> None:
     font = painter.font()
     font.setPixelSize(pixels)
-    font.setBold(bold)
+    font.setWeight(QFont.Weight(SEMIBOLD if bold else REGULAR))
     painter.setFont(font)
 
 
@@ -41,17 +43,16 @@ class Pages:
 
     def __init__(self, writer: QPdfWriter, painter: QPainter, footer: str) -> None:
         self.painter, self._writer, self._footer = painter, writer, footer
+        self.ink = Ink(painter)
         self._number = 0
         self._begin()
 
     def _begin(self) -> None:
         self._top, self._number = 0.0, self._number + 1
-        set_font(self.painter, 11)
-        page = QRectF(0, 0, self._writer.width(), self._writer.height())
-        self.painter.drawText(page, Qt.AlignmentFlag.AlignBottom, self._footer)
-        self.painter.drawText(
-            page, Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignRight, str(self._number)
-        )
+        foot = QRectF(0, self._writer.height() - 16, self._writer.width(), 16)
+        self.ink.text(foot, self._footer, "small", "muted")
+        self.ink.text(foot, str(self._number), "small", "muted", RIGHT)
+        self.painter.setPen(self.ink.colour("text"))
         set_font(self.painter, _BODY_PIXELS)
 
     @property
@@ -71,11 +72,21 @@ class Pages:
         return QRectF(0, self._top - height, self._writer.width(), height)
 
     def text(
-        self, text: str, size: int = _BODY_PIXELS, bold: bool = False, at_most: float = math.inf
+        self,
+        text: str,
+        size: int = _BODY_PIXELS,
+        bold: bool = False,
+        at_most: float = math.inf,
+        tone: str = "text",
     ) -> None:
         set_font(self.painter, size, bold)
         height = min(self._height(text, self._writer.width()), at_most)
-        self.fit_text(self.take(height + size / 2).adjusted(0, 0, 0, -size / 2), text, size, bold)
+        self.fit_text(self.take(height + size / 2).adjusted(0, 0, 0, -size / 2), text, size, bold, tone)
+
+    def rule(self) -> None:
+        strip = self.take(13)
+        self.ink.line(QPointF(0, strip.center().y()), QPointF(strip.right(), strip.center().y()))
+        self.painter.setPen(self.ink.colour("text"))
 
     def columns(self, text: str) -> None:
         """Text whose columns are lined up with spaces, all but the first to the right. It shrinks to fit across."""
@@ -90,7 +101,7 @@ class Pages:
                 self.painter.drawText(QPointF(left, top + 1.3 * size * row), cell[0])
         set_font(self.painter, _BODY_PIXELS)
 
-    def fit_text(self, area: QRectF, text: str, size: int, bold: bool = False) -> None:
+    def fit_text(self, area: QRectF, text: str, size: int, bold: bool = False, tone: str = "text") -> None:
         """Smaller if need be; if it still does not fit, it ends by saying so."""
         for smaller in range(size, min(size, _SMALLEST_PIXELS) - 1, -1):
             set_font(self.painter, smaller, bold)
@@ -100,7 +111,9 @@ class Pages:
         while kept and self._height(shown, area.width()) > area.height() + 0.5:
             kept = kept[: len(kept) * 9 // 10]
             shown = tr("{kept}… (shortened to fit)").format(kept=kept)
+        self.painter.setPen(self.ink.colour(tone))
         self.painter.drawText(area, Qt.TextFlag.TextWordWrap, shown)
+        self.painter.setPen(self.ink.colour("text"))
         set_font(self.painter, _BODY_PIXELS)
 
     def _height(self, text: str, width: float) -> float:

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from painscope.core.corrections import DONE
 from painscope.core.dogs import MIN_CONFIDENCE, PAIN_CROP_GROWTH, Dog, Origin, by_frame
 from painscope.core.geometry import Crop, grown
 from painscope.core.others import OtherAnimal, Others
 from painscope.core.overlay import (
     BLACK,
-    GREY,
     SCORE_COLOURS,
     STANDING_COLOURS,
     STANDING_SYMBOLS,
@@ -23,8 +23,10 @@ from painscope.core.overlay import (
     side_colour,
 )
 from painscope.core.results import Result
+from painscope.core.scale import Standing
 from painscope.core.sheep import Face
 from painscope.core.skeleton import DOG, skeleton_of
+from painscope.reports.flock import CHECK_WORDS
 from painscope.sheep.crops import face_crop, feature_crops
 
 Animal = Dog | Face
@@ -35,13 +37,15 @@ def frame_shapes(
 ) -> list[Shape]:
     """In drawing order."""
     shapes: list[Shape] = []
-    shapes += [box_outline(box, GREY, weight=0.6, dashed=True) for box in result.faceless_at(index)]
+    shapes += [box_outline(box, WHITE, weight=0.5, dashed=True) for box in result.faceless_at(index)]
     for dog in result.dogs:
         if not (without_selected and dog is selected):
             shapes += dog_shapes(dog, index, dog is selected)
     for number, face in enumerate(result.faces, start=1):
         if not (without_selected and face is selected and face.index == index):
             shapes += face_shapes(face, number, index, face is selected)
+            if face.index == index and (face is selected or selected is None):
+                shapes += feature_shapes(face) if selected else face_heat(face)
     if others := result.others:
         shapes += [
             shape for one in others.animals if one.index == index for shape in other_shapes(others, one)
@@ -114,8 +118,10 @@ def face_shapes(face: Face, number: int, index: int, selected: bool) -> list[Sha
     colour = STANDING_COLOURS[standing]
     # In a crowd, words on every face would cover the sheep; the symbol says the same.
     text = f"{number} {standing.words}" if selected or standing.flagged else str(number)
+    if face.work and (check := face.work.label.check) and check in DONE:
+        text = f"{number} {CHECK_WORDS[check]}"
     return [
-        box_outline(box, colour, weight=2 if selected else 1),
+        box_outline(box, colour, 2 if selected else 1, dashed=standing is Standing.NOT_JUDGED),
         Label(Layer.BOXES, box[:2], text, colour, STANDING_SYMBOLS[standing]),
         *(landmark_dots(face) if selected and index == face.index else []),
     ]
@@ -128,13 +134,16 @@ def landmark_dots(face: Face, which: list[int] | slice = slice(None)) -> list[Sh
     ]
 
 
+def face_heat(face: Face) -> list[Shape]:
+    if (heat := face.judgement.heat) is None:
+        return []
+    return [Heat(Layer.HEAT, face_crop(face.box, face.landmarks, len(heat)), heat_colours(heat, False))]
+
+
 def feature_shapes(face: Face) -> list[Shape]:
-    """A box on each ear, eye and the nose in its score's colour, over the heat of the pain probability."""
-    shapes: list[Shape] = []
-    if (heat := face.judgement.heat) is not None:
-        shapes.append(
-            Heat(Layer.HEAT, face_crop(face.box, face.landmarks, len(heat)), heat_colours(heat, False))
-        )
-    for name, crop in feature_crops(face.landmarks).items():
-        shapes.append(Outline(Layer.BOXES, crop.corners, SCORE_COLOURS[face.judgement.scores[name]]))
-    return shapes
+    """A box on each judged ear, eye and nose in its score's colour, over the heat of the pain probability."""
+    return face_heat(face) + [
+        Outline(Layer.BOXES, crop.corners, SCORE_COLOURS[score], weight=0.5)
+        for name, crop in feature_crops(face.landmarks).items()
+        if (score := face.judgement.evidence[name]) is not None
+    ]

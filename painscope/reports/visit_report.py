@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 
 from painscope import __version__
 from painscope.core.dogs import Dog
@@ -19,7 +19,7 @@ from painscope.dog.gait.stride_signs import passes
 from painscope.editing.visits import VisitRecord
 from painscope.media.crops import cut
 from painscope.media.pictures import read_pictures
-from painscope.reports.charts import stride_overlay, timeline
+from painscope.reports.charts import gait_answer, stride_overlay, timeline
 from painscope.reports.drawings import paint_chart, paint_dog
 from painscope.reports.painter import fitted, paint_shapes, to_image
 from painscope.reports.pdf import Pages, pdf_pages, set_font
@@ -79,7 +79,7 @@ def write_report(path: Path, record: VisitRecord) -> None:
     visit, gait = record.visit, record.gait
     shown = next((result for result in record.assessed + record.results if result.dogs), None)
     with pdf_pages(path, f"{record.patient}, {visit.date}", footer=DISCLAIMER) as pages:
-        pages.text(f"{record.patient}, {visit.date}", size=22, bold=True, at_most=32)
+        pages.text(f"{record.patient}, {visit.date}", size=24, bold=True, at_most=32)
         facts = [
             f"{title}: {text}"
             for title, text in ((tr("Medication"), visit.medication), (tr("Vet's grade"), visit.grade))
@@ -90,7 +90,9 @@ def write_report(path: Path, record: VisitRecord) -> None:
             "\n".join([*facts, f"{counted(len(record.results), 'video', 'videos')}: {names}"]),
             size=11,
             at_most=48,
+            tone="muted",
         )
+        pages.rule()
         _findings(pages, record, shown)
         if shown:
             _key_frames(pages, shown)
@@ -125,9 +127,12 @@ def _findings(pages: Pages, record: VisitRecord, shown: Result | None) -> None:
                 videos=counted(unfinished, "video", "videos")
             )
         )
-    strip = pages.take(100)
-    paint_dog(pages.painter, QRectF(strip.right() - 140, strip.top(), 140, 88), gait.limbs)
-    pages.fit_text(strip.adjusted(0, 4, -155, -4), "\n".join(lines), 14)
+    strip = pages.take(126)
+    paint_dog(pages.ink, QRectF(strip.right() - 290, strip.top(), 290, 120), gait)
+    standing, headline = gait_answer(gait)
+    pages.ink.icon(QPointF(9, strip.top() + 13), standing, side=22)
+    pages.fit_text(QRectF(26, strip.top(), strip.width() - 320, 28), headline, 20, bold=True)
+    pages.fit_text(strip.adjusted(0, 34, -300, -4), "\n".join(lines), 13)
 
 
 def _moments(dog: Dog) -> list[tuple[str, float]]:
@@ -182,7 +187,7 @@ def _plots(pages: Pages, dog: Dog, gait: Gait) -> None:
     start, end, count = passes(strides)[0]
     span = (start, start + (end - start) * min(1, _STRIDES_SHOWN / count))
     set_font(painter, 10)
-    paint_chart(painter, pages.take(150).adjusted(0, 0, 0, -6), timeline(dog, span, [], with_pain=False))
+    paint_chart(pages.ink, pages.take(200).adjusted(0, 0, 0, -6), timeline(dog, span, [], with_pain=False))
     pages.text(tr("Measures, and the mean stride: left (blue) over right (pink)"), bold=True)
     printed = [name for name in _PRINTED if name in gait.measures]
     strip = pages.take(max(14 * len(printed), 160) + 6)
@@ -196,5 +201,5 @@ def _plots(pages: Pages, dog: Dog, gait: Gait) -> None:
             Qt.AlignmentFlag.AlignRight,
             f"{one.mean:.{digits}f} ({one.low:.{digits}f} to {one.high:.{digits}f})",
         )
-    paint_chart(painter, strip.adjusted(365, 0, 0, -6), stride_overlay(gait))
+    paint_chart(pages.ink, strip.adjusted(365, 0, 0, -6), stride_overlay(gait))
     pages.text(_UNITS, size=10)

@@ -19,10 +19,9 @@ from painscope.core.log import explain
 from painscope.records.faults import Damaged, explained
 from painscope.records.restore import repair, restore
 from painscope.records.workspace import SUFFIX, Workspace, default_workspace
-from painscope.reports.fonts import shipped_font
-from painscope.ui.dialogs import confirm
-from painscope.ui.settings import Settings
-from painscope.ui.themes import use_theme
+from painscope.ui.kit.style import use_theme
+from painscope.ui.shell.dialogs import confirm
+from painscope.ui.shell.preferences import Preferences
 from painscope.ui.window import Window
 
 
@@ -50,8 +49,8 @@ class Windows:
         if not (workspace := _opened(path)):
             return None
         window = Window(workspace)
-        window.workspace_menu.workspace_chosen.connect(self.open)
-        window.workspace_menu.backup_chosen.connect(partial(self._restore, path))
+        window.workspace_chosen.connect(self.open)
+        window.backup_chosen.connect(partial(self._restore, path))
         window.show()
         self.all.append(window)
         return window
@@ -76,12 +75,13 @@ class Windows:
     def close(self, path: Path | None = None) -> bool:
         """Those of one workspace, or all. False if the user keeps one open."""
         for window in list(self.all):
-            workspace = window.library.workspace
+            workspace = window.session.workspace
             if path is None or workspace.database.backups.workspace.resolve() == path.resolve():
                 if window.isVisible() and not window.close():
                     return False
                 workspace.close()
                 self.all.remove(window)
+                window.deleteLater()
         return True
 
     def _restore(self, path: Path, backup: Path) -> None:
@@ -97,7 +97,7 @@ class Windows:
                 except PainscopeError as error:
                     outcome = str(error)
             if window := self.open_first(path):
-                window.library.workspace.database.notify(outcome)
+                window.session.workspace.database.notify(outcome)
             elif not any(one.isVisible() for one in self.all):
                 QApplication.quit()
         finally:
@@ -108,9 +108,8 @@ def run(paths: list[str]) -> int:
     """A workspace among the paths is opened in place of the default one."""
     app = QApplication(["painscope"])
     app.setApplicationName("Painscope")
-    app.setFont(shipped_font())
     app.setWindowIcon(QIcon(str(files("painscope") / "resources/icon.png")))
-    use_theme(Settings().text("theme"))
+    use_theme(Preferences().text("theme"))
     windows = Windows()
     workspaces = [path for path in paths if path.lower().endswith(SUFFIX)]
     if not (first := windows.open_first(Path(workspaces[0]) if workspaces else default_workspace())):

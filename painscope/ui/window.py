@@ -1,57 +1,71 @@
-"""The one window: files on the left, the picture in the middle, the selected animal on the right."""
+"""The one window: a rail of sections on the left, and a page beside it."""
 
 import gc
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Signal
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import (
-    QDialog,
-    QMainWindow,
-    QMessageBox,
-    QSplitter,
-    QStackedWidget,
-    QWidget,
-)
+from PySide6.QtCore import QRectF, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QResizeEvent
+from PySide6.QtWidgets import QDialog, QMainWindow, QMessageBox, QStackedWidget
 
 from painscope.core.language import counted, tr
-from painscope.core.overlay import Layer
-from painscope.core.results import DISCLAIMER
-from painscope.core.sheep import Face
+from painscope.media.files import is_video
+from painscope.records import backups
 from painscope.records.workspace import SUFFIX, Workspace
-from painscope.ui.analyser import Analyser
-from painscope.ui.animal_panel import AnimalPanel
-from painscope.ui.browser import Browser
-from painscope.ui.corrector import Corrector
-from painscope.ui.dialogs import confirm, show_problem
-from painscope.ui.edit_panel import EditPanel
-from painscope.ui.editor import Editor
-from painscope.ui.exports import Exports
-from painscope.ui.file_actions import FileActions
-from painscope.ui.flock_tabs import FlockTabs
-from painscope.ui.inspector import Inspector
-from painscope.ui.label_files import LabelFiles
-from painscope.ui.library import Library
-from painscope.ui.menus import Menus
-from painscope.ui.models_page import ModelsPage
-from painscope.ui.patients import Patients
-from painscope.ui.progress import ProgressBar
-from painscope.ui.review import Review
-from painscope.ui.selection import Selection
-from painscope.ui.settings import Settings
-from painscope.ui.tabs import Tabs
-from painscope.ui.viewer import Viewer
-from painscope.ui.welcome import Welcome
-from painscope.ui.widgets import button, column, label, push_button
-from painscope.ui.workspace_menu import WorkspaceMenu
+from painscope.reports.ink import Ink, square
+from painscope.reports.painter import to_image
+from painscope.session import views
+from painscope.session.analysis import Request
+from painscope.session.jobs import Priority
+from painscope.session.library import Entry
+from painscope.session.session import Session
+from painscope.ui.dog.page import DogPage
+from painscope.ui.flocks.page import FlockPage
+from painscope.ui.flocks.tagged import TaggedPage
+from painscope.ui.home.files import FilesPage
+from painscope.ui.home.page import HomePage
+from painscope.ui.kit.buttons import Button, action
+from painscope.ui.kit.style import use_theme
+from painscope.ui.kit.widgets import STRETCH, Painted, Text, column, growing, pane, row
+from painscope.ui.label.page import LabelPage
+from painscope.ui.models.page import ModelsPage
+from painscope.ui.patients.page import PatientsPage
+from painscope.ui.settings.page import SettingsPage
+from painscope.ui.sheep.inspector import InspectorPage
+from painscope.ui.sheep.page import SheepPage
+from painscope.ui.shell import dialogs
+from painscope.ui.shell.exports import Exports
+from painscope.ui.shell.file_actions import FileActions
+from painscope.ui.shell.page import Page, Shell
+from painscope.ui.shell.preferences import Preferences
+from painscope.ui.shell.status import Progress, Toast
+from painscope.ui.viewer.viewer import Viewer
+
+_SECTIONS = {
+    "home": (tr("Home"), "Ctrl+1", "house"),
+    "flocks": (tr("Flocks"), "Ctrl+2", "sheep"),
+    "patients": (tr("Patients"), "Ctrl+3", "dog"),
+    "label": (tr("Label"), "Ctrl+4", "spline-pointer"),
+    "models": (tr("Models"), "Ctrl+M Ctrl+5", "box"),
+    "settings": (tr("Settings"), "Ctrl+, Ctrl+6", "settings"),
+}
+_POLL_MILLISECONDS = 1000
+
+
+def _paint_logo(ink: Ink, area: QRectF) -> None:
+    ink.box(square(area.center(), 30), "accent", radius=8)
+    ink.icon(area.center(), "paw-print", "on_accent", 19)
 
 
 class Window(QMainWindow):
     problem = Signal(str)
     """Shows a message. It may be emitted from any thread."""
+    workspace_chosen = Signal(object)
+    backup_chosen = Signal(object)
+    _posted = Signal(object)
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -61,145 +75,212 @@ class Window(QMainWindow):
         sys.setswitchinterval(0.0002)
         # A full collection stops every thread, and with a large flock in memory it takes a tenth of a second.
         gc.set_threshold(20_000, 10, 1000)
-        self.settings, self.analyser = Settings(), Analyser(workspace)
-        self.library = library = Library(workspace, self.analyser, self)
-        self.selection = selection = Selection(library)
-        self.corrector = corrector = Corrector(library, selection)
-        self.exports = Exports(self)
-        self.browser = Browser(library, selection)
-        self.viewer = Viewer(selection)
-        self.editor = Editor(self, self.viewer, selection, corrector, Review(library, selection, corrector))
-        self.edit_panel = EditPanel(self.editor)
-        self.panel = AnimalPanel(library, selection, corrector, self.edit_panel)
-        self.inspector = Inspector(self.panel.previous, self.panel.following)
-        self.flock = FlockTabs(self, library, selection, corrector, self.exports)
-        self.patients = Patients(library, self.exports)
-        self.label_files = LabelFiles(self, library, selection, corrector, self.analyser, self.exports)
-        self.workspace_menu = WorkspaceMenu(self, library, selection, self.analyser, self.exports)
-        self.progress, self.unsaved = ProgressBar(self.analyser), label(bold=True)
-        self.files = FileActions(
-            self, library, selection, corrector, self.viewer, self.exports, self.open_paths
+        self.preferences = Preferences()
+        self._follow_theme()
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_theme)
+        self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
+        self.session = session = Session(workspace, self._posted.emit, to_image)
+        self.viewer, self.toast = Viewer(session), Toast(self)
+        self.viewer.setParent(self)
+        self.viewer.hide()
+        exports = Exports(self, session.jobs, self.toast)
+        self.files = FileActions(self, session, self.viewer, exports, self.open_paths)
+        self.undo = action(self, tr("Undo"), "Ctrl+Z", session.editing.undo, "undo-2")
+        self.redo = action(self, tr("Redo"), "Ctrl+Shift+Z", session.editing.redo, "redo-2")
+        shell = Shell(
+            session,
+            self.preferences,
+            self.viewer,
+            exports,
+            self.files,
+            [self.undo, self.redo],
+            self.go,
+            self.toast.say,
         )
-        self.menus = Menus(self)
-        self._models: ModelsPage | None = None
+        self.home, self.all_files = HomePage(shell), FilesPage(shell)
+        self.flocks, self.tagged = FlockPage(shell), TaggedPage(shell)
+        self.sheep, self.inspector = SheepPage(shell), InspectorPage(shell)
+        self.dog, self.patients = DogPage(shell), PatientsPage(shell)
+        self.label, self.models = LabelPage(shell), ModelsPage(shell)
+        self.settings = SettingsPage(shell, self.workspace_chosen.emit, self.backup_chosen.emit)
+        self.pages: dict[str, Page] = {
+            "home": self.home,
+            "files": self.all_files,
+            "flocks": self.flocks,
+            "tagged": self.tagged,
+            "sheep": self.sheep,
+            "inspector": self.inspector,
+            "dog": self.dog,
+            "patients": self.patients,
+            "label": self.label,
+            "models": self.models,
+            "settings": self.settings,
+        }
+        self._awaited: Request | None = None
+        """The request on whose answer the window opens, unless the user goes elsewhere first."""
+        self._showing_result = False
+        self.sheep.addAction(self.flocks.print)
+        self.label.addActions([self.dog.leave_out, self.dog.report])
         self._lay_out()
+        self._listen()
+        self._offer_history()
+        self.go("home")
+
+    def _lay_out(self) -> None:
+        self.rail = {
+            name: action(self, title, keys, partial(self.go, name), icon, checked=False)
+            for name, (title, keys, icon) in _SECTIONS.items()
+        }
+        action(self, tr("Next section"), "Ctrl+PgDown", partial(self._turn, 1))
+        action(self, tr("Previous section"), "Ctrl+PgUp", partial(self._turn, -1))
+        action(self, tr("Search"), "Ctrl+F", self._search)
+        action(self, tr("Learn from my work"), "Ctrl+L", partial(self.go, "learning"))
+        action(self, tr("Quit"), "Ctrl+Q", self.close)
+        *upper, settings = (Button(does, "rail") for does in self.rail.values())
+        rail = pane(
+            "rail",
+            column(Painted(_paint_logo, height=52), *upper, STRETCH, settings, margin=(6, 0, 5, 8), gap=4),
+        )
+        rail.setFixedWidth(72)
+        self.stack, self.progress, self.unsaved = (
+            QStackedWidget(),
+            Progress(self.session.analysis),
+            Text(style="strong", tone="catch"),
+        )
+        self.unsaved.setContentsMargins(24, 8, 24, 8)
+        for page in self.pages.values():
+            self.stack.addWidget(page)
+        body = growing(column(self.unsaved, self.progress, self.stack, gap=0), 2)
+        self.setCentralWidget(pane("page", row(rail, body, gap=0)))
+        self.unsaved.hide()
+        self.setMinimumSize(760, 440)
+        self.resize(self.screen().availableSize().boundedTo(QSize(1366, 768)) - QSize(16, 48))
+        self.restoreGeometry(self.preferences.state("window"))
+
+    def _listen(self) -> None:
+        session = self.session
         self.problem.connect(self._show_problem)
-        self.analyser.failed.connect(self.problem)
-        self.analyser.idle.connect(self._show_outcome)
-        self.workspace_menu.workspace_chosen.connect(lambda path: self.settings.add_recent([str(path)]))
-        self.browser.species_chosen.connect(self.workspace_menu.analyse_as)
-        library.opened.connect(self._show_picture)
-        self.editor.toggle.triggered.connect(self._show_picture)
-        self.editor.said.connect(self.statusBar().showMessage)
-        corrector.frame_wanted.connect(self.viewer.player.step_to)
-        corrector.save_failed.connect(self._show_unsaved)
-        for background in (library.background, corrector.background):
-            background.failed.connect(self.statusBar().showMessage)
-        self.panel.dog.loop_wanted.connect(self.viewer.player.loop)
-        library.names_changed.connect(self._offer_tabs)
-        self.selection.updated.connect(self._show_close_ups)
-        self.viewer.redrawn.connect(self._show_close_ups)
-        self.viewer.research.toggled.connect(self.panel.dog.pain.set_research_view)
-        self.viewer.layer_toggled.connect(self.panel.sheep.close_up.show_layer)
-        self.panel.sheep.close_up.show_layer(Layer.HEAT, False)
-        self.tabs.currentChanged.connect(self._show_close_ups)
-        self.tabs.currentChanged.connect(self._offer_tabs)
-        self.flock.gathered.connect(self._offer_tabs)
-        self.flock.opened.connect(self._show_picture)
-        self.exports.status.connect(self.statusBar().showMessage)
+        self.workspace_chosen.connect(lambda path: self.preferences.add_recent([str(path)]))
+        session.jobs.failed.connect(self._job_failed)
+        session.editing.save_failed.connect(self.unsaved.show_text)
+        session.editing.edited.connect(self._offer_history)
+        session.analysis.opened.connect(self._await)
+        session.analysis.ended.connect(self._analysis_ended)
+        session.library.changed.connect(self._open_on_answer)
+        session.selection.updated.connect(lambda: self._show("result") if self._showing_result else None)
+        back_up = partial(session.jobs.submit, Priority.EXPORT, session.workspace.database.back_up)
+        for milliseconds, call in ((_POLL_MILLISECONDS, self._poll), (1000 * backups.EVERY.seconds, back_up)):
+            timer = QTimer(self, interval=milliseconds)
+            timer.timeout.connect(call)
+            timer.start()
 
     @property
-    def models(self) -> ModelsPage:
-        self._models = self._models or ModelsPage(self, self.library.workspace.path, self.exports)
-        return self._models
+    def page(self) -> Page:
+        page = self.stack.currentWidget()
+        assert isinstance(page, Page)
+        return page
 
-    def open_paths(self, paths: Iterable[str | Path]) -> None:
+    def go(self, name: str) -> None:
+        self._awaited = None
+        self._show(name)
+
+    def _show(self, name: str) -> None:
+        selection = self.session.selection
+        self._showing_result = name in ("result", "sheep", "dog")
+        if name == "learning":
+            name = "models"
+            self.models.tabs.choose(1)
+        elif name == "result":
+            name = "files" if not selection.entry else "dog" if views.as_dog(selection.animal) else "sheep"
+            if self.pages[name] is self.page:
+                return
+        if (page := self.pages[name]) is not self.page:
+            selection.about_to_change.emit()
+            self.viewer.player.pause()
+            self.page.leave()
+            self.setFocus()
+            self.stack.setCurrentWidget(page)
+        page.arrive()
+        page.setFocus()
+        for section, does in self.rail.items():
+            does.setChecked(section == page.section)
+
+    def _turn(self, step: int) -> None:
+        sections = list(_SECTIONS)
+        self.go(sections[(sections.index(self.page.section) + step) % len(sections)])
+
+    def _search(self) -> None:
+        if self.page is not self.flocks:
+            self.go("files")
+        (self.flocks if self.page is self.flocks else self.all_files).search.setFocus()
+
+    def open_paths(self, paths: Iterable[str | Path], flock: str | None = None) -> None:
         """A workspace among them opens in a window of its own."""
         wanted = [os.path.normpath(Path(path).absolute()) for path in paths]
         for path in (path for path in wanted if path.lower().endswith(SUFFIX) and Path(path).exists()):
-            self.workspace_menu.workspace_chosen.emit(Path(path))
+            self.workspace_chosen.emit(Path(path))
         if media := [path for path in wanted if not path.lower().endswith(SUFFIX)]:
-            self.settings.add_recent(media)
-            self.analyser.request(media)
+            self.preferences.add_recent(media)
+            self.session.analysis.submit(Request(media, flock=flock))
+
+    def _await(self, request: Request) -> None:
+        """While labelling, new files open for labelling."""
+        self._awaited = None if self.page is self.label else request
+        if self._awaited and len(request.tasks) == 1 and is_video(request.tasks[0].path):
+            self._show("result")
+
+    def _open_on_answer(self, entry: Entry) -> None:
+        if self._awaited and entry.task in self._awaited.tasks:
+            if entry.has_sheep and not views.is_of_dogs(entry.result):
+                self.go("flocks")
+            elif views.is_of_dogs(entry.result) and is_video(entry.path) and not self._showing_result:
+                self.session.selection.select(entry)
+                self._show("result")
+
+    def _analysis_ended(self, request: Request) -> None:
+        entries = list(filter(None, map(self.session.library.entry_of, request.tasks)))
+        if request is self._awaited:
+            with_dogs = [entry for entry in entries if views.is_of_dogs(entry.result)]
+            if with_dogs and self.session.selection.entry not in with_dogs:
+                self.session.selection.select(with_dogs[0])
+            self.go("result" if with_dogs or len(request.tasks) == 1 else "files")
+        if (failed := sum(bool(entry.problem) for entry in entries)) and len(entries) > 1:
+            files = counted(failed, "file", "files")
+            self.toast.say(
+                tr("{files} could not be analysed. All files, under Home, says why.").format(files=files)
+            )
+
+    def _call(self, call: Callable[[], object]) -> None:
+        call()
+
+    def _follow_theme(self) -> None:
+        use_theme(self.preferences.text("theme"))
+
+    def _poll(self) -> None:
+        if self.isVisible():
+            self.session.editing.catch_up()
+            if notices := self.session.workspace.database.notices:
+                dialogs.show_problem(self, notices.pop(0))
+
+    def _offer_history(self) -> None:
+        history = self.session.library.history
+        for does, word, stack in (
+            (self.undo, tr("Undo"), history.done),
+            (self.redo, tr("Redo"), history.undone),
+        ):
+            does.setEnabled(bool(stack))
+            does.setText(f"{word} {stack[-1].name.lower()}" if stack else word)
+
+    def _job_failed(self, message: str, priority: Priority) -> None:
+        (self._show_problem if priority >= Priority.EXPORT else self.toast.say)(message)
 
     def _show_problem(self, text: str) -> None:
         """One at a time: a fault in painting would otherwise bury the window under them."""
         if not any(box.isVisible() for box in self.findChildren(QMessageBox)):
-            show_problem(self, text)
+            dialogs.show_problem(self, text)
 
-    def _show_outcome(self) -> None:
-        if failed := sum(bool(entry.problem and entry.task) for entry in self.library.entries):
-            self.statusBar().showMessage(
-                tr("{files} could not be analysed. The list says why.").format(
-                    files=counted(failed, "file", "files")
-                ),
-                15_000,
-            )
-
-    def _lay_out(self) -> None:
-        sheep = {
-            tr("Flock"): self.flock.overview,
-            tr("Catch list"): self.flock.catch,
-            tr("Inspector"): self.inspector,
-        }
-        self.tabs = Tabs({tr("Picture"): self.viewer, **sheep, tr("Animals"): self.patients})
-        self.tabs.setCornerWidget(self.flock.scope)
-        self._offer_tabs()
-        self.viewer.tools.insertWidget(0, button(self.editor.toggle))
-        self.panel.patient.form.addRow(
-            report := push_button(tr("Save as PDF…"), self.files.save_report.trigger)
-        )
-        self.files.save_report.enabledChanged.connect(report.setEnabled)
-        self.splitter = splitter = QSplitter(childrenCollapsible=False)
-        for widget in (self.browser, self.tabs, self.panel):
-            splitter.addWidget(widget)
-        splitter.setStretchFactor(1, 1)
-        splitter.setSizes([250, 820, 280])
-        self.pages = QStackedWidget()
-        self.pages.addWidget(Welcome([*self.files.openers, *self.menus.guides]))
-        self.pages.addWidget(splitter)
-        self.pages.setCurrentIndex(bool(self.library.entries))
-        self.viewer.canvas.show_message(tr("Choose a file on the left, or drop new ones here."))
-        self.unsaved.hide()
-        self.setCentralWidget(body := QWidget())
-        body.setLayout(column(self.unsaved, self.pages))
-        self.statusBar().addWidget(label(DISCLAIMER, wrap=False))
-        self.statusBar().addPermanentWidget(self.progress)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1366, 768)) - QSize(16, 48))
-        self.restoreGeometry(self.settings.state("window"))
-        splitter.restoreState(self.settings.state("panels"))
-
-    def _offer_tabs(self) -> None:
-        for tab in (self.flock.overview, self.flock.catch, self.inspector):
-            self.tabs.offer(tab, bool(self.flock.scope.count()))
-        flagged = len(self.flock.flock.flagged)
-        self.tabs.rename(
-            self.flock.catch,
-            tr("Catch list ({flagged:,})").format(flagged=flagged) if flagged else tr("Catch list"),
-        )
-        self.tabs.offer(self.patients, bool(self.library.animals))
-        self.flock.scope.setVisible(self.tabs.view in (self.flock.overview, self.flock.catch))
-
-    def _show_picture(self) -> None:
-        self.pages.setCurrentIndex(1)
-        self.tabs.show_view(self.viewer)
-
-    def _show_unsaved(self, message: str) -> None:
-        self.unsaved.setText(message)
-        self.unsaved.setVisible(bool(message))
-
-    def _show_close_ups(self) -> None:
-        animal, picture = self.selection.animal, self.viewer.canvas.picture
-        face = animal if isinstance(animal, Face) else None
-        if not (face and picture and face.index == picture.index):
-            picture = None
-        if face and picture:
-            self.panel.sheep.show_close_up(face, picture)
-        if self.tabs.view is self.inspector:
-            self.inspector.show_face(face, picture)
-        # The grid of faces has its own use for the arrow keys.
-        for step in self.viewer.steps:
-            step.setEnabled(self.tabs.view in (self.viewer, self.inspector))
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.toast.place()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -209,21 +290,16 @@ class Window(QMainWindow):
         self.open_paths(url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile())
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.selection.about_to_change.emit()
-        if not self.corrector.save() and not confirm(
-            self, tr("Your latest edits could not be saved. Close, and lose them?")
-        ):
+        self.session.selection.about_to_change.emit()
+        self.page.leave()
+        question = tr("Your latest edits could not be saved. Close, and lose them?")
+        if not self.session.editing.finish() and not dialogs.confirm(self, question):
             event.ignore()
             return
-        self.library.history.unsaved.clear()
-        self.settings.keep("window", self.saveGeometry())
-        if self.splitter.isVisible():
-            self.settings.keep("panels", self.splitter.saveState())
-        if self._models:
-            self._models.stop()
-        self.viewer.player.pause()
+        self.session.library.history.unsaved.clear()
+        self.preferences.keep("window", self.saveGeometry())
+        for timer in self.findChildren(QTimer):
+            timer.stop()
         for dialog in self.findChildren(QDialog):
             dialog.reject()
-        workers = (self.analyser, self.viewer.player.loader, self.exports.background, self.library.background)
-        for worker in (*workers, self.corrector, self.flock):
-            worker.stop()
+        self.session.close()

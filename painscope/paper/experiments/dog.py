@@ -72,7 +72,7 @@ def _paint_curves(pages: Pages, outcomes: list[Outcome]) -> None:
         for column, outcome in enumerate(learners[start : start + 2]):
             cell = strip.adjusted(column * strip.width() / 2, 0, (column - 1) * strip.width() / 2 - 12, -6)
             pages.painter.drawText(cell, TABLE_3[outcome.row].title)
-            paint_chart(pages.painter, cell.adjusted(0, 16, 0, 0), learning_curves(outcome.curves))
+            paint_chart(pages.ink, cell.adjusted(0, 16, 0, 0), learning_curves(outcome.curves))
 
 
 def _paint_strips(pages: Pages, outcome: Outcome) -> None:

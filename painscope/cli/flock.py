@@ -1,0 +1,47 @@
+"""`painscope report --flock`."""
+
+import sys
+from pathlib import Path
+
+from typer import BadParameter
+
+from painscope.cli.workspace import open_workspace
+from painscope.core.errors import PainscopeError
+
+
+def report_flock(workspace: Path, name: str, date: str | None, pdf: Path | None, table: Path | None) -> None:
+    """With no date, the table holds every day, and the catch list the latest."""
+    if not workspace.exists():
+        raise BadParameter(
+            f"{workspace} is not there. Check its name and its drive.", param_hint="--workspace"
+        )
+    from painscope.editing.document import Document
+    from painscope.reports.flock import CATCH_COLUMNS, gather_documents
+    from painscope.reports.tables import write_csv
+
+    with open_workspace(workspace) as store:
+        names, number = store.flocks.all(), store.flocks.find(name)
+        if number is None:
+            known = f"It has {', '.join(names.values())}." if names else "File photos with analyse --flock."
+            raise PainscopeError(f"{workspace.name} has no flock called {name}. {known}")
+        recordings = [one for one in store.recordings.all() if one.flock == number]
+        days = sorted({one.date for one in recordings})
+        if not days or date not in (None, *days):
+            raise PainscopeError(
+                f"{names[number]} has no photos of that day. Its days: {', '.join(days) or 'none'}."
+            )
+        tags = {animal.id: animal.title for animal in store.animals.all().values()}
+        checks = [
+            gather_documents(
+                [Document.load(store, one) for one in recordings if one.date == day], tags, names[number]
+            )
+            for day in ([date] if date else days)
+        ]
+    latest = next((check for check in reversed(checks) if check.seen), checks[-1])
+    print(f"{latest.headline()[0]}. {latest.totals()}", file=sys.stderr)
+    if table:
+        write_csv(table, CATCH_COLUMNS, (row for check in checks for row in check.rows()))
+    if pdf:
+        from painscope.reports.catch_list import write_catch_list
+
+        write_catch_list(pdf, latest)

@@ -1,0 +1,42 @@
+"""Files photos under a flock."""
+
+from dataclasses import replace
+
+from painscope.core.corrections import EarKind, Ears
+from painscope.editing.document import Document
+from painscope.editing.history import Edit, History
+from painscope.editing.track_edits import set_ear_kind
+from painscope.records.recordings import Recording
+from painscope.records.workspace import Workspace
+
+
+class FlockFiler:
+    """A photo that joins a flock takes the kind of ears that was set for it. Any thread may use this."""
+
+    def __init__(self, workspace: Workspace, name: str, move: bool = True) -> None:
+        """Without `move`, a photo that is in another flock stays there."""
+        self._workspace, self._name, self._move = workspace, name, move
+        known = workspace.flocks.find(name)
+        self._ears = workspace.flocks.ears(known) if known else None
+
+    def __call__(self, document: Document) -> Document:
+        workspace, recording, result = self._workspace, document.recording, document.result
+        of_sheep = result.sheep_seen or not (result.dogs or result.frame_count is not None)
+        if not of_sheep or (recording.flock and not self._move):
+            return document
+        with workspace.database.transaction():
+            flock = workspace.flocks.named(self._name)
+            if flock == recording.flock:
+                return document
+            workspace.flocks.add(flock, recording.id)
+            if recording.flock:
+                workspace.flocks.remove_empty()
+            own = any(isinstance(one, EarKind) for one in document.corrections.values())
+            edit = History(workspace).signed(set_ear_kind([] if own else [document], self._ears))
+            workspace.save(edit.changes)
+        return replace(document.after(edit.changes), recording=replace(recording, flock=flock))
+
+
+def set_ears(workspace: Workspace, recordings: list[Recording], kind: Ears | None) -> Edit:
+    """It reads no result, so a flock of any size is quick."""
+    return set_ear_kind([Document(one, None, workspace.corrections(one.id), {}) for one in recordings], kind)

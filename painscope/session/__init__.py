@@ -1,0 +1,1 @@
+"""What an open window holds, without Qt: its files, selection, history and jobs."""

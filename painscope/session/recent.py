@@ -1,0 +1,68 @@
+"""The latest pieces of work, for the first page."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from painscope.core.scale import Standing
+from painscope.media.files import is_video
+from painscope.reports.flock import gather_documents
+from painscope.session import views
+from painscope.session.flocks import Flocks
+from painscope.session.library import Entry, Library, Reading
+
+_MOST = 3
+
+
+@dataclass(frozen=True)
+class Work:
+    """A flock's check, or a video."""
+
+    entry: Entry
+    name: str
+    day: str
+    answer: views.Answer
+
+
+def plan_recent(library: Library, flocks: Flocks) -> Callable[[], list[Work]]:
+    checks = flocks.checks()
+    pieces = {
+        max(one.recording.id for one in each if one.recording): (key, each) for key, each in checks.items()
+    }
+    latest: list[tuple[str, str, list[Entry]]] = []
+    for entry in reversed(library.entries):
+        if (recording := entry.recording) and recording.id in pieces:
+            (flock, day), entries = pieces[recording.id]
+            latest.append((flocks.name_of(flock), day, entries))
+        elif recording and is_video(entry.path) and not entry.has_sheep:
+            visit = library.visits.get(recording.visit or 0)
+            name = library.animals[visit.animal].title if visit else Path(entry.path).stem
+            latest.append((name, visit.date if visit else recording.date, [entry]))
+        if len(latest) == _MOST:
+            break
+    reading = Reading(library.workspace, (entry for *_, entries in latest for entry in entries))
+
+    def work() -> list[Work]:
+        found = []
+        for name, day, entries in latest:
+            documents = {one: entry for entry in entries if (one := reading.document(entry))}
+            results = [document.result for document in documents]
+            if any(result.sheep_seen for result in results):
+                flock = gather_documents(list(documents), {})
+                judged = Standing.NO_SIGNS if flock.judged and not flock.flagged else Standing.NOT_JUDGED
+                answer = views.Answer(flock.to_do[0].standing if flock.to_do else judged, flock.headline()[0])
+                found.append(
+                    Work(
+                        next(entry for one, entry in documents.items() if one.result.sheep_seen),
+                        name,
+                        day,
+                        answer,
+                    )
+                )
+            elif results:
+                dogs = views.dogs_of(results[0])
+                answer = views.dog_answer(results[0], dogs[0]) if dogs else views.file_answer(results[0])
+                found.append(Work(entries[0], name, day, answer))
+        return found
+
+    return work

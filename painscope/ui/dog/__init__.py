@@ -1,0 +1,1 @@
+"""One dog in its video."""

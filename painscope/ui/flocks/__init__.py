@@ -1,0 +1,1 @@
+"""A flock's check, and its tagged sheep."""

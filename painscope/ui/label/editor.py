@@ -1,0 +1,294 @@
+"""Every correcting action, with its key."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import cast
+
+import numpy as np
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from painscope.analysis.engine import default_engine
+from painscope.core.dogs import Dog
+from painscope.core.errors import PainscopeError
+from painscope.core.geometry import Array
+from painscope.core.language import tr
+from painscope.core.results import Species
+from painscope.core.sheep import FEATURE_TITLES, Face
+from painscope.core.species import BUILT_IN, FEATURES, SHEEP_SCALE
+from painscope.editing import edits, track_edits
+from painscope.editing.carry import follow_points, suggest
+from painscope.editing.history import Edit
+from painscope.editing.subject import Subject
+from painscope.session import views
+from painscope.session.events import Event
+from painscope.session.jobs import Priority
+from painscope.ui.kit.buttons import action
+from painscope.ui.kit.widgets import Choice
+from painscope.ui.shell import dialogs
+from painscope.ui.shell.page import Shell
+
+_NUDGES = {
+    "Shift+Left": (tr("Nudge left"), (-1, 0)),
+    "Shift+Right": (tr("Nudge right"), (1, 0)),
+    "Shift+Up": (tr("Nudge up"), (0, -1)),
+    "Shift+Down": (tr("Nudge down"), (0, 1)),
+}
+Maker = Callable[[Subject], Edit | None]
+_ICONS = {"Return": "check", "J": "skip-forward", "P": "crosshair", "X": "eye-off", "N": "square-dashed"}
+_ICONS |= {"Del": "trash", "S": "arrow-left-right", "C": "chevrons-right"}
+_OF_ONE_LABEL = {"D", "X", "V", *_NUDGES, *"12345"}
+"""The keys whose edits need not wait for the result of the edit before."""
+
+
+class Editor:
+    def __init__(self, page: QWidget, shell: Shell) -> None:
+        session, viewer = shell.session, shell.viewer
+        self._page, self._viewer, self._canvas, self._say = page, viewer, viewer.canvas, shell.say
+        self._selection, self._editing, self._review = session.selection, session.editing, session.review
+        self._jobs, self.changed = session.jobs, Event()
+        self._point, self._active = 0, False
+        self.by_key: dict[str, QAction] = {}
+        self.groups = self._actions()
+        self._canvas.point_chosen.connect(self.choose_point)
+        self._canvas.point_moved.connect(
+            lambda at: self.apply(lambda s: edits.place_point(s, self._name(s), at))
+        )
+        self._canvas.box_moved.connect(lambda box: self.apply(lambda subject: edits.move_box(subject, box)))
+        self._canvas.box_drawn.connect(self._add_box)
+        viewer.redrawn.connect(self._refresh)
+        session.selection.updated.connect(self._refresh)
+        session.editing.edited.connect(self._refresh)
+
+    def _actions(self) -> dict[str, list[QAction]]:
+        def plain(text: str, key: str, does: Callable[[], object]) -> QAction:
+            self.by_key[key] = action(self._page, text, key, does, _ICONS.get(key, ""))
+            return self.by_key[key]
+
+        def edit(text: str, key: str, make: Maker) -> QAction:
+            return plain(text, key, lambda: self.apply(make, needs_result=key not in _OF_ONE_LABEL))
+
+        def nudge(step: tuple[int, int]) -> Maker:
+            return lambda s: edits.place_point(
+                s, self._name(s), s.points[s.skeleton[self._name(s)], :2] + step
+            )
+
+        def sides(*pairs: str) -> Maker:
+            return lambda s: track_edits.exchange_sides(
+                s, self._viewer.player.span or (s.index, s.index), pairs
+            )
+
+        def cycle(feature: str) -> Maker:
+            return lambda subject: _next_unit(subject, feature)
+
+        return {
+            tr("Review"): [
+                plain(tr("Accept, and go to the next"), "Return", self._accept),
+                plain(tr("Go to the next"), "J", lambda: self._review.advance(self.subject)),
+                edit(tr("Take the disputed points"), "D", edits.take_disputed),
+            ],
+            tr("Points"): [
+                plain(tr("Previous point"), ",", lambda: self.choose_point(self.point - 1)),
+                plain(tr("Next point"), ".", lambda: self.choose_point(self.point + 1)),
+                plain(tr("Place with a click"), "P", lambda: self._canvas.use_tool("place")),
+                edit(
+                    tr("Hide or show"), "X", lambda subject: edits.toggle_hidden(subject, self._name(subject))
+                ),
+                *(edit(text, key, nudge(step)) for key, (text, step) in _NUDGES.items()),
+                edit(tr("Carry to neighbouring frames"), "C", self._carry),
+                edit(tr("Exchange left and right"), "S", sides("front", "back", "eyes")),
+            ],
+            tr("Boxes"): [
+                plain(tr("Draw a box"), "N", lambda: self._canvas.use_tool("draw")),
+                edit(tr("Delete this box"), "Del", edits.delete_box),
+            ],
+            tr("Dog"): [
+                edit(tr("Exchange the forelegs"), "F", sides("front")),
+                edit(tr("Exchange the hind legs"), "G", sides("back")),
+                edit(
+                    tr("Swap tracks from here"),
+                    "W",
+                    lambda s: self._with_other(
+                        s, tr("Swap with"), partial(track_edits.swap_tracks, s.document, s.index)
+                    ),
+                ),
+                edit(tr("Split the track here"), "T", track_edits.split_track),
+                edit(
+                    tr("Merge with another track"),
+                    "M",
+                    lambda s: self._with_other(
+                        s, tr("Merge with"), partial(track_edits.merge_tracks, s.document)
+                    ),
+                ),
+                edit(tr("Make this the main dog"), "A", track_edits.make_main),
+                edit(tr("Delete the whole track"), "Shift+Del", track_edits.delete_track),
+                edit(tr("Label pain…"), "L", self._label_pain),
+            ],
+            tr("Sheep"): [
+                *(
+                    edit(
+                        tr("Score the {feature}").format(feature=FEATURE_TITLES[name].lower()),
+                        str(key),
+                        cycle(name),
+                    )
+                    for key, name in enumerate(FEATURES, 1)
+                ),
+                edit(tr("Write a note…"), "V", self._write_note),
+            ],
+        }
+
+    @property
+    def subject(self) -> Subject | None:
+        return self._selection.subject(self._canvas.picture.index) if self._canvas.picture else None
+
+    @property
+    def point(self) -> int:
+        return self._point % len(subject.skeleton) if (subject := self.subject) else 0
+
+    def _name(self, subject: Subject) -> str:
+        return subject.skeleton.names[self._point % len(subject.skeleton)]
+
+    def choose_point(self, point: int) -> None:
+        self._point = point
+        self._refresh()
+
+    def apply(self, make: Maker, needs_result: bool = False) -> None:
+        """To the animal, frame and point that are on screen now, even if the edit has to wait its turn."""
+        self._viewer.player.pause()
+        entry, subject, point = self._selection.entry, self.subject, self._point
+
+        def in_turn() -> None:
+            assert entry and entry.document and subject
+            now = (
+                subject
+                if subject.document is entry.latest and not needs_result
+                else subject.in_document(entry.document)
+            )
+            shown, self._point = self._point, point
+            try:
+                if now and (edit := make(now)):
+                    self._editing.do(edit)
+            except PainscopeError as error:
+                self._say(str(error))
+            finally:
+                self.choose_point(shown)
+
+        if subject:
+            self._editing.in_turn(in_turn, needs_result)
+        else:
+            self._say(tr("Select an animal that is in this frame, or draw its box."))
+
+    def set_active(self, active: bool) -> None:
+        self._active = active
+        self._review.set_active(active)
+        self._canvas.use_tool(None)
+        self._canvas.edit(None, 0)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        if not self._active:
+            return
+        animal = self._selection.animal
+        applies = {tr("Dog"): views.as_dog(animal), tr("Sheep"): views.as_face(animal)}
+        for title, group in self.groups.items():
+            for member in group:
+                member.setEnabled(bool(applies.get(title, True)))
+        self._canvas.edit(self.subject, self.point)
+        self.changed.emit()
+
+    def _accept(self) -> None:
+        subject = self.subject
+        if subject:
+            self.apply(edits.accept)
+        self._review.advance(subject)
+
+    def _add_box(self, box: Array) -> None:
+        entry, picture, animal = self._selection.entry, self._canvas.picture, self._selection.animal
+        if not (entry and entry.document and picture):
+            return
+        known = entry.document.result.species or entry.document.recording.species
+        species = cast(Species, known) if known in BUILT_IN else self._ask_species()
+        time = 0.0 if picture.times is None else float(picture.times[picture.index])
+
+        def add(guess: Array) -> None:
+            if entry.latest and species:
+                edit = edits.add_box(
+                    entry.latest, species, picture.index, time, box, guess, views.as_dog(animal)
+                )
+                self._editing.do(edit, and_show=entry is self._selection.entry)
+
+        if species:
+            self._jobs.submit(
+                Priority.MODEL,
+                lambda: edits.guess_points(default_engine(), picture.pixels, species, box),
+                add,
+            )
+
+    def _ask_species(self) -> Species | None:
+        answer = dialogs.ask(
+            self._page,
+            tr("New box"),
+            [(tr("This is"), Choice({tr("a dog"): "dog", tr("a sheep's face"): "sheep"}))],
+        )
+        return cast(Species, answer[0]) if answer else None
+
+    def _carry(self, subject: Subject) -> None:
+        entry = self._selection.entry
+
+        def add(trails: dict[int, dict[str, tuple[float, float]]]) -> None:
+            # The user may have edited since; the suggestions go on top of what is there now.
+            if entry and entry.document and (now := subject.in_document(entry.document)):
+                edit = suggest(now, trails)
+                self._editing.do(edit)
+                self._say(tr("Suggested in {count} frames.").format(count=len(edit.changes)))
+
+        self._jobs.submit(
+            Priority.MODEL,
+            lambda: follow_points(subject),
+            lambda trails: self._editing.in_turn(partial(add, trails)),
+        )
+
+    def _with_other(self, subject: Subject, title: str, make: Callable[[Dog, Dog], Edit]) -> Edit | None:
+        others = [dog for dog in views.dogs_of(subject.document.result) if dog is not subject.animal]
+        if not others:
+            raise PainscopeError(tr("There is no other dog in this file."))
+        others.sort(key=lambda dog: np.abs(dog.track.indices - subject.index).min())
+        options = {
+            tr("Dog {id}, {start:.1f} to {end:.1f} s").format(
+                id=d.id, start=d.track.times[0], end=d.track.times[-1]
+            ): n
+            for n, d in enumerate(others)
+        }
+        answer = dialogs.ask(self._page, title, [(title, Choice(options))]) if len(others) > 1 else [0]
+        return make(cast(Dog, subject.animal), others[cast(int, answer[0])]) if answer else None
+
+    def _label_pain(self, subject: Subject) -> Edit | None:
+        dog = cast(Dog, subject.animal)
+        clip = dog.pain.clip_at(subject.label.time)
+        spans = {tr("the whole video"): False} | (
+            {tr("the clip from {start:.1f} to {end:.1f} s").format(start=clip.start, end=clip.end): True}
+            if clip
+            else {}
+        )
+        labels = Choice({tr("in pain"): True, tr("not in pain"): False, tr("no label"): None})
+        answer = dialogs.ask(
+            self._page,
+            tr("Pain label"),
+            [(tr("For"), Choice(spans)), (tr("The dog is"), labels), (tr("Note"), QLineEdit())],
+        )
+        if not answer:
+            return None
+        span = (clip.start, clip.end) if clip and answer[0] else None
+        return track_edits.label_pain(
+            subject.document, dog, span, cast(bool | None, answer[1]), str(answer[2])
+        )
+
+    def _write_note(self, subject: Subject) -> Edit | None:
+        answer = dialogs.ask(self._page, tr("Note"), [(tr("Note"), QLineEdit(subject.label.note))])
+        return edits.set_note(subject, str(answer[0])) if answer else None
+
+
+def _next_unit(subject: Subject, feature: str) -> Edit:
+    order = [*range(SHEEP_SCALE.top_score(FEATURES[feature]) + 1), None]
+    now = subject.label.units.get(feature, cast(Face, subject.animal).judgement.scores[feature])
+    return edits.set_unit(subject, feature, order[(order.index(now) + 1) % len(order)])

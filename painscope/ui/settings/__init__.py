@@ -1,0 +1,1 @@
+"""The theme, the workspace and help."""

@@ -1,0 +1,1 @@
+"""One sheep in its photo."""

@@ -1,0 +1,1 @@
+"""The picture or video on screen."""

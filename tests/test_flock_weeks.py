@@ -1,0 +1,212 @@
+"""A farmer's weeks with one flock, in the window and on the command line."""
+
+import csv
+import os
+from datetime import datetime
+
+import pypdf
+import pytest
+from builders import Desk, flock_photo, judgement, texture
+from commands import run
+from PIL import Image
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog
+from sheep_logits import read_face
+from windows import click_card, press, saved, settle, show_window
+
+from painscope.core.errors import PainscopeError
+from painscope.core.scale import Standing
+from painscope.core.sheep import Obstacle
+from painscope.records.copies import merge_workspace
+from painscope.records.workspace import Workspace
+from painscope.ui.shell import dialogs
+
+WELL, SORE, VERY_SORE = judgement(), judgement(2, 2), judgement(2, 2, 1, 1, 2)
+BLURRED = judgement(obstacle=Obstacle.BLURRED)
+
+
+def photos(workspace, folder, day, verdicts, faceless=0):
+    """A folder of analysed photos, one for each list of verdicts."""
+    folder.mkdir()
+    taken = datetime.fromisoformat(f"{day} 09:00").timestamp()
+    for number, faces in enumerate(verdicts):
+        picture, path = texture([*folder.name.encode(), number]), folder / f"<b>{number}.png"
+        Image.fromarray(picture).save(path)
+        os.utime(path, (taken, taken))
+        Desk(workspace, path, flock_photo(path, picture, faces, faceless))
+    return folder
+
+
+def text_of(path):
+    return " ".join(word for page in pypdf.PdfReader(path).pages for word in page.extract_text().split())
+
+
+def rows_of(path):
+    return list(csv.DictReader(path.read_text("utf-8-sig").splitlines()))
+
+
+def tab_counts(page):
+    return [int(button.count) for button in page.tabs.buttons.values()]
+
+
+def test_one_click_on_the_sample_flock_gives_a_catch_list_to_print(qtbot, window, tmp_path, monkeypatch):
+    qtbot.mouseClick(window.home.samples[0], Qt.LeftButton)
+    settle(qtbot, window)
+    assert window.page is window.flocks and window.flocks.headline.text().endswith("sheep to catch")
+    text = text_of(saved(qtbot, window, monkeypatch, window.flocks.print, tmp_path / "list.pdf"))
+    assert "Sample flock" in text and "1. Catch" in text
+
+
+def test_two_weeks_of_one_flock_through_a_restart(qtbot, tmp_path, monkeypatch):
+    with Workspace(tmp_path / "farm.painscope") as workspace:
+        first = photos(
+            workspace, tmp_path / "Top field", "2026-10-06", [[VERY_SORE, WELL], [SORE, BLURRED]], 1
+        )
+        window = show_window(qtbot, workspace)
+        window.open_paths([first])
+        settle(qtbot, window)
+        page, panel = window.flocks, window.sheep.panel
+        assert (page.headline.text(), page.more.text()) == (
+            "1 sheep to catch",
+            "and 1 to watch. Worst first.",
+        )
+        assert tab_counts(page) == [2, 0, 1, 3, 2] and page.counts["Seen"].text() == "6"
+        assert page.panel.unjudged.text() == "Why 3 could not be judged"
+        assert [text.text() for text in page.panel.reasons[1]] == [
+            "The face is blurred",
+            "1",
+            "Hold still, and tap the face to focus.",
+        ]
+
+        click_card(qtbot, page.cards, 0)
+        settle(qtbot, window)
+        assert (panel.headline.title.text(), window.sheep.rank.text()) == ("Catch this sheep", "1 of 2 to do")
+        qtbot.keyClicks(panel.tag, "0412\r")
+        qtbot.keyClicks(panel.note, "=foot trimmed\r")
+        for key in (Qt.Key_T, Qt.Key_N):
+            press(qtbot, window, key)
+            settle(qtbot, window)
+        assert (panel.headline.title.text(), window.sheep.rank.text()) == ("Watch this sheep", "1 of 1 to do")
+        qtbot.keyClicks(panel.note, "slow to the trough")
+        window.go("flocks")
+        settle(qtbot, window)
+        assert page.headline.text() == "1 sheep to watch" and tab_counts(page) == [1, 1, 1, 3, 2]
+        text = text_of(saved(qtbot, window, monkeypatch, page.print, tmp_path / "list.pdf"))
+        for words in (
+            "Top field, 2026-10-06",
+            "1. Watch",
+            "Fine Treated",
+            "slow to the trough",
+            "Treated · 0412",
+            "=foot trimmed",
+            "<b>1.png",
+            "1 to look at, 1 done",
+            "lameness",
+            "not a diagnosis",
+        ):
+            assert words in text
+        assert "Catch" not in text
+        click_card(qtbot, page.cards, 0, "Fine")
+        settle(qtbot, window)
+        assert page.headline.text() == "Every flagged sheep is done" and page.counts["Done"].text() == "2"
+        assert [entry.state[-12:] for entry in window.session.library.entries] == ["0 to look at"] * 2
+        window.close()
+
+    with Workspace(tmp_path / "farm.painscope") as workspace:
+        second = photos(workspace, tmp_path / "DCIM", "2026-10-13", [[SORE, WELL], [WELL, WELL]])
+        window = show_window(qtbot, workspace)
+        settle(qtbot, window)
+        click_card(qtbot, window.home.recent, 1)
+        settle(qtbot, window)
+        page, panel = window.flocks, window.sheep.panel
+        monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(second))
+        page.add[1].trigger()
+        settle(qtbot, window)
+        assert (page.name.words, page.day.words) == ("Top field", "Tue 13 Oct 2026")
+        monkeypatch.setattr(dialogs, "ask", lambda *_: ["0412"])
+        click_card(qtbot, page.cards, 0, "Add tag")
+        settle(qtbot, window)
+        assert page.headline.text() == "1 sheep to watch", "last week's treatment does not make it done"
+        assert [(week.flagged, week.judged) for week in window.session.flocks.view.weeks] == [(2, 3), (1, 4)]
+        click_card(qtbot, page.cards, 0)
+        settle(qtbot, window)
+        history = [
+            ("2026-10-13", Standing.WATCH, None, ""),
+            ("2026-10-06", Standing.CATCH, "treated", "=foot trimmed"),
+        ]
+        assert [(one.date, one.standing, one.check, one.note) for one in panel.history.items] == history
+        window.go("tagged")
+        settle(qtbot, window)
+        assert window.tagged.more.text() == "2 checks: flagged at 2, treated at 1."
+        window.go("flocks")
+        page.earlier.trigger()
+        settle(qtbot, window)
+        page.search.setText("TROUGH")
+        assert [one.check for one in page.cards.items] == ["fine"]
+        assert [entry.path[-5:] for entry in window.session.library.search("trough")] == ["1.png"]
+        rows = rows_of(saved(qtbot, window, monkeypatch, page.export, tmp_path / "a.csv"))
+        assert len(rows) == 6 and (rows[0]["tag"], rows[0]["note"]) == ("0412", "'=foot trimmed")
+        window.close()
+
+
+def test_each_folder_opens_by_itself_and_can_join_a_flock_with_its_ears(
+    qtbot, window, workspace, tmp_path, monkeypatch
+):
+    page, lop = window.flocks, read_face(pain=3, earless=-9)
+    for name, day, count in (("Hill", "2026-10-06", 2), ("week 2", "2026-10-13", 1)):
+        window.open_paths([photos(workspace, tmp_path / name, day, [[lop]] * count)])
+        settle(qtbot, window)
+        assert (page.name.words, page.headline.text()) == (name, f"{count} sheep to catch")
+        if name == "Hill":
+            page.panel.ears.choose("hanging")
+            settle(qtbot, window)
+            assert not page.cards.items
+    monkeypatch.setattr(dialogs, "ask", lambda *_: ["hill", ""])
+    page.upkeep[1].trigger()
+    settle(qtbot, window)
+    assert list(workspace.flocks.all().values()) == ["Hill"]
+    assert page.earlier.isEnabled() and page.panel.ears.value == "hanging" and not page.cards.items
+
+
+def test_faces_are_merged_and_marked_by_keyboard_and_it_all_undoes(qtbot, window, workspace, tmp_path):
+    window.open_paths([photos(workspace, tmp_path / "Pen", "2026-10-06", [[SORE]] * 3)])
+    settle(qtbot, window)
+    page, counts = window.flocks, []
+    for number in (0, 1):
+        click_card(qtbot, page.cards, number, modifier=Qt.ControlModifier)
+    for key in ((Qt.Key_M,), (Qt.Key_T,), *[(Qt.Key_Z, Qt.ControlModifier)] * 2):
+        press(qtbot, window, *key)
+        settle(qtbot, window)
+        counts.append(tab_counts(page)[:2])
+    assert counts == [[2, 0], [1, 1], [2, 0], [3, 0]]
+
+
+def test_the_command_line_files_photos_by_day_and_reports_them(workspace, tmp_path):
+    store = ("--workspace", workspace.path)
+    folders = [
+        photos(workspace, tmp_path / "a", "2026-10-06", [[SORE, WELL]]),
+        photos(workspace, tmp_path / "b", "2026-10-13", [[VERY_SORE], [WELL]]),
+    ]
+    assert run("analyse", *folders, "--flock", "Top field", *store).exit_code == 0
+    run("report", "--flock", "top  FIELD", *store, "--csv", tmp_path / "a.csv", "--pdf", tmp_path / "a.pdf")
+    assert [(row["date"], row["standing"]) for row in rows_of(tmp_path / "a.csv")] == [
+        ("2026-10-06", "watch"),
+        ("2026-10-06", "no_signs"),
+        ("2026-10-13", "catch"),
+        ("2026-10-13", "no_signs"),
+    ]
+    assert "Top field, 2026-10-13 1 sheep to catch" in text_of(tmp_path / "a.pdf")
+    run("report", "--flock", "Top field", *store, "--date", "2026-10-06", "--csv", tmp_path / "a.csv")
+    assert {row["date"] for row in rows_of(tmp_path / "a.csv")} == {"2026-10-06"}
+    for wrong, hint in (
+        (("Hill",), "It has Top field"),
+        (("Top field", "--date", "2026-10-07"), "2026-10-13"),
+    ):
+        with pytest.raises(PainscopeError, match=hint):
+            run("report", *store, "--csv", tmp_path / "b.csv", "--flock", *wrong)
+    assert run("analyse", folders[0], "--flock", "Top field").exit_code == 2
+
+    with Workspace(tmp_path / "other.painscope") as other:
+        other.flocks.named("Hill")
+        merge_workspace(other.database, workspace.path)
+        assert {other.flocks.all()[one.flock] for one in other.recordings.all()} == {"Top field"}
