@@ -33,12 +33,22 @@ APP = QApplication([])
 
 
 def wait_until(done):
-    """Returns the seconds that it took, and the longest stall on the way."""
-    loop, timer, ticks = QEventLoop(), QTimer(interval=2), [time.perf_counter()]
-    timer.timeout.connect(lambda: (ticks.append(time.perf_counter()), done() and loop.quit()))
+    """Returns the seconds that it took, and the longest stall on the way.
+
+    A stall is the main thread's own processor time between two turns of its loop, so other programs' load
+    does not count. Nor does waiting for a lock or the disk.
+    """
+    loop, timer, start, ticks = QEventLoop(), QTimer(interval=2), time.perf_counter(), [time.thread_time()]
+    timer.timeout.connect(lambda: (ticks.append(time.thread_time()), done() and loop.quit()))
     timer.start()
     loop.exec()
-    return ticks[-1] - ticks[0], np.diff(ticks).max()
+    return time.perf_counter() - start, np.diff(ticks).max()
+
+
+def settled(window, action):
+    """Until it has been done, and no job is left."""
+    QTimer.singleShot(0, action)
+    return wait_until(lambda: not window.session.jobs.unfinished)
 
 
 def rest(length):
@@ -67,23 +77,13 @@ def shown(workspace):
 
 
 def opened(window, path):
-    idle = []
-    window.analyser.idle.connect(lambda: idle.append(1))
-    window.open_paths([path])
-    return wait_until(lambda: idle)
-
-
-def saved(window, action):
-    window.statusBar().clearMessage()
-    action()
-    return wait_until(lambda: window.statusBar().currentMessage().startswith(("Saved", "Imported")))
+    return settled(window, lambda: window.open_paths([path]))
 
 
 def analysing_photos(folder):
     with empty_workspace() as workspace, shown(workspace) as window:
         yield "Window: the flock photo, as its first file", with_stall(*opened(window, folder / "flock.jpg"))
-        window.workspace_menu.analyse_as(None)
-        yield "Window: the same again", with_stall(*opened(window, folder / "flock.jpg"))
+        yield "Window: the same again", with_stall(*settled(window, lambda: window.files.analyse_as(None)))
         yield "Window: 150 photos", with_stall(*opened(window, folder / "photos"))
 
 
@@ -95,16 +95,19 @@ def analysing_video(folder):
             f"{300 / spent:.0f} frames a second; longest stall {1000 * stall:.0f} ms",
         )
         with patch.object(QFileDialog, "getExistingDirectory", lambda *_: str(workspace.path.parent)):
-            yield "Window: export its overlay", with_stall(*saved(window, window.files.save_overlay.trigger))
-        labels = exported([window.selection.entry.document], confirmed_only=False)
+            yield (
+                "Window: export its overlay",
+                with_stall(*settled(window, window.files.save_overlay.trigger)),
+            )
+        labels = exported([window.session.selection.entry.document], confirmed_only=False)
         save_labels(labels, table := workspace.path.with_name("1080pDLC.csv"), "dlc")
         with (
-            patch("painscope.ui.dialogs.ask_names", lambda *_: {}),
-            patch("painscope.ui.dialogs.confirm", lambda *_: True),
+            patch("painscope.ui.shell.dialogs.ask_names", lambda *_: {}),
+            patch("painscope.ui.shell.dialogs.confirm", lambda *_: True),
         ):
             yield (
                 "Window: import 300 frames of labels",
-                with_stall(*saved(window, lambda: window.label_files.import_file(table))),
+                with_stall(*settled(window, lambda: window.label.files.import_file(table))),
             )
 
 
@@ -112,7 +115,7 @@ def playing(folder):
     with empty_workspace() as workspace, shown(workspace) as window:
         opened(window, folder / "1080p.mp4")
         player, canvas, seen = window.viewer.player, window.viewer.canvas, set()
-        window.viewer.layers[Layer.HEAT].trigger()
+        window.dog.layers[Layer.HEAT].trigger()
         player.shown.connect(lambda picture: seen.add(picture.index))
         player.toggle()
         wait_until(lambda: not player.playing)
@@ -151,19 +154,24 @@ def long_video(_):
             workspace, path, dog_video(walking_dog(Walker(strides=1200, camera="treadmill", jitter=0.01)))
         )
         with shown(workspace) as window:
-            window.corrector.background.stop()  # Only what needs no model is timed.
-            window.selection.select(window.library.entries[0])
-            yield "Open an analysed 10-minute video", with_stall(*wait_until(lambda: window.editor.subject))
+            session = window.session
+            yield (
+                "Open an analysed 10-minute video",
+                with_stall(
+                    *settled(window, lambda: window.label.shell.open_entry(session.library.entries[0]))
+                ),
+            )
+            settled(window, lambda: window.go("label"))
 
             def move():
-                window.corrector.do(
-                    edits.place_point(window.editor.subject, "nose", window.editor.subject.points[2, :2] + 1)
-                )
+                subject = window.label.editor.subject
+                session.editing.do(edits.place_point(subject, "nose", subject.points[2, :2] + 1))
                 window.repaint()
 
+            yield "Move a point in it: saved and drawn", f"{1000 * seconds(move, 7):.0f} ms"
             yield (
-                "Move a point in it: saved, with gait and plots redrawn",
-                f"{1000 * seconds(move, 7):.0f} ms",
+                "Its gait is derived again, after that",
+                with_stall(*wait_until(lambda: not session.library.underived)),
             )
 
         def export():
@@ -183,22 +191,46 @@ def long_video(_):
         )
 
 
+def fill(workspace, photos, videos):
+    scenes = [
+        flock_photo("", texture(n), [judgement(), judgement(n % 3), judgement(0, 2, 1)]) for n in range(500)
+    ]
+    with workspace.database.transaction():
+        flock = workspace.flocks.named("Constructed")
+        for number, result in enumerate(scenes * (photos // 500) + [dog_video(walking_dog())] * videos):
+            desk = Desk(
+                workspace, workspace.path.with_name(f"{number}.{'mp4' if result.dogs else 'jpg'}"), result
+            )
+            workspace.recordings.set_finding(desk.recording.id, finding_of(result))
+            if not result.dogs:
+                workspace.flocks.add(flock, desk.recording.id)
+
+
+def large_flock(_):
+    with empty_workspace() as workspace:
+        fill(workspace, 1000, 0)
+        with shown(workspace) as window:
+            page, flocks = window.flocks, window.session.flocks
+            steps = {
+                "Open a check of 3,000 faces": lambda: window.go("flocks"),
+                "Mark one of them fine": lambda: flocks.mark([page.cards.items[0].key], "fine"),
+                "Show those with no signs": lambda: page.tabs.choose("no signs"),
+                "Set the flock's kind of ears": lambda: flocks.set_ears("upright"),
+                "Undo that": window.undo.trigger,
+                "Open one sheep": lambda: page.cards.opened.emit(page.cards.items[0]),
+                "Switch the theme": lambda: window.settings.theme.choose("dark"),
+            }
+            for title, step in steps.items():
+                yield title, with_stall(*settled(window, step))
+
+
 def large_workspace(_):
     with empty_workspace() as workspace:
-        photos = [
-            flock_photo("", texture(n), [judgement(), judgement(n % 3), judgement(0, 2, 1)])
-            for n in range(500)
-        ]
-        with workspace.database.transaction():
-            for number, result in enumerate(photos * 20 + [dog_video(walking_dog())] * 200):
-                desk = Desk(
-                    workspace, workspace.path.with_name(f"{number}.{'mp4' if result.dogs else 'jpg'}"), result
-                )
-                workspace.recordings.set_finding(desk.recording.id, finding_of(result))
+        fill(workspace, 10_000, 200)
         start = time.perf_counter()
         with shown(workspace) as window:
             yield "Open a workspace of 10,000 photos and 200 videos", f"{time.perf_counter() - start:.2f} s"
             yield (
                 "Its 30,000 faces of one day are ranked, after that",
-                with_stall(*wait_until(lambda: window.flock.flock.sightings)),
+                with_stall(*settled(window, lambda: window.go("flocks"))),
             )
