@@ -22,7 +22,14 @@ JOBS = {
         "overlay",
         "older_processor",
     ],
-    "window_jobs": ["analysing_photos", "analysing_video", "playing", "long_video", "large_workspace"],
+    "window_jobs": [
+        "analysing_photos",
+        "analysing_video",
+        "playing",
+        "long_video",
+        "large_flock",
+        "large_workspace",
+    ],
     "paper_stack": ["beside_the_paper"],
 }
 

@@ -2,23 +2,29 @@
 
 import csv
 import os
+from dataclasses import replace
 from datetime import datetime
 
+import numpy as np
 import pypdf
 import pytest
 from builders import Desk, flock_photo, judgement, texture
+from clips import encode
 from commands import run
 from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 from sheep_logits import read_face
-from windows import click_card, press, saved, settle, show_window
+from windows import click_card, open_and_wait, press, saved, settle, show_window
 
 from painscope.core.errors import PainscopeError
+from painscope.core.overlay import Outline
 from painscope.core.scale import Standing
-from painscope.core.sheep import Obstacle
+from painscope.core.sheep import Moment, Obstacle
 from painscope.records.copies import merge_workspace
+from painscope.records.recordings import Finding
 from painscope.records.workspace import Workspace
+from painscope.reports.theme import LIGHT
 from painscope.ui.shell import dialogs
 
 WELL, SORE, VERY_SORE = judgement(), judgement(2, 2), judgement(2, 2, 1, 1, 2)
@@ -60,7 +66,7 @@ def test_one_click_on_the_sample_flock_gives_a_catch_list_to_print(qtbot, window
 def test_two_weeks_of_one_flock_through_a_restart(qtbot, tmp_path, monkeypatch):
     with Workspace(tmp_path / "farm.painscope") as workspace:
         first = photos(
-            workspace, tmp_path / "Top field", "2026-10-06", [[VERY_SORE, WELL], [SORE, BLURRED]], 1
+            workspace, tmp_path / "Top field", "2025-10-06", [[VERY_SORE, WELL], [SORE, BLURRED]], 1
         )
         window = show_window(qtbot, workspace)
         window.open_paths([first])
@@ -93,7 +99,7 @@ def test_two_weeks_of_one_flock_through_a_restart(qtbot, tmp_path, monkeypatch):
         assert page.headline.text() == "1 sheep to watch" and tab_counts(page) == [1, 1, 1, 3, 2]
         text = text_of(saved(qtbot, window, monkeypatch, page.print, tmp_path / "list.pdf"))
         for words in (
-            "Top field, 2026-10-06",
+            "Top field, 2025-10-06",
             "1. Watch",
             "Fine Treated",
             "slow to the trough",
@@ -113,7 +119,7 @@ def test_two_weeks_of_one_flock_through_a_restart(qtbot, tmp_path, monkeypatch):
         window.close()
 
     with Workspace(tmp_path / "farm.painscope") as workspace:
-        second = photos(workspace, tmp_path / "DCIM", "2026-10-13", [[SORE, WELL], [WELL, WELL]])
+        second = photos(workspace, tmp_path / "DCIM", "2025-10-13", [[SORE, WELL], [WELL, WELL]])
         window = show_window(qtbot, workspace)
         settle(qtbot, window)
         click_card(qtbot, window.home.recent, 1)
@@ -122,7 +128,7 @@ def test_two_weeks_of_one_flock_through_a_restart(qtbot, tmp_path, monkeypatch):
         monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(second))
         page.add[1].trigger()
         settle(qtbot, window)
-        assert (page.name.words, page.day.words) == ("Top field", "Tue 13 Oct 2026")
+        assert (page.name.words, page.day.words) == ("Top field", "Mon 13 Oct 2025")
         monkeypatch.setattr(dialogs, "ask", lambda *_: ["0412"])
         click_card(qtbot, page.cards, 0, "Add tag")
         settle(qtbot, window)
@@ -131,8 +137,8 @@ def test_two_weeks_of_one_flock_through_a_restart(qtbot, tmp_path, monkeypatch):
         click_card(qtbot, page.cards, 0)
         settle(qtbot, window)
         history = [
-            ("2026-10-13", Standing.WATCH, None, ""),
-            ("2026-10-06", Standing.CATCH, "treated", "=foot trimmed"),
+            ("2025-10-13", Standing.WATCH, None, ""),
+            ("2025-10-06", Standing.CATCH, "treated", "=foot trimmed"),
         ]
         assert [(one.date, one.standing, one.check, one.note) for one in panel.history.items] == history
         window.go("tagged")
@@ -153,7 +159,7 @@ def test_each_folder_opens_by_itself_and_can_join_a_flock_with_its_ears(
     qtbot, window, workspace, tmp_path, monkeypatch
 ):
     page, lop = window.flocks, read_face(pain=3, earless=-9)
-    for name, day, count in (("Hill", "2026-10-06", 2), ("week 2", "2026-10-13", 1)):
+    for name, day, count in (("Hill", "2025-10-06", 2), ("week 2", "2025-10-13", 1)):
         window.open_paths([photos(workspace, tmp_path / name, day, [[lop]] * count)])
         settle(qtbot, window)
         assert (page.name.words, page.headline.text()) == (name, f"{count} sheep to catch")
@@ -162,14 +168,15 @@ def test_each_folder_opens_by_itself_and_can_join_a_flock_with_its_ears(
             settle(qtbot, window)
             assert not page.cards.items
     monkeypatch.setattr(dialogs, "ask", lambda *_: ["hill", ""])
-    page.upkeep[1].trigger()
+    assert page.join.isVisible()
+    page.join.click()
     settle(qtbot, window)
     assert list(workspace.flocks.all().values()) == ["Hill"]
     assert page.earlier.isEnabled() and page.panel.ears.value == "hanging" and not page.cards.items
 
 
 def test_faces_are_merged_and_marked_by_keyboard_and_it_all_undoes(qtbot, window, workspace, tmp_path):
-    window.open_paths([photos(workspace, tmp_path / "Pen", "2026-10-06", [[SORE]] * 3)])
+    window.open_paths([photos(workspace, tmp_path / "Pen", "2025-10-06", [[SORE]] * 3)])
     settle(qtbot, window)
     page, counts = window.flocks, []
     for number in (0, 1):
@@ -184,23 +191,23 @@ def test_faces_are_merged_and_marked_by_keyboard_and_it_all_undoes(qtbot, window
 def test_the_command_line_files_photos_by_day_and_reports_them(workspace, tmp_path):
     store = ("--workspace", workspace.path)
     folders = [
-        photos(workspace, tmp_path / "a", "2026-10-06", [[SORE, WELL]]),
-        photos(workspace, tmp_path / "b", "2026-10-13", [[VERY_SORE], [WELL]]),
+        photos(workspace, tmp_path / "a", "2025-10-06", [[SORE, WELL]]),
+        photos(workspace, tmp_path / "b", "2025-10-13", [[VERY_SORE], [WELL]]),
     ]
     assert run("analyse", *folders, "--flock", "Top field", *store).exit_code == 0
     run("report", "--flock", "top  FIELD", *store, "--csv", tmp_path / "a.csv", "--pdf", tmp_path / "a.pdf")
     assert [(row["date"], row["standing"]) for row in rows_of(tmp_path / "a.csv")] == [
-        ("2026-10-06", "watch"),
-        ("2026-10-06", "no_signs"),
-        ("2026-10-13", "catch"),
-        ("2026-10-13", "no_signs"),
+        ("2025-10-06", "watch"),
+        ("2025-10-06", "no_signs"),
+        ("2025-10-13", "catch"),
+        ("2025-10-13", "no_signs"),
     ]
-    assert "Top field, 2026-10-13 1 sheep to catch" in text_of(tmp_path / "a.pdf")
-    run("report", "--flock", "Top field", *store, "--date", "2026-10-06", "--csv", tmp_path / "a.csv")
-    assert {row["date"] for row in rows_of(tmp_path / "a.csv")} == {"2026-10-06"}
+    assert "Top field, 2025-10-13 1 sheep to catch" in text_of(tmp_path / "a.pdf")
+    run("report", "--flock", "Top field", *store, "--date", "2025-10-06", "--csv", tmp_path / "a.csv")
+    assert {row["date"] for row in rows_of(tmp_path / "a.csv")} == {"2025-10-06"}
     for wrong, hint in (
         (("Hill",), "It has Top field"),
-        (("Top field", "--date", "2026-10-07"), "2026-10-13"),
+        (("Top field", "--date", "2025-10-07"), "2025-10-13"),
     ):
         with pytest.raises(PainscopeError, match=hint):
             run("report", *store, "--csv", tmp_path / "b.csv", "--flock", *wrong)
@@ -210,3 +217,46 @@ def test_the_command_line_files_photos_by_day_and_reports_them(workspace, tmp_pa
         other.flocks.named("Hill")
         merge_workspace(other.database, workspace.path)
         assert {other.flocks.all()[one.flock] for one in other.recordings.all()} == {"Top field"}
+
+
+def test_a_video_has_a_box_on_every_frame_and_its_sheep_keeps_its_pictures(
+    qtbot, window, workspace, tmp_path
+):
+    path = encode(tmp_path / "pen.mp4", [texture(1)] * 12)
+    result = flock_photo(path, texture(1), [SORE])
+    trail = np.array([[0, 0, 50, 100, 100], [11, 22, 50, 100, 100.0]])
+    sheep = replace(result.faces[0], moment=Moment(1, 5, 5 / 30, result.scene), trail=trail)
+    Desk(workspace, path, replace(result, faces=[sheep], frame_count=12))
+    open_and_wait(qtbot, window, path)
+    parts = window.sheep.panel.parts
+    parts.grab()
+    settle(qtbot, window)
+    judged = parts.grab().toImage()
+    for index in (0, 8, 11):
+        window.viewer.player.step_to(index)
+        settle(qtbot, window)
+        assert [one.points[0, 0] for one in window.viewer.canvas.shapes if isinstance(one, Outline)] == [
+            2 * index
+        ]
+        assert parts.grab().toImage() == judged
+    assert judged.pixelColor(22, 22).name().upper() != LIGHT["raised"]
+
+
+def test_photos_from_before_there_were_flocks_are_unfiled_and_keep_their_days(qtbot, workspace, tmp_path):
+    for day in ("2025-10-06", "2025-10-13"):
+        photos(workspace, tmp_path / day, day, [[SORE]])
+    for recording in workspace.recordings.all():
+        workspace.recordings.set_finding(recording.id, Finding("An older version's words", None, 1, True))
+        workspace.recordings.outdate_finding(recording.id)
+    window = show_window(qtbot, workspace)
+    window.go("flocks")
+    settle(qtbot, window)
+    page = window.flocks
+    assert (page.name.words, page.day.words, page.earlier.isEnabled()) == (
+        "Unfiled photos",
+        "Mon 13 Oct 2025",
+        True,
+    )
+    click_card(qtbot, page.cards, 0, "Treated")
+    settle(qtbot, window)
+    assert tab_counts(page)[:2] == [0, 1]

@@ -118,11 +118,12 @@ def face_shapes(face: Face, number: int, index: int, selected: bool) -> list[Sha
     colour = STANDING_COLOURS[standing]
     # In a crowd, words on every face would cover the sheep; the symbol says the same.
     text = f"{number} {standing.words}" if selected or standing.flagged else str(number)
+    label = Label(Layer.BOXES, box[:2], text, colour, STANDING_SYMBOLS[standing])
     if face.work and (check := face.work.label.check) and check in DONE:
-        text = f"{number} {CHECK_WORDS[check]}"
+        colour, label = WHITE, Label(Layer.BOXES, box[:2], f"{number} {CHECK_WORDS[check]}", BLACK)
     return [
         box_outline(box, colour, 2 if selected else 1, dashed=standing is Standing.NOT_JUDGED),
-        Label(Layer.BOXES, box[:2], text, colour, STANDING_SYMBOLS[standing]),
+        label,
         *(landmark_dots(face) if selected and index == face.index else []),
     ]
 

@@ -25,6 +25,7 @@ from painscope.session.jobs import JobQueue, Latest, Priority
 from painscope.session.library import Entry, Library, Reading
 
 UNFILED = tr("Unfiled photos")
+SAMPLE_FLOCK = tr("Sample flock")
 _WEEKS = 6
 _BY_CHANCE = 0.05
 _REST_SECONDS = 0.25
@@ -47,6 +48,7 @@ class FlockView:
     """The flock's; None for photos that are in none."""
     day: str | None = None
     """None if the files that were just opened are not one whole check."""
+    just_opened: bool = False
     days: list[str] = field(default_factory=list)
     """All of the flock's checks, the earliest first."""
     weeks: list[Week] = field(default_factory=list)
@@ -162,6 +164,8 @@ class Flocks:
         arrived = [entry for entry in view.entries if entry.finished or entry.document]
         name, rest = self.name_of(view.number), _REST_SECONDS * bool(self._analysis.requests)
 
+        just_opened = self._opened is not None
+
         def documents(entries: list[Entry]) -> list[Document]:
             return list(filter(None, map(reading.document, entries)))
 
@@ -181,6 +185,7 @@ class Flocks:
             return replace(
                 view,
                 flock=flock,
+                just_opened=just_opened,
                 days=days,
                 weeks=weeks,
                 unusual=_is_unusual(weeks),

@@ -187,21 +187,21 @@ class Window(QMainWindow):
     def _show(self, name: str) -> None:
         selection = self.session.selection
         self._showing_result = name in ("result", "sheep", "dog")
+        follows_selection = name == "result"
         if name == "learning":
             name = "models"
             self.models.tabs.choose(1)
-        elif name == "result":
+        elif follows_selection:
             name = "files" if not selection.entry else "dog" if views.as_dog(selection.animal) else "sheep"
-            if self.pages[name] is self.page:
-                return
-        if (page := self.pages[name]) is not self.page:
+        if (page := self.pages[name]) is not (before := self.page):
             selection.about_to_change.emit()
             self.viewer.player.pause()
             self.page.leave()
             self.setFocus()
             self.stack.setCurrentWidget(page)
-        page.arrive()
-        page.setFocus()
+        if page is not before or not follows_selection:
+            page.arrive()
+            page.setFocus()
         for section, does in self.rail.items():
             does.setChecked(section == page.section)
 

@@ -75,16 +75,11 @@ class DogPage(Page):
         self.name, self.facts = Text(style="strong", wrap=False), Text(tone="muted", wrap=False)
         self._leave_out_button = Button(self.leave_out, "ghost")
         self._player.controls.addWidget(self._leave_out_button)
-        tools = pane(
-            "card",
-            row(
-                Button(self.layers[Layer.POINTS], "ghost", tr("Skeleton")),
-                Button(self.following, "ghost"),
-                tool(viewer.zooms[-1]),
-                margin=4,
-                gap=4,
-            ),
-        )
+        self._switches = {
+            tr("Skeleton"): Button(self.layers[Layer.POINTS], "ghost"),
+            tr("Follow dog"): Button(self.following, "ghost"),
+        }
+        tools = pane("card", row(*self._switches.values(), tool(viewer.zooms[-1]), margin=4, gap=4))
         sides = Painted(
             _paint_sides,
             height=24,
@@ -143,6 +138,8 @@ class DogPage(Page):
             own.hide()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        for words, switch in self._switches.items():
+            switch.show_words(words if self.roomy else "")
         self._size_chart()
 
     def _size_chart(self) -> None:

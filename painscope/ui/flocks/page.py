@@ -17,10 +17,11 @@ from painscope.reports.catch_list import write_catch_list
 from painscope.reports.flock import CATCH_COLUMNS, CHECK_WORDS, Flock, FlockSighting
 from painscope.reports.tables import write_csv
 from painscope.session import views
+from painscope.session.flocks import SAMPLE_FLOCK
 from painscope.ui.flocks.cards import SheepCards
 from painscope.ui.flocks.panel import FlockPanel
 from painscope.ui.home.files import FileCards
-from painscope.ui.kit.buttons import Button, Groups, Segments, action, menu_button, more_button, tool
+from painscope.ui.kit.buttons import Button, Groups, Segments, action, menu_button, more_button, push, tool
 from painscope.ui.kit.widgets import STRETCH, Item, LineEdit, Text, column, divider, growing, pane, row
 from painscope.ui.shell import dialogs
 from painscope.ui.shell.page import Page, Shell, crumb
@@ -33,7 +34,6 @@ _TABS = {
     tr("All photos"): "photos",
 }
 _DONE_UNDER_TO_DO = 6
-_ROOMY_WIDTH = 1100
 
 
 def open_sighting(shell: Shell, sighting: FlockSighting) -> None:
@@ -87,9 +87,16 @@ class FlockPage(Page):
         ]
         self.cards.addActions(self.marks)
         self.cards.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.join = push(
+            tr("Another week of a flock that you have? Move these photos to it…"),
+            self._refile,
+            "link",
+            height=20,
+        )
         top = column(
             growing(row(column(self.headline, self.more, gap=2), self._tiles), 0),
             self.warning,
+            row(self.join, STRETCH),
             column(self.tabs, divider(), gap=0),
             margin=(0, 0, 22, 0),
             gap=10,
@@ -186,7 +193,7 @@ class FlockPage(Page):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         for spare in (self._tiles, self._crumbs):
-            spare.setVisible(self.width() >= _ROOMY_WIDTH)
+            spare.setVisible(self.roomy)
 
     def refresh(self) -> None:
         view = self._flocks.view
@@ -214,6 +221,10 @@ class FlockPage(Page):
             does.setEnabled(bool(flock.seen))
         self.earlier.setEnabled(bool(self._neighbour(-1)))
         self.later.setEnabled(bool(self._neighbour(1)))
+        others = {*self.session.library.flocks.values()} - {flock.name, SAMPLE_FLOCK}
+        self.join.setVisible(
+            bool(others) and len(view.days) == 1 and view.just_opened and flock.name != SAMPLE_FLOCK
+        )
         self.panel.setVisible(bool(flock.seen))
         self.panel.show_view(view)
         self._show_tab()

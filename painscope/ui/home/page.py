@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QLayout, QSizePolicy
 from painscope.core.language import counted, tr
 from painscope.reports.ink import Ink, square
 from painscope.reports.theme import CARD_RADIUS
+from painscope.session.flocks import SAMPLE_FLOCK
 from painscope.session.jobs import Latest, Priority
 from painscope.session.recent import Work, plan_recent
 from painscope.session.views import day_words
@@ -103,7 +104,7 @@ class HomePage(Page):
         super().__init__(shell)
         photos = counted(len(list((SAMPLES / "flock").glob("*.webp"))), "photo", "photos")
         self.samples = [
-            _Sample(self, tr("Try a sample flock"), photos, "flock", SAMPLES / "flock", tr("Sample flock")),
+            _Sample(self, tr("Try a sample flock"), photos, "flock", SAMPLES / "flock", SAMPLE_FLOCK),
             _Sample(
                 self,
                 tr("Try a sample dog"),

@@ -63,8 +63,9 @@ class Button(QToolButton):
         return self.defaultAction().text().removesuffix("…") if self._text is None else self._text
 
     def show_words(self, text: str, count: str = "") -> None:
+        """With none, only its icon shows."""
         self._text, self.count = text, count
-        self.setAccessibleName(f"{text} {count}".strip())
+        self.setAccessibleName(f"{text} {count}".strip() or self.defaultAction().text())
         self.updateGeometry()
         self.update()
 
@@ -119,7 +120,9 @@ class Button(QToolButton):
         if self._kind == "rail":
             ink.icon(middle - QPointF(0, 9), glyph, tone, 22)
             ink.text(area.adjusted(0, 26, 0, 0), self.words, "tag", tone, CENTRE)
-        elif glyph and (not self.words or width > area.width() - 2):
+        elif glyph and (
+            not self.words or width > area.width() - 10 * (self._kind not in ("link", "primary"))
+        ):
             ink.icon(middle, glyph, tone)
         else:
             left = max(2, middle.x() - width / 2)
@@ -173,7 +176,6 @@ def menu_button(text: str, groups: Callable[[], Groups], kind: str = "outline", 
 def more_button(groups: Callable[[], Groups]) -> Button:
     button = menu_button(tr("More"), groups, "ghost", "ellipsis")
     button.show_words("")
-    button.setAccessibleName(tr("More"))
     return button
 
 

@@ -74,12 +74,22 @@ class Text(QLabel):
 
     def __init__(self, text: str = "", style: str = "body", tone: str = "text", wrap: bool = True) -> None:
         super().__init__(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+        self._style = style
         self.setFont(font(style))
         self.setProperty("tone", tone)
 
     def minimumSizeHint(self) -> QSize:
         """A long name never widens the window."""
         return super().minimumSizeHint().boundedTo(QSize(60, 10_000))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.wordWrap() or self.sizeHint().width() <= self.width():
+            super().paintEvent(event)
+        else:
+            with ink_on(self) as ink:
+                ink.text(
+                    QRectF(self.rect()).adjusted(0, 0, -2, 0), self.text(), self._style, self.property("tone")
+                )
 
     def show_text(self, text: str) -> None:
         """With none, it takes no room."""

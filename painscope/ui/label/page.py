@@ -161,9 +161,9 @@ class LabelPage(Page):
             tr("Drag a point, or accept them all.") if subject else tr("Select an animal, or draw its box.")
         )
         title = tr("{count:,} to review").format(count=len(review.items))
-        self.headline.show_answer(
-            views.Answer(Standing.WATCH if review.items else Standing.NOT_JUDGED, title, detail)
-        )
+        self.headline.show_answer(views.Answer(Standing.WATCH, title, detail))
+        if not review.items:
+            self.headline.symbol.show_icon("circle-check")
         self.file.show_words(Path(entry.path).name if entry else tr("Choose a file"))
         span = (
             tr(", span {first} to {last}").format(first=player.span[0], last=player.span[1])

@@ -79,14 +79,13 @@ class SheepPage(Page):
         more = more_button(
             lambda: [*shell.files.menu(), shell.history, list(self.layers.values()), self._steps]
         )
+        self._stepping = pane("clear", row(self.rank, Button(self.previous), Button(self.following)))
         bar = [
             self.flock,
             crumb(),
             self.day,
             STRETCH,
-            self.rank,
-            Button(self.previous),
-            Button(self.following),
+            self._stepping,
             more,
         ]
         self.lay_out(bar, growing(row(pane("canvas", growing(stage, 1)), self.panel, gap=0), 0))
@@ -150,6 +149,8 @@ class SheepPage(Page):
         if not entry:
             return
         flocks.choose_check_of(entry)
+        self.section = "flocks" if entry.has_sheep else "home"
+        self._stepping.setVisible(entry.has_sheep)
         self.panel.refresh()
         ranked, place = self._ranked() if self._in_flock else ([], -1)
         self.previous.setEnabled(place > 0)

@@ -111,9 +111,9 @@ class SheepPanel(QWidget):
         selection, library = self._session.selection, self._session.library
         entry, result, self._face = selection.entry, selection.result, views.as_face(selection.animal)
         face = self._face
-        for part in (self._buttons, *self._of_face):
+        for part in (self._buttons, self.how, *self._of_face):
             part.setVisible(face is not None)
-        for does in (*self.marks.values(), self.how.defaultAction()):
+        for does in self.marks.values():
             does.setEnabled(face is not None)
         subject = selection.subject(face.index) if face else None
         if not (entry and result and face and subject):
@@ -131,6 +131,8 @@ class SheepPanel(QWidget):
         check = label.check or (sighting.check if sighting and sighting.others else None)
         title = CHECK_WORDS[check] if check in self.marks else _ADVICE.get(standing, standing.words)
         self.headline.show_answer(views.Answer(standing, title, face.judgement.in_words()))
+        if check in self.marks:
+            self.headline.symbol.show_icon("circle-check")
         for own, mark in self.marks.items():
             mark.setChecked(own == check)
         animal = library.animals.get(label.animal or 0)

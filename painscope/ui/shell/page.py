@@ -17,6 +17,8 @@ from painscope.ui.shell.file_actions import FileActions
 from painscope.ui.shell.preferences import Preferences
 from painscope.ui.viewer.viewer import Viewer
 
+_ROOMY_WIDTH = 1100
+
 
 @dataclass(frozen=True)
 class Shell:
@@ -53,6 +55,10 @@ class Page(QFrame):
         top = pane("bar", row(*bar, margin=(12, 0, 20, 0)))
         top.setFixedHeight(52)
         self.setLayout(growing(column(top, body, gap=0), 1))
+
+    @property
+    def roomy(self) -> bool:
+        return self.width() >= _ROOMY_WIDTH
 
     def follow(self, *events: Event) -> None:
         for event in events:
