@@ -220,7 +220,7 @@ def flagged_by_week(weeks: list[tuple[str, float]]) -> Chart:
         for place, (name, share) in enumerate(weeks)
         for tone in ["accent" if place == len(weeks) - 1 else "faint_accent"]
     ]
-    ticks = [(share, f"{share:.0%}") for share in round_steps(0, top, 3)]
+    ticks = [(share, f"{share:.0%}") for share in round_steps(0, top, 4)]
     names = [(float(place), name) for place, (name, _) in enumerate(weeks)]
     return Chart((-0.5, max(len(weeks), 4) - 0.5), (0, top), ticks, series, names)
 

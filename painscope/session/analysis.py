@@ -140,7 +140,7 @@ class Analysis:
         self._done += task.work * (share - task.share_done)
         task.share_done = share
         now = time.monotonic()
-        if now - self._reported > _PROGRESS_EVERY_SECONDS:
+        if not share or now - self._reported > _PROGRESS_EVERY_SECONDS:
             self._reported, spent, done = now, now - self._began, self._done / self._total
             left = spent * (1 - done) / done if done > 0 and spent > 2 else None
             self._jobs.post(self.progressed.emit, done, left, task.path)

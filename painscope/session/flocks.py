@@ -149,7 +149,8 @@ class Flocks:
         key = (flock, day) if (flock, day) in checks else max(own, key=lambda key: key[1])
         return FlockView(entries=checks[key], number=key[0], day=key[1])  # type: ignore[index]
 
-    def plan(self) -> Callable[[], tuple[FlockView, Reading]]:
+    def plan(self, whole: bool = False) -> Callable[[], tuple[FlockView, Reading]]:
+        """With `whole`, the files that still wait are counted as not analysed, as a printed list must say."""
         checks, library = self.checks(), self._library
         view, tags = self._in_scope(checks), library.titles
         own = {day: entries for (flock, day), entries in checks.items() if flock == view.number}
@@ -161,7 +162,7 @@ class Flocks:
         reading = Reading(
             self._workspace, {*view.entries, *tagged, *(one for each in own.values() for one in each)}
         )
-        arrived = [entry for entry in view.entries if entry.finished or entry.document]
+        arrived = [entry for entry in view.entries if whole or entry.finished or entry.document]
         name, rest = self.name_of(view.number), _REST_SECONDS * bool(self._analysis.requests)
 
         just_opened = self._opened is not None

@@ -24,7 +24,7 @@ class Work:
     answer: views.Answer
 
 
-def plan_recent(library: Library, flocks: Flocks) -> Callable[[], list[Work]]:
+def plan_recent(library: Library, flocks: Flocks) -> Callable[[], tuple[list[Work], Reading]]:
     checks = flocks.checks()
     pieces = {
         max(one.recording.id for one in each if one.recording): (key, each) for key, each in checks.items()
@@ -42,7 +42,7 @@ def plan_recent(library: Library, flocks: Flocks) -> Callable[[], list[Work]]:
             break
     reading = Reading(library.workspace, (entry for *_, entries in latest for entry in entries))
 
-    def work() -> list[Work]:
+    def work() -> tuple[list[Work], Reading]:
         found = []
         for name, day, entries in latest:
             documents = {one: entry for entry in entries if (one := reading.document(entry))}
@@ -63,6 +63,6 @@ def plan_recent(library: Library, flocks: Flocks) -> Callable[[], list[Work]]:
                 dogs = views.dogs_of(results[0])
                 answer = views.dog_answer(results[0], dogs[0]) if dogs else views.file_answer(results[0])
                 found.append(Work(entries[0], name, day, answer))
-        return found
+        return found, reading
 
     return work

@@ -94,7 +94,7 @@ class DogPage(Page):
             shell.history,
             [*self.layers.values(), self.research],
             viewer.zooms,
-            steps,
+            steps[2:],
             [*self._player.marks, self.leave_out],
         ]
         bar = [

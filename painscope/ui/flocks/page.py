@@ -323,7 +323,7 @@ class FlockPage(Page):
             self.session.remove(entries)
 
     def _save(self, suffix: str, write: Callable[[Path, Flock], None]) -> None:
-        flock, work = self._flocks.view.flock, self._flocks.plan()
+        flock, work = self._flocks.view.flock, self._flocks.plan(whole=True)
         self.shell.exports.save_as(
             f"{flock.name} {max(flock.dates, default='')}.{suffix}", lambda path: write(path, work()[0].flock)
         )

@@ -13,6 +13,7 @@ from painscope.reports.ink import Ink, square
 from painscope.reports.theme import CARD_RADIUS
 from painscope.session.flocks import SAMPLE_FLOCK
 from painscope.session.jobs import Latest, Priority
+from painscope.session.library import Reading
 from painscope.session.recent import Work, plan_recent
 from painscope.session.views import day_words
 from painscope.ui.kit.buttons import Button, action, push
@@ -127,7 +128,7 @@ class HomePage(Page):
             self.session.jobs,
             Priority.VIEW,
             partial(plan_recent, library, self.session.flocks),
-            self.recent.show_items,
+            self._show_recent,
         )
         top = row(self._drop_zone(), column(*self.samples, gap=16), gap=24)
         top.setStretch(0, 2)
@@ -189,6 +190,11 @@ class HomePage(Page):
     def refresh(self) -> None:
         self._recent_part.setVisible(bool(self.session.library.entries))
         self._latest.request()
+
+    def _show_recent(self, read: tuple[list[Work], Reading]) -> None:
+        works, reading = read
+        reading.keep()
+        self.recent.show_items(works)
 
     def _open(self, work: Work) -> None:
         if work.entry.recording and work.entry.has_sheep:

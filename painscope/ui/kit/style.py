@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QWidget
 
 from painscope.core.language import tr
 from painscope.reports.ink import font
@@ -79,16 +79,19 @@ def use_theme(name: str) -> None:
         {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}.get(name, Qt.ColorScheme.Unknown)
     )
     _in_use = DARK if name == "dark" or (not name and hints.colorScheme() == Qt.ColorScheme.Dark) else LIGHT
-    if not app.styleSheet():
+    if not app.property("styled"):
+        app.setProperty("styled", True)
         app.setStyle("Fusion")
         app.setFont(font("body"))
-    if app.styleSheet() != _sheet(_in_use):
-        palette = QPalette(QColor(_in_use["surface"]), QColor(_in_use["page"]))
-        for tone, roles in _ROLES.items():
-            for role in roles.split():
-                palette.setColor(QPalette.ColorRole[role], QColor(_in_use[tone]))
-        app.setPalette(palette)
-        app.setStyleSheet(_sheet(_in_use))
+    palette = QPalette(QColor(_in_use["surface"]), QColor(_in_use["page"]))
+    for tone, roles in _ROLES.items():
+        for role in roles.split():
+            palette.setColor(QPalette.ColorRole[role], QColor(_in_use[tone]))
+    app.setPalette(palette)
+    # On each window, since Qt takes four times as long over a sheet that is set on the application.
+    for window in app.topLevelWidgets():
+        if isinstance(window, QMainWindow) and window.styleSheet() != _sheet(_in_use):
+            window.setStyleSheet(_sheet(_in_use))
 
 
 def always_dark(widget: QWidget) -> None:
