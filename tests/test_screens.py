@@ -5,11 +5,13 @@ import json
 import subprocess
 import sys
 from importlib.resources import files
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import polib
 import pytest
+import shiboken6
 from builders import Desk, flock_photo, judgement, stored_walk, texture
 from commands import as_at_home
 from PIL import Image
@@ -19,6 +21,8 @@ from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
     QAbstractScrollArea,
+    QDialog,
+    QFileDialog,
     QMenu,
     QTextBrowser,
     QWidget,
@@ -27,6 +31,9 @@ from windows import open_and_wait, press, settle
 
 from painscope.core.skeleton import DOG
 from painscope.inference.library import all_models
+from painscope.session.analysis import Analysis
+from painscope.session.commands import Commands
+from painscope.ui.shell import dialogs
 from painscope.ui.window import Window
 
 
@@ -161,3 +168,38 @@ def test_a_catalogue_translates_every_menu_button_and_label(home, tmp_path):
     texts = json.loads(subprocess.check_output(command, env=as_at_home(LANGUAGE="xx")))
     assert len(texts) > 100
     assert {text for text in texts if "«" not in text and any(map(str.islower, text))} == set()
+
+
+def test_no_action_fails_on_any_page_with_nothing_open_or_with_a_result(qtbot, window, views, monkeypatch):
+    monkeypatch.setattr(dialogs, "ask", lambda *_: None)
+    monkeypatch.setattr(dialogs, "confirm", lambda *_: False)
+    for name, answer in (
+        ("getOpenFileName", [""]),
+        ("getOpenFileNames", [[]]),
+        ("getSaveFileName", ["", ""]),
+    ):
+        monkeypatch.setattr(QFileDialog, name, lambda *_, answer=answer, **__: answer)
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: "")
+    monkeypatch.setattr(Commands, "start", lambda *_: None)
+    monkeypatch.setattr(Analysis, "again", lambda *_: None)
+    failures, tried = [], 0
+    window.session.jobs.failed.connect(lambda message, _: failures.append(message))
+    for name in chain(window.pages, views):
+        page = window.pages[name]
+        for action in page.findChildren(QAction) if name != "home" else ():
+            window.go(name)
+            if (
+                shiboken6.isValid(action)
+                and action.isEnabled()
+                and not action.text().startswith(("Delete", "Hide"))
+            ):
+                action.trigger()
+                tried += 1
+        settle(qtbot, window)
+        window.grab()
+        for popup in (*window.findChildren(QMenu), *window.findChildren(QDialog)):
+            popup.close()
+        while window.undo.isEnabled():
+            window.undo.trigger()
+            settle(qtbot, window)
+    assert tried > 200 and not [message for message in failures if "Please report" in message]
