@@ -16,7 +16,7 @@ _SIDE_SHARE = 0.75
 """Of a pair's lifted paw, that must be one side's for that side to be named."""
 LOW_HEAD, VERY_LOW_HEAD = -0.29, -0.42
 """The nose over the withers, in spine lengths. It is higher in 90 and in 95 of 100 photos of ordinary dogs."""
-SNIFFING = 0.35
+SNIFFING = 0.45
 """A nose under this share of the withers' height is at the ground by choice."""
 _HALF_DOWN = (0.5, 0.88)
 """The pelvis's height as a share of that when standing. A sound dog passes through this in about a second."""

@@ -20,12 +20,12 @@ from painscope.training.export import to_onnx
 from painscope.training.fit import Batch, Losses, fit, head_optimisers
 from painscope.training.job import Job
 
-STEPS = 5000
+STEPS = 7000
 _BATCH = 32
 _CHANNELS = 112
 _DILATIONS = (1, 2, 4, 8, 16, 1, 3, 9, 18)
 _SEQUENCES_A_STEP = 4
-_STEPS_A_LOOP = 6.25
+_LOOPS = 896
 _SQUARED = {"clocks": 3.0, "steps": 3.0, "bearing": 1.5, "elevation": 8.0, "spine": 8.0, "posture": 8.0}
 _BINARY = {"contacts": 2.0, "lifted": 5.0, "hopping": 1.0, "irregular": 1.0}
 
@@ -80,7 +80,7 @@ def _sequences(job: Job, loops: list[Loop], count: int) -> dict[str, Array]:
 
 def train(job: Job) -> StoredModel:
     steps = job.steps or STEPS
-    loops, count = measured_loops(job, max(1, round(steps / _STEPS_A_LOOP))), steps * _SEQUENCES_A_STEP
+    loops, count = measured_loops(job, min(steps, _LOOPS)), steps * _SEQUENCES_A_STEP
     key = (job.seed, count, [loop.errors for loop in loops], gait_examples, walker)
     pool = job.cached("gait-sequences", key, partial(_sequences, job, loops, count))
 

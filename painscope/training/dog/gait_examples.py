@@ -13,12 +13,14 @@ from painscope.simulation import capture as captured
 from painscope.simulation.body import HIPS, NECK, UP, Build, forwards, keypoints, spine_length, wander
 from painscope.simulation.camera import Viewpoint
 from painscope.simulation.capture import Capture, Motion
-from painscope.simulation.walker import Fault, Hold, holding_up, random_lameness, random_walker
+from painscope.simulation.walker import Fault, Hold, Walker, holding_up, random_lameness, random_walker
 from painscope.training.dog.gait_errors import SIZE, Loop
 
 FRAMES = 112
 _TIMES = np.arange(FRAMES) / RATE
-_FAULTS = dict(zip(Fault, (0.24, 0.25, 0.09, 0.15, 0.11, 0.06, 0.1), strict=True))
+_FAULTS = dict(zip(Fault, (0.2, 0.2, 0.08, 0.2, 0.17, 0.05, 0.1), strict=True))
+_LOOPED, _UNUSUAL = 0.4, 0.38
+"""Shares of the sequences. The rest are captured takes."""
 _STANDING = np.array([450, 465])
 """The heights of the captured dog's neck and hips, in millimetres."""
 _HEAD = DOG.indices("left_eye", "right_eye", "nose")
@@ -58,6 +60,24 @@ def _looped(loop: Loop, rng: Generator) -> tuple[Motion, Array]:
     return motion, loop.errors[(motion.lifted.max(axis=1) < 0.5).astype(int), nearest]
 
 
+def _unusual(capture: Capture, rng: Generator) -> Walker:
+    """Beyond what was rendered: any head carriage, any stride at any kind of gait, and legs that only dangle."""
+    fault = list(_FAULTS)[rng.choice(len(_FAULTS), p=list(_FAULTS.values()))]
+    lameness = random_lameness(rng, fault)
+    if rng.random() < 0.5:
+        lameness = replace(
+            lameness, hold=Hold(rng.uniform(25, 110), rng.uniform(0, 130), rng.uniform(-0.75, 0.6))
+        )
+    walker = random_walker(capture, rng, lameness)
+    return replace(
+        walker,
+        stride=capture.strides[rng.integers(len(capture.strides))] if rng.random() < 0.4 else walker.stride,
+        seconds=_stride_seconds(walker.seconds, rng),
+        build=replace(walker.build, neck_raised=rng.uniform(-0.9, 0.9)),
+        style=replace(walker.style, step=rng.uniform(0.55, 1.1)),
+    )
+
+
 def _stride_seconds(usual: float, rng: Generator) -> float:
     """From a terrier's trot to a cow's walk."""
     return float(np.clip(usual * np.exp(rng.normal(0.05, 0.35)), 0.26, 2.0))
@@ -79,20 +99,15 @@ def sequence(capture: Capture, loops: list[Loop], rng: Generator) -> dict[str, A
     source, heights = rng.random(), np.ones((FRAMES, 2))
     errors = np.tile([0, 0, np.nan], (FRAMES, len(DOG), 1))
     viewpoint = replace(Viewpoint.random(rng), follows=rng.choice([1, rng.uniform(0.6, 1)]))
-    if source < 0.45:
+    if source < _LOOPED:
         loop = loops[rng.integers(len(loops))]
         (motion, errors), viewpoint = _looped(loop, rng), loop.viewpoint
-    elif source < 0.72:
-        fault = list(_FAULTS)[rng.choice(len(_FAULTS), p=list(_FAULTS.values()))]
-        walker = random_walker(capture, rng, random_lameness(rng, fault))
-        build = replace(walker.build, neck_raised=rng.uniform(-0.8, 0.9))
-        motion = replace(walker, build=build, seconds=_stride_seconds(walker.seconds, rng)).motion(
-            _TIMES, rng
-        )
+    elif source < _LOOPED + _UNUSUAL:
+        motion = _unusual(capture, rng).motion(_TIMES, rng)
     else:
         motion, heights = _from_take(capture, rng)
     camera = viewpoint.camera(motion.joints, _TIMES, SIZE, rng)
-    places = keypoints(motion.joints) if source < 0.45 else _other_anatomy(motion.joints, rng)
+    places = keypoints(motion.joints) if source < _LOOPED else _other_anatomy(motion.joints, rng)
     scale = camera.millimetres_a_pixel(motion.joints)[:, None, None]
     errors[..., :2] += (camera.project(places) - np.divide(SIZE, 2)) * scale
     spine = spine_length(motion.joints)
