@@ -23,6 +23,15 @@ def _grey(picture: Array, crop: Crop) -> Array:
     return cv2.cvtColor(cut(picture, crop), cv2.COLOR_RGB2GRAY)
 
 
+def _rump(points: Array) -> Array | None:
+    """Its middle, if the dog is seen from behind. The tail base is then a poor guess, and the tail wags over it."""
+    legs = points[list(LEGS.values()), :2]
+    stifles, height = legs[2:, 0].mean(axis=0), legs[2:, 2, 1].max() - legs[2:, 0, 1].mean()
+    end_on = abs(legs[:2, 0, 0].mean() - stifles[0]) < 0.75 * height
+    left_is_left = (legs[1::2, :2, 0] - legs[::2, :2, 0]).sum() > 0
+    return stifles - [0, 0.35 * height] if end_on and left_is_left else None
+
+
 def patches(box: Array, points: Array) -> list[Array]:
     """The places at which each of `PARTS` is sampled."""
     size, (withers, tail_base) = side(box), points[SPINE, :2]
@@ -34,7 +43,10 @@ def patches(box: Array, points: Array) -> list[Array]:
         tail_base + 0.14 * (withers - tail_base) + inwards,
     )
     floor = np.array([centre(box)[0], box[1] + box[3]])
-    return [*(middle + 0.04 * size * _DISC for middle in middles), floor + _GROUND * box[2:]]
+    discs = [middle + 0.04 * size * _DISC for middle in middles]
+    if (rump := _rump(points)) is not None:
+        discs[2] = rump + size * _DISC * [0.11, 0.09]
+    return [*discs, floor + _GROUND * box[2:]]
 
 
 def part_shifts(before: Array, after: Array, box: Array, points: Array, later: Array) -> Array:

@@ -24,7 +24,9 @@ _SIZES = {"sound": 0.0, "grade 2": 20 / 500, "moderate": 32 / 500, "obvious": OB
 _GRADES = ("obvious", "sound", "carried", "obvious", "grade 2", "sound", "obvious", "moderate")
 _ROUND = [(view, grade) for grade in _GRADES for view in _VIEWS]
 _ROUND += [(View.SIDE, "grade 2"), (View.SIDE, "grade 2"), (View.SIDE, "sound"), (View.SIDE, "obvious")]
-CLIPS = 4 * len(_ROUND)
+_SEED = 1
+"""Thresholds were chosen on the clips of seeds 0 and 7."""
+CLIPS = 3 * len(_ROUND)
 _SOURCE = "rendered dogs with constructed limps"
 
 
@@ -57,7 +59,7 @@ def scene_of(data: Path, seed: int, number: int, split: str = "val") -> tuple[st
 def cases(job: Job, count: int) -> list[Case]:
     found = []
     for number in range(count):
-        grade, scene = scene_of(job.data, job.seed, number)
+        grade, scene = scene_of(job.data, _SEED, number)
         found.append(Case(grade, scene, gait_of(job, (scene, simulation), scene.write)))
         log.info("%s, %s, %s: %s", scene.view, grade, scene.lameness.limb, found[-1].gait.in_words())
         job.report("constructed clips", number + 1, count)

@@ -9,9 +9,10 @@ from painscope.core.gait import Gait, Observations, Table
 from painscope.core.geometry import Array
 from painscope.core.skeleton import DOG
 from painscope.dog.gait.cycles import runs
-from painscope.dog.gait.measure import Run
+from painscope.dog.gait.measure import measure_strides
 from painscope.dog.gait.moments import moments
 from painscope.dog.gait.paths import Filmed, stretches
+from painscope.dog.gait.run import Run
 from painscope.dog.gait.verdict import judged, stacked
 from painscope.inference.folder import model_folder
 from painscope.media.slow_motion import true_times
@@ -73,7 +74,7 @@ def _observed(filmed: Filmed, played: Array, from_video: bool) -> Observations:
     strides, rows = [], []
     for stretch in stretches(filmed, model_folder()):
         with np.errstate(invalid="ignore"):
-            strides += [Run(stretch, edges).strides() for edges in runs(stretch)]
+            strides += [measure_strides(Run(stretch, edges)) for edges in runs(stretch)]
         rows.append(moments(stretch))
     for table in strides + rows:
         table["from_video"] = np.full(len(table["start"]), from_video)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-from painscope.core.gait import MIN_STRIDES, Table
+from painscope.core.gait import MIN_STRIDES, OBVIOUS, Table
 from painscope.core.geometry import Array
 
 _RIGHT = np.exp(1j * np.radians(22))
@@ -18,9 +18,9 @@ _DEGREES = (10, 45, 90, 135, 170)
 """Bearings, from the front round to behind."""
 _BIAS_MM = {
     ("head", "points"): (10, 4, 4, 6, 30),
-    ("head", "flow"): (5, 4, 4, 4, 11),
-    ("pelvis", "points"): (17, 8, 6, 10, 35),
-    ("pelvis", "flow"): (17, 6, 4.5, 3.5, 4.5),
+    ("head", "flow"): (5, 4, 4, 4, 6),
+    ("pelvis", "points"): (14, 8, 6, 10, 35),
+    ("pelvis", "flow"): (14, 6, 4.5, 3.5, 4.5),
 }
 """At each bearing, the spread of the error that more strides do not take away, measured on rendered dogs."""
 _SOUND_MM = {"head": 4.5, "pelvis": 2.0}
@@ -30,12 +30,20 @@ _SWAY_MM = 14
 _SPINE_MM = 500
 _PIXELS = 0.3
 _OVER_THE_RUMP = 0.1
+_SHOWN_FROM_BEHIND = (0.3, 0.6)
+"""The share of a nod that shows from behind, with the camera lower than that sine and higher."""
+_MIXED_IN = 0.55
+"""The share of the near end's motion that may pass for the far end's, when the one hides the other."""
 _TABLE_BIAS = 0.5
 SURE = 2.5
 """Spreads from nothing, for a limp to be named. It and the next three were chosen on rendered dogs."""
 _SUSPECT = 1.7
 _RULED_OUT = 2.0
 """Spreads beyond what was measured, for a limp to be ruled out."""
+_SWINGING = {"head": 6.0, "pelvis": 4.3}
+"""Spreads, for a limp in which only the high points differ. A head that swings to one side looks much like it."""
+_TIMING = 0.2
+"""The spread of the footfalls' phase, in radians, by which the rest of the motion leaks into a limp."""
 _SIDES_SURE = 0.3
 
 
@@ -67,11 +75,16 @@ def towards_right(limp: complex) -> float:
 
 @dataclass(frozen=True)
 class Asymmetry:
+    part: str
     limp: complex
     error: float
     """The spread of either part of it."""
     withers: complex
     """The withers' own limp, at the same phases."""
+    shown: float
+    """The share of a limp that would have been measured."""
+    across: bool
+    """It was seen from the side or obliquely."""
     sides_sure: bool
     camera_known: bool
     """The ground was followed, so the camera's own motion is out of it."""
@@ -87,25 +100,29 @@ class Asymmetry:
 
     @property
     def spreads(self) -> float:
-        return self.lameness / self.error
+        aside = abs((self.limp * _RIGHT.conjugate()).imag)
+        return self.lameness / float(np.hypot(self.error, _TIMING * aside))
 
     @property
     def smallest(self) -> float:
         """The smallest limp that these strides rule out."""
-        return max(SURE * self.error, self.lameness + _RULED_OUT * self.error)
+        return max(SURE * self.error, self.lameness + _RULED_OUT * self.error) / self.shown
 
     @property
     def found(self) -> bool:
         # Someone who films while walking in step with the dog moves all of it once a stride. A limp moves one end.
         alone = abs(self.limp - self.withers) > 0.25 * self.size
-        return self.spreads > SURE and (alone or self.camera_known)
+        swinging = (
+            self.size > _SWINGING[self.part] * self.error and 45 < np.angle(self.limp, deg=True) % 180 < 100
+        )
+        return (self.spreads > SURE or bool(swinging and self.across)) and (alone or self.camera_known)
 
     @property
     def suspect(self) -> bool:
-        return self.spreads > _SUSPECT or self.size > SURE * self.error
+        return self.spreads > _SUSPECT or self.size > max(SURE * self.error, 0.85 * OBVIOUS[self.part])
 
     def limbs(self, end: str, sign: int = 1) -> tuple[str, ...]:
-        if self.sides_sure and self.lameness > max(self.error, 0.3 * self.size):
+        if self.sides_sure and self.lameness > max(self.error, 0.2 * self.size):
             return (f"{'right' if sign * towards_right(self.limp) > 0 else 'left'}_{end}",)
         return (f"left_{end}", f"right_{end}")
 
@@ -121,9 +138,11 @@ def asymmetry(strides: Table, part: str, end: str) -> Asymmetry | None:
     sway = _SWAY_MM * strides["elevation"][rows] * bearing.imag
     # Another tool's points are taken to be better than ours, so that a mild limp in a good table is named.
     measuring = strides[f"{part}_bias"][rows] * np.where(strides["from_video"][rows], 1, _TABLE_BIAS)
-    if part == "head":
-        # From behind and low down, the head is behind the rump and the tail.
-        measuring *= 1 + ((bearing.real < -0.9) & (strides["elevation"][rows] < _OVER_THE_RUMP))
+    hidden = bearing.real * (1 if part == "pelvis" else -1) > 0.9
+    nearer = np.nan_to_num(
+        limp_of(strides["head_once" if part == "pelvis" else "pelvis_once"][rows], stances)
+    )
+    measuring = np.hypot(measuring, hidden * _MIXED_IN * abs(nearer[hidden].sum()) / max(1, hidden.sum()))
     coarseness = _PIXELS / strides["spine_pixels"][rows]
     bias = np.sqrt(measuring**2 + (sway**2 + _SOUND_MM[part] ** 2) / _SPINE_MM**2 + coarseness**2)
     weights = (0.1 + np.abs(stances)) / bias**2
@@ -137,10 +156,14 @@ def asymmetry(strides: Table, part: str, end: str) -> Asymmetry | None:
     scatter *= 1.15 * scipy.special.stdtrit(2 * (count - 1), 0.975) / 1.96
     withers = np.nan_to_num(limp_of(strides["withers_once"][rows], stances))
     error = float(np.hypot(scatter, weights @ bias))
+    from_behind = np.take(_SHOWN_FROM_BEHIND, strides["elevation"][rows] > _OVER_THE_RUMP)
     return Asymmetry(
+        part,
         limp,
         error,
         complex(weights @ withers),
-        bool(weights @ np.abs(stances) > _SIDES_SURE),
-        bool(strides["camera_known"][rows].all()),
+        shown=float(weights @ np.where(hidden & (part == "head"), from_behind, 1)),
+        across=bool(weights @ np.abs(bearing.imag) > 0.5),
+        sides_sure=bool(weights @ np.abs(stances) > _SIDES_SURE),
+        camera_known=bool(strides["camera_known"][rows].all()),
     )

@@ -14,6 +14,8 @@ MIN_SPINE_PIXELS = 48
 _CARRIED_SHARE = 0.7
 _SIDE_SHARE = 0.75
 """Of a pair's lifted paw, that must be one side's for that side to be named."""
+_SIDE_SECONDS = 1.3
+"""Of skipping, for its side to be named."""
 LOW_HEAD, VERY_LOW_HEAD = -0.29, -0.42
 """The nose over the withers, in spine lengths. It is higher in 90 and in 95 of 100 photos of ordinary dogs."""
 SNIFFING = 0.45
@@ -51,6 +53,8 @@ def _lifts(moments: Table, end: str, going: Array, standing: Array) -> Iterator[
 
     def sign(name: SignName, rows: Array, size: float) -> Sign:
         share = right[rows].sum() / (left + right)[rows].sum()
+        if name is SignName.SKIPPING and size < _SIDE_SECONDS:
+            share = 0.5
         limbs = (f"left_{end}",) * int(share < _SIDE_SHARE) + (f"right_{end}",) * int(share > 1 - _SIDE_SHARE)
         return _sign(name, moments, rows, size, limbs)
 

@@ -11,6 +11,8 @@ from painscope.dog.gait.asymmetry import SURE, Asymmetry, asymmetry, towards_rig
 
 _MOST_COMPENSATION = 2.0
 """The head nod that a sore hind leg can cause, over its hip hike."""
+_LARGEST_COMPENSATION = 0.2
+"""In spine lengths. A larger nod, with no hind leg held up, is a foreleg's."""
 _CLEAR_OF = 1.3
 """Spreads by which the pelvis must fall short of that, for the nod to be a foreleg's."""
 _TOE_TOUCHING, _SHORT = 0.62, 0.85
@@ -46,6 +48,8 @@ def _nod_limbs(head: Asymmetry, by_hind: Asymmetry | None, pelvis: Asymmetry | N
     the footfalls, so this holds in every gait.
     """
     fore = head.limbs("front")
+    if head.lameness > _LARGEST_COMPENSATION and not (pelvis and pelvis.found):
+        return fore
     if by_hind is None:
         return (*fore, "left_back", "right_back")
     hind = "left_back" if towards_right(by_hind.limp) > 0 else "right_back"
@@ -57,7 +61,7 @@ def _nod_limbs(head: Asymmetry, by_hind: Asymmetry | None, pelvis: Asymmetry | N
         # A sore foreleg moves the pelvis a little too, and up as the head goes up. Any other hike is its own.
         if pelvis.found and hike > -0.5 * pelvis.size:
             hind = pelvis.limbs("back")[0] if pelvis.sides_sure else hind
-        elif hike + _CLEAR_OF * pelvis.error < needed:
+        elif max(hike, 0) + _CLEAR_OF * pelvis.error < needed:
             return fore
     return (
         (f"{'right' if towards_right(head.limp) > 0 else 'left'}_front", hind)

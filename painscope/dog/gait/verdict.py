@@ -21,6 +21,7 @@ from painscope.core.gait import (
 from painscope.core.geometry import Array
 from painscope.core.signs import Sign, SignName
 from painscope.core.skeleton import LEGS
+from painscope.core.species import other_side
 from painscope.dog.gait.asymmetry import asymmetry
 from painscope.dog.gait.moment_signs import MIN_SPINE_PIXELS, VERY_LOW_HEAD, moment_signs, usable
 from painscope.dog.gait.stride_signs import stride_signs
@@ -102,6 +103,13 @@ def _with_signs(gait: Gait, more: list[Sign]) -> Gait:
     limbs = signs[0].limbs
     for sign in signs[1:]:
         limbs = tuple(limb for limb in limbs if limb in sign.limbs) or limbs
+    if len(limbs) == 1 and signs[0].name is not SignName.CARRIED:
+        # Unless a leg is carried throughout, a sign for its twin, or a hike of another hip, leaves both in doubt.
+        for sign in signs:
+            rival = other_side(limbs[0]) if other_side(limbs[0]) in sign.limbs else None
+            rival = rival or (sign.limb if sign.name is SignName.HIP_HIKE else None)
+            if rival and limbs[0] not in sign.limbs:
+                limbs = (limbs[0], rival)
     if signs[0].name in (SignName.CARRIED, SignName.SKIPPING):
         # On three legs the rest of the dog is uneven too, and points to no second limb.
         signs = [sign for sign in signs if not sign.limbs or set(sign.limbs) & set(limbs)]
