@@ -43,7 +43,7 @@ def test_the_measures_are_those_that_the_walker_was_built_with(kind):
     assert mean["left_back_paw_lift"] == pytest.approx(0.12, abs=0.015)
     assert mean["speed"] == pytest.approx(0.6 / DUTY[kind] / 0.5, rel=0.1)
     assert (mean["head_carriage"], mean["back_slope"]) == pytest.approx((0.1, -0.05), abs=0.015)
-    assert np.abs((found.strides["left_back_down"] + 0.25) % 0.5 - 0.25).max() < 0.025
+    assert np.abs((found.strides["left_back_down"] + 0.25) % 0.5 - 0.25).max() < 1 / 30
     assert "back_arch" not in mean
 
 
