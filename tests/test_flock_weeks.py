@@ -242,6 +242,19 @@ def test_a_video_has_a_box_on_every_frame_and_its_sheep_keeps_its_pictures(
     assert judged.pixelColor(22, 22).name().upper() != LIGHT["raised"]
 
 
+def test_nothing_is_green_on_a_sheep_that_was_not_judged(qtbot, window, workspace, tmp_path):
+    open_and_wait(
+        qtbot, window, photos(workspace, tmp_path / "Pen", "2025-10-06", [[WELL, BLURRED]]) / "<b>0.png"
+    )
+    greens = []
+    for number in (0, 1):
+        window.session.selection.choose(number)
+        shot = window.sheep.panel.parts.grab().toImage()
+        marks = {shot.pixelColor(x, 13).name().upper() for x in range(100, shot.width())}
+        greens.append(LIGHT["no_signs"] in marks)
+    assert greens == [True, False]
+
+
 def test_photos_from_before_there_were_flocks_are_unfiled_and_keep_their_days(qtbot, workspace, tmp_path):
     for day in ("2025-10-06", "2025-10-13"):
         photos(workspace, tmp_path / day, day, [[SORE]])

@@ -8,6 +8,7 @@ from painscope.core.geometry import Crop, grown
 from painscope.core.others import OtherAnimal, Others
 from painscope.core.overlay import (
     BLACK,
+    GREY,
     SCORE_COLOURS,
     STANDING_COLOURS,
     STANDING_SYMBOLS,
@@ -143,8 +144,9 @@ def face_heat(face: Face) -> list[Shape]:
 
 def feature_shapes(face: Face) -> list[Shape]:
     """A box on each judged ear, eye and nose in its score's colour, over the heat of the pain probability."""
+    colours = SCORE_COLOURS | ({0: GREY} if face.judgement.standing is Standing.NOT_JUDGED else {})
     return face_heat(face) + [
-        Outline(Layer.BOXES, crop.corners, SCORE_COLOURS[score], weight=0.5)
+        Outline(Layer.BOXES, crop.corners, colours[score], weight=0.5)
         for name, crop in feature_crops(face.landmarks).items()
         if (score := face.judgement.evidence[name]) is not None
     ]

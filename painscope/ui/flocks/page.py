@@ -39,6 +39,8 @@ _DONE_UNDER_TO_DO = 6
 def open_sighting(shell: Shell, sighting: FlockSighting) -> None:
     if entry := shell.session.library.by_path.get(sighting.result.path):
         shell.open_entry(entry, views.place_of_face(sighting.result, sighting.number) if sighting.face else 0)
+        if not sighting.face and sighting.result.animals:
+            shell.say(tr("That sheep shows no face, and has a dashed box. The panel is about another."))
 
 
 class FlockPage(Page):
@@ -142,10 +144,11 @@ class FlockPage(Page):
         self.search = LineEdit(tr("Find a tag or note"))
         self.search.setMaximumWidth(160)
         self.search.textChanged.connect(self._show_tab)
+        self._check = pane("clear", row(self.name, tool(self.earlier), self.day, tool(self.later), gap=0))
         self._crumbs = pane("clear", row(12, Text(tr("Flocks"), tone="muted", wrap=False), crumb()))
         return [
             *(
-                row(self._crumbs, self.name, tool(self.earlier), self.day, tool(self.later), gap=0),
+                row(self._crumbs, self._check, gap=0),
                 STRETCH,
                 self.search,
             ),
@@ -192,8 +195,14 @@ class FlockPage(Page):
         self._flocks.set_active(False)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        for spare in (self._tiles, self._crumbs):
-            spare.setVisible(self.roomy)
+        self._hide_what_is_spare()
+
+    def _hide_what_is_spare(self) -> None:
+        any_files = bool(self._flocks.view.entries)
+        self._tiles.setVisible(any_files and self.roomy)
+        self._crumbs.setVisible(self.roomy)
+        for part in (self.tabs, self._check, self.search):
+            part.setVisible(any_files)
 
     def refresh(self) -> None:
         view = self._flocks.view
@@ -227,6 +236,7 @@ class FlockPage(Page):
         )
         self.panel.setVisible(bool(flock.seen))
         self.panel.show_view(view)
+        self._hide_what_is_spare()
         self._show_tab()
 
     def _show_tab(self) -> None:

@@ -187,7 +187,8 @@ class SheepPanel(QWidget):
             score, words = self._read(part)
             ink.text(line.adjusted(104, 4, 0, -22), title, "caption", "muted")
             ink.text(line.adjusted(104, 22, 0, -4), words, "control")
-            if score is not None:
+            # Nothing is green on a sheep that was not judged.
+            if score or (score == 0 and face.judgement.standing is not Standing.NOT_JUDGED):
                 standing, strength = _SCORES[score]
                 ink.text(line.adjusted(0, 4, 0, -22), strength, "caption", standing, RIGHT)
                 ink.icon(
