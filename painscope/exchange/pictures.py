@@ -24,6 +24,7 @@ from painscope.exchange.upright import orientation
 from painscope.media.files import check_readable
 from painscope.media.photos import open_photo, photo_size
 from painscope.media.pictures import read_pictures
+from painscope.media.untagged import is_untagged
 
 Check = Callable[[], None]
 _ACCENTS: tuple[Literal["NFC", "NFD"], ...] = ("NFC", "NFD")
@@ -77,7 +78,7 @@ def _can_be_copied(photo: Path, leaves: bool) -> bool:
     A photo that leaves with an export must not say where it was taken.
     """
     with open_photo(photo) as opened:
-        if leaves and (opened.format not in ("JPEG", "PNG") or opened.getexif() or "xmp" in opened.info):
+        if leaves and not is_untagged(opened, photo):
             return False
         return opened.format not in ("HEIF", "AVIF") and orientation(opened) == 1
 
@@ -92,7 +93,7 @@ def _stays(photo: Path, root: Path | None) -> bool:
         return True
 
 
-def copied(source: Path, target: Path) -> Path:
+def _copied(source: Path, target: Path) -> Path:
     with whole_file(target) as scratch:
         shutil.copyfile(source, scratch)
     return target
@@ -130,7 +131,7 @@ def extracted(
             and path.suffix.lower() in (".jpg", ".jpeg", ".png")
             and _can_be_copied(path, leaves=True)
         ):
-            done += [replace(picture, path=copied(path, target(path))) for picture in own]
+            done += [replace(picture, path=_copied(path, target(path))) for picture in own]
             continue
         for picture, pixels in zip(own, read_pictures(path, [one.frame or 0 for one in own]), strict=True):
             check()

@@ -15,8 +15,9 @@ from painscope.core.tables import read_json
 from painscope.exchange.extras import Extras
 from painscope.exchange.formats import dlc
 from painscope.exchange.labels import WRITER, LabelledPicture, LabelSet, bones, by_slot, joined
-from painscope.exchange.pictures import Check, copied, extracted, size_of
+from painscope.exchange.pictures import Check, extracted, size_of
 from painscope.exchange.tally import Tally
+from painscope.media.untagged import untagged_video
 
 CONFIG, LABELLED = "config.yaml", "labeled-data"
 _EXTRAS = "painscope.json"
@@ -129,7 +130,7 @@ def save(labels: LabelSet, config: Path, tally: Tally, check: Check) -> None:
         listed = f"videos/{folder.name}{video.suffix if video else '.mp4'}"
         if video and dlc.is_analysed(replace(labels, pictures=pictures)):
             if video.is_file():
-                copied(video, project / listed)
+                listed = f"videos/{untagged_video(video, project / listed).name}"
             layout.write(pictures, project / f"videos/{folder.name}DLC_{WRITER}", likelihoods=True)
             pictures = [picture for picture in pictures if _part(picture, by_model=False).instances]
         if pictures := _save_folder(pictures, folder, layout, tally, check):

@@ -14,9 +14,10 @@ from painscope.core.output import unused_path, whole_file
 from painscope.exchange.extras import Extras
 from painscope.exchange.formats.sleap import EXTRAS, PREDICTED, USER
 from painscope.exchange.labels import Instance, LabelledPicture, LabelSet, bones, by_slot
-from painscope.exchange.pictures import Check, copied, extracted, relative, size_of
+from painscope.exchange.pictures import Check, extracted, relative, size_of
 from painscope.exchange.tally import Tally
 from painscope.exchange.upright import stored_video
+from painscope.media.untagged import untagged_video
 
 _FORMAT = 1.4
 _POINT = [("x", "f8"), ("y", "f8"), ("visible", "?"), ("complete", "?")]
@@ -78,7 +79,7 @@ def _sources(
             tally.add(tr("Named {files} that could not be found, such as {example}."), example=source)
         elif source.parent.resolve() != path.parent.resolve():
             # Beside the file is where SLEAP looks for a video that has moved.
-            source = copied(source, unused_path(path.parent, source.stem, source.suffix))
+            source = untagged_video(source, unused_path(path.parent, source.stem, source.suffix))
         backend = {"filename": relative(source, path.parent), "grayscale": False, "bgr": True}
         sources.append((stored_video(own), backend | {"dataset": "", "input_format": ""}))
     return sources
