@@ -151,8 +151,10 @@ def _predicted(
         watch=replace(watch, on_partial=on_partial),
         resume=resume,
     )
+    if not Path(recording.path).exists():
+        result = analyse(recording.path)  # It fails at once, and names the cause.
     # Only a result that may be stored is worth reading the whole file for again.
-    if (result.status != "error" or not workspace.recordings.looks_unchanged(recording)) and (
+    elif (result.status != "error" or not workspace.recordings.looks_unchanged(recording)) and (
         not workspace.recordings.has_content(recording)
     ):
         name = Path(recording.path).name
