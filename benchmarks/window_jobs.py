@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 from painscope.core.overlay import Layer
 from painscope.editing import edits
 from painscope.editing.document import Document
-from painscope.editing.stored import finding_of
+from painscope.editing.stored import listing_of
 from painscope.editing.transfer import exported
 from painscope.editing.visits import record_of
 from painscope.exchange.formats import save_labels
@@ -201,7 +201,7 @@ def fill(workspace, photos, videos):
             desk = Desk(
                 workspace, workspace.path.with_name(f"{number}.{'mp4' if result.dogs else 'jpg'}"), result
             )
-            workspace.recordings.set_finding(desk.recording.id, finding_of(result))
+            workspace.recordings.set_listing(desk.recording.id, listing_of(result))
             if not result.dogs:
                 workspace.flocks.add(flock, desk.recording.id)
 

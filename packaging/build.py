@@ -28,7 +28,7 @@ def environment():
 def copy_licences(target):
     # The wheels of Qt and FFmpeg do not carry the texts of their licences.
     shutil.copytree(HERE / "licences", target)
-    shutil.copy(ROOT / "painscope/resources/fonts/OFL.txt", target / "Inter-OFL.txt")
+    shutil.copy(ROOT / "resources/fonts/OFL.txt", target / "Inter-OFL.txt")
     for package in BUILD.glob("venv/**/site-packages/*.dist-info"):
         patterns = ("*LICEN[SC]E*", "*COPYING*", "*NOTICE*", "licenses/**/*")
         texts = {file for pattern in patterns for file in package.glob(pattern) if file.is_file()}
@@ -37,14 +37,14 @@ def copy_licences(target):
                 parents=True, exist_ok=True
             )
             shutil.copy(file, copy)
-    shutil.copy(ROOT / "painscope/resources/guides/licences.md", target / "README.md")
+    shutil.copy(ROOT / "resources/guides/licences.md", target / "README.md")
 
 
 def finish(app, system):
     """Adds what PyInstaller does not. That breaks its signature of a Mac app, so signing comes last."""
     copy_licences(app / ("Contents/Resources/licences" if system == "darwin" else "licences"))
     if system == "linux":
-        for file in (HERE / "add-to-menu", HERE / "painscope.desktop", ROOT / "painscope/resources/icon.png"):
+        for file in (HERE / "add-to-menu", HERE / "painscope.desktop", ROOT / "resources/icon.png"):
             shutil.copy(file, app)
     if system == "darwin":
         subprocess.run(["codesign", "--force", "--deep", "--sign", "-", app], check=True)

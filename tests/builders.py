@@ -4,16 +4,16 @@ import numpy as np
 from clips import encode
 from walkers import Walker
 
-from painscope.core.dogs import Track
 from painscope.core.geometry import bounding_box, frame_box, grown
 from painscope.core.results import Result
-from painscope.core.sheep import Face, Judgement
 from painscope.core.skeleton import DOG
 from painscope.core.species import FEATURES
+from painscope.core.tracks import Track
 from painscope.dog.findings import dogs_from
 from painscope.editing.document import Document
 from painscope.editing.history import History
 from painscope.editing.subject import Subject
+from painscope.findings.face_scale.judgement import Face, Judgement
 from painscope.media.thumbnails import portrait, scene
 
 LANDMARKS = np.array([[0, 20], [25, 20], [30, 35], [70, 35], [75, 20], [100, 20], [50, 80], [50, 92]], float)

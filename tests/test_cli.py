@@ -10,7 +10,8 @@ from PIL import Image
 import painscope
 from painscope.core.overlay import GREEN
 from painscope.core.skeleton import DOG, SHEEP_FACE
-from painscope.inference.folder import SHIPPED, model_folder
+from painscope.inference.folder import model_folder
+from painscope.inference.stored_model import SHIPPED
 from painscope.media.photos import read_photo
 from painscope.media.video import Video
 

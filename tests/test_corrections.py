@@ -6,15 +6,15 @@ from builders import Desk, dog_video, flock_photo, judgement, texture, walking_d
 from walkers import Walker
 
 from painscope.core.corrections import Mark
-from painscope.core.dogs import Origin
 from painscope.core.errors import PainscopeError
 from painscope.core.geometry import centre
 from painscope.core.scale import Standing
-from painscope.core.sheep import Judgement, Obstacle
 from painscope.core.skeleton import DOG, LEGS
+from painscope.core.tracks import Origin
 from painscope.editing import edits, track_edits
 from painscope.editing.carry import suggest
 from painscope.editing.review import review_queue
+from painscope.findings.face_scale.judgement import FaceRefusal, Judgement
 from painscope.reports.flock import gather
 
 NOSE, LEFT, RIGHT = DOG["nose"], LEGS["left_front"], LEGS["right_front"]
@@ -30,7 +30,7 @@ def flock(workspace, tmp_path):
     return Desk(
         workspace,
         tmp_path / "flock.jpg",
-        flock_photo("", texture(1), [judgement(), Judgement(obstacle=Obstacle.DARK)]),
+        flock_photo("", texture(1), [judgement(), Judgement(refusal=FaceRefusal.DARK)]),
     )
 
 
@@ -179,7 +179,7 @@ def test_a_persons_units_set_the_level_even_where_the_model_would_not_judge(floc
     assert (first.standing, first.score, second.reason) == (
         Standing.WATCH,
         pytest.approx(2 / 3),
-        Obstacle.NO_EAR,
+        FaceRefusal.NO_EAR,
     )
     assert not flock.document.stale
 
@@ -188,7 +188,7 @@ def test_a_face_with_a_moved_landmark_is_not_green_until_it_is_judged_again(floc
     flock.do(edits.accept(flock.subject()))
     assert flock.document.result.faces[0].judgement.standing is Standing.NO_SIGNS
     flock.do(edits.place_point(flock.subject(), "left_ear_tip", np.array([20.0, 120])))
-    assert flock.document.stale and flock.document.result.faces[0].judgement.reason is Obstacle.PENDING
+    assert flock.document.stale and flock.document.result.faces[0].judgement.reason is FaceRefusal.PENDING
 
 
 def test_merged_sightings_count_once_with_the_worse_verdict(flock, workspace, tmp_path):

@@ -6,7 +6,7 @@ import pytest
 from clips import encode, frames_of
 
 import painscope
-from painscope.analysis.watch import Watch
+from painscope.analysis.monitor import Monitor
 from painscope.core.geometry import centre, side
 from painscope.core.skeleton import DOG, LEGS
 from painscope.evaluation.pictures import best_match
@@ -137,7 +137,7 @@ def test_a_dog_is_followed_from_the_frame_it_appears_in_and_after_it_was_hidden(
 def test_a_cancelled_video_keeps_what_was_done(two_dogs):
     cancel = threading.Event()
     result = painscope.analyse(
-        two_dogs, watch=Watch(lambda share: share > 0.3 and cancel.set(), cancel=cancel)
+        two_dogs, monitor=Monitor(lambda share: share > 0.3 and cancel.set(), cancel=cancel)
     )
     assert result.status == "partial" and "stopped at 0." in result.message
     assert 20 < len(result.dogs[0].track) == result.frame_count < 30

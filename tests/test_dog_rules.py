@@ -3,11 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from painscope.core.dogs import Origin, Track
 from painscope.core.skeleton import DOG, LEGS
-from painscope.dog.clips import plan_clips
+from painscope.core.tracks import Origin, Track
 from painscope.dog.repair import normalise_to_spine, repair
 from painscope.dog.sides import mend_sides
+from painscope.findings.clip_pain.clips import plan_clips
 
 STANDING = {
     "left_eye": (10, 10),

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import QFileDialog
 from windows import open_and_wait, settle
 
 import painscope
-from painscope.core.geometry import overlap
+from painscope.core.geometry import iou
 from painscope.core.skeleton import DOG
 from painscope.media.photos import read_photo
 from painscope.media.video import Video
@@ -335,7 +335,7 @@ def test_many_photos_side_by_side_give_what_each_gives_alone(analyse, sheep_phot
     for path in paths[::4]:
         alone, together = painscope.analyse(path).to_json()["faces"][0], found[path.name]["faces"][0]
         assert (
-            overlap(np.array(alone["box"]), np.array(together["box"])) > 0.99
+            iou(np.array(alone["box"]), np.array(together["box"])) > 0.99
             and alone["level"] == together["level"]
         )
 

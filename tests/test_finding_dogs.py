@@ -3,7 +3,7 @@ import pytest
 from clips import encode, frames_of
 
 import painscope
-from painscope.core.geometry import overlap
+from painscope.core.geometry import iou
 from painscope.core.skeleton import DOG
 from painscope.dog.detect import confirm
 from painscope.inference.detector import Boxes
@@ -29,7 +29,7 @@ def test_a_closer_look_decides_a_candidate_that_is_in_doubt(afar, close, dogs):
 def test_both_distant_sheepdogs_beside_a_flock_are_found(data):
     photo = next(one for one in read_labels(data / "scenes/val.json") if "000129756" in one.path.name)
     boxes = np.array([dog.track.boxes[0] for dog in painscope.analyse(photo.path).dogs])
-    assert [overlap(boxes, dog.box).max() > 0.5 for dog in photo.all("dog")] == [True, True]
+    assert [iou(boxes, dog.box).max() > 0.5 for dog in photo.all("dog")] == [True, True]
 
 
 def test_a_pale_dog_in_long_grass_is_no_sheep(data, tmp_path):

@@ -7,13 +7,13 @@ from sheep_logits import read_face
 
 from painscope.core.results import Result
 from painscope.core.scale import Standing
-from painscope.core.sheep import Obstacle
+from painscope.findings.face_scale.judgement import FaceRefusal
 from painscope.inference.cards import FLAGGED_IN_FLOCKS, Figure
 from painscope.inference.folder import model_folder
 from painscope.reports.flock import CATCH_COLUMNS, false_flags_note, gather
 from painscope.reports.tables import write_csv
 
-GREEN, BLURRED = judgement(), judgement(obstacle=Obstacle.BLURRED)
+GREEN, BLURRED = judgement(), judgement(refusal=FaceRefusal.BLURRED)
 
 
 def sore(probability):

@@ -20,15 +20,15 @@ from windows import click_card, open_and_wait, press, saved, settle, show_window
 from painscope.core.errors import PainscopeError
 from painscope.core.overlay import Outline
 from painscope.core.scale import Standing
-from painscope.core.sheep import Moment, Obstacle
+from painscope.findings.face_scale.judgement import FaceRefusal, Moment
 from painscope.records.copies import merge_workspace
-from painscope.records.recordings import Finding
+from painscope.records.recordings import Listing
 from painscope.records.workspace import Workspace
 from painscope.reports.theme import LIGHT
 from painscope.ui.shell import dialogs
 
 WELL, SORE, VERY_SORE = judgement(), judgement(2, 2), judgement(2, 2, 1, 1, 2)
-BLURRED = judgement(obstacle=Obstacle.BLURRED)
+BLURRED = judgement(refusal=FaceRefusal.BLURRED)
 
 
 def photos(workspace, folder, day, verdicts, faceless=0):
@@ -259,8 +259,8 @@ def test_photos_from_before_there_were_flocks_are_unfiled_and_keep_their_days(qt
     for day in ("2025-10-06", "2025-10-13"):
         photos(workspace, tmp_path / day, day, [[SORE]])
     for recording in workspace.recordings.all():
-        workspace.recordings.set_finding(recording.id, Finding("An older version's words", None, 1, True))
-        workspace.recordings.outdate_finding(recording.id)
+        workspace.recordings.set_listing(recording.id, Listing("An older version's words", None, 1, True))
+        workspace.recordings.outdate_listing(recording.id)
     window = show_window(qtbot, workspace)
     window.go("flocks")
     settle(qtbot, window)

@@ -6,14 +6,14 @@ from typer.testing import CliRunner
 from walkers import DUTY, Walker, troubled
 
 from painscope.cli import app
-from painscope.core.gait import Hindrance, Verdict, View
-from painscope.core.signs import SignName
 from painscope.core.skeleton import DOG, LEGS
 from painscope.core.species import other_side
-from painscope.dog.gait.assess import measure_gait
-from painscope.dog.gait.change import compare
-from painscope.dog.gait.verdict import judged
 from painscope.dog.topline import back_arch
+from painscope.findings.gait.assess import measure_gait
+from painscope.findings.gait.change import compare
+from painscope.findings.gait.gait import GaitRefusal, Verdict, View
+from painscope.findings.gait.signs import SignName
+from painscope.findings.gait.verdict import judged
 
 
 def gait(**walker):
@@ -24,10 +24,10 @@ def gait(**walker):
 def test_the_limb_and_the_stride_time_are_right_however_it_is_filmed(limb):
     walkers = [troubled(seed, limb) for seed in range(40)]
     found = [measure_gait(*walker.film()) for walker in walkers]
-    assert np.mean([not one.hindrance and one.uneven_limb == limb for one in found]) >= 0.96
+    assert np.mean([not one.refusal and one.uneven_limb == limb for one in found]) >= 0.96
     assert {one.uneven_limb for one in found} <= {limb, None} or limb is None
     for walker, one in zip(walkers, found, strict=True):
-        if not one.hindrance:
+        if not one.refusal:
             assert one.measures["stride_seconds"].mean == pytest.approx(walker.stride_seconds, rel=0.03)
             assert one.kind == walker.kind
 
@@ -65,7 +65,7 @@ def test_far_limbs_that_are_never_seen_are_no_limp_and_hide_none():
         times, points = Walker(limb, perspective=True, jitter=0.01).film()
         near = {name: at * (np.nan if name.startswith("left") else 1) for name, at in points.items()}
         found = measure_gait(times, near)
-        assert (found.hindrance, found.uneven_limb) == (None, limb)
+        assert (found.refusal, found.uneven_limb) == (None, limb)
 
 
 @pytest.mark.parametrize("limb", [None, "right_front", "left_back"])
@@ -160,16 +160,16 @@ def test_exchanged_paws_are_never_a_limp():
 @pytest.mark.parametrize(
     ("walker", "hindrance"),
     [
-        ({"strides": 2.5}, Hindrance.TOO_FEW_STRIDES),
-        ({"strides": 0.01, "stride_seconds": 500}, Hindrance.TOO_FEW_STRIDES),
-        ({"strides": 0}, Hindrance.TOO_FEW_STRIDES),
-        ({"missing": 0.85}, Hindrance.DOUBTFUL_POINTS),
+        ({"strides": 2.5}, GaitRefusal.TOO_FEW_STRIDES),
+        ({"strides": 0.01, "stride_seconds": 500}, GaitRefusal.TOO_FEW_STRIDES),
+        ({"strides": 0}, GaitRefusal.TOO_FEW_STRIDES),
+        ({"missing": 0.85}, GaitRefusal.DOUBTFUL_POINTS),
     ],
 )
 @pytest.mark.filterwarnings("ignore:Mean of empty slice", "ignore:invalid value encountered in scalar divide")
-def test_what_cannot_be_assessed_says_why(walker, hindrance):
+def test_what_cannot_be_assessed_says_why(walker, refusal):
     found = gait(limb="left_front", jitter=0.01, **walker)
-    assert (found.hindrance, found.verdict) == (hindrance, Verdict.INCONCLUSIVE)
+    assert (found.refusal, found.verdict) == (refusal, Verdict.INCONCLUSIVE)
 
 
 def test_passes_in_both_directions_are_pooled():
@@ -182,8 +182,8 @@ def test_a_change_is_called_only_beyond_the_spread_and_at_the_same_gait_and_spee
     before = gait(limb="left_front", limp=0.1, jitter=0.01)
     assert compare(before, gait(jitter=0.01, seed=1)).changed == ["head_bob", "head_min_diff"]
     assert compare(before, gait(limb="left_front", limp=0.1, jitter=0.01, seed=1)).changed == []
-    assert "at a walk" in compare(before, gait(kind="walk")).obstacle
-    assert "faster" in compare(before, gait(stride_seconds=0.7)).obstacle
+    assert "at a walk" in compare(before, gait(kind="walk")).refusal
+    assert "faster" in compare(before, gait(stride_seconds=0.7)).refusal
 
 
 def table_text(header, walker):

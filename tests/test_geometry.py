@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from painscope.core.geometry import Crop, box_around, distinct, overlap
+from painscope.core.geometry import Crop, box_around, iou, nms
 from painscope.core.skeleton import DOG, SHEEP_FACE
 from painscope.inference.points import peaks
 from painscope.media.crops import PADDING, cut
@@ -20,14 +20,14 @@ crops = st.builds(
 
 
 def test_overlap_of_a_worked_example():
-    assert overlap(np.array([0, 0, 4, 4.0]), np.array([2, 2, 4, 4.0])) == pytest.approx(4 / 28)
+    assert iou(np.array([0, 0, 4, 4.0]), np.array([2, 2, 4, 4.0])) == pytest.approx(4 / 28)
 
 
 def test_distinct_keeps_the_best_of_each_cluster():
     boxes = np.array([[0, 0, 10, 10], [1, 0, 10, 10], [30, 0, 10, 10], [32, 2, 3, 3.0]])
     scores = np.array([0.5, 0.9, 0.7, 0.6])
-    assert distinct(boxes, scores, max_overlap=0.5) == [1, 2, 3]
-    assert distinct(boxes, scores, max_overlap=0.5, max_inside=0.9) == [1, 2]
+    assert nms(boxes, scores, max_iou=0.5) == [1, 2, 3]
+    assert nms(boxes, scores, max_iou=0.5, max_inside=0.9) == [1, 2]
 
 
 @given(crops, places)

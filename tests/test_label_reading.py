@@ -11,7 +11,7 @@ from commands import run
 from PIL import Image
 
 from painscope.core.errors import PainscopeError
-from painscope.core.species import SpeciesFile, mirror_order, other_side
+from painscope.core.species import Species, mirror_order, other_side
 from painscope.exchange.formats import FORMATS, load_labels, save_labels
 from painscope.exchange.labels import Keypoint
 from painscope.media.photos import read_photo
@@ -104,7 +104,7 @@ def test_a_word_that_only_holds_left_or_right_is_no_side():
         "collar",
     ]
     assert mirror_order(["FL", "FR", "RL", "RR", "tail"]) == [1, 0, 3, 2, 4]
-    assert SpeciesFile({"front_left_paw": "a point without its twin"}).names == ("front_left_paw",)
+    assert Species({"front_left_paw": "a point without its twin"}).names == ("front_left_paw",)
 
 
 def test_coco_to_coco_keeps_units_and_a_data_sets_own_fields(tmp_path):

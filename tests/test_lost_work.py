@@ -17,13 +17,12 @@ from PIL import Image
 from PySide6.QtCore import QDate, Qt
 from windows import open_and_wait
 
-from painscope.analysis.other_species import SpeciesModels
-from painscope.analysis.watch import Watch
+from painscope.analysis.added_species import SpeciesModels
+from painscope.analysis.monitor import Monitor
 from painscope.core.errors import PainscopeError
 from painscope.core.geometry import centre
 from painscope.core.others import OtherAnimal
 from painscope.core.results import Result
-from painscope.core.sheep import Moment
 from painscope.core.skeleton import SHEEP_FACE
 from painscope.core.species import load_species
 from painscope.editing import edits, stored
@@ -31,8 +30,9 @@ from painscope.editing.carry import suggest
 from painscope.editing.forget import forget_animal
 from painscope.editing.stored import analyse_in
 from painscope.editing.visits import file_under
+from painscope.findings.face_scale import follow
+from painscope.findings.face_scale.judgement import Moment
 from painscope.media.photos import read_photo
-from painscope.sheep import follow
 
 MARCH = "2026-03-01"
 
@@ -182,7 +182,7 @@ def test_a_corrected_face_is_not_judged_on_a_file_that_has_changed(workspace, ph
     desk.do(edits.place_point(desk.subject(), "nose", np.array([50.0, 120])))
     Image.fromarray(texture(2)).save(photo)
     with pytest.raises(PainscopeError, match="has changed"):
-        stored.rescore_in(workspace, desk.document, Watch())
+        stored.rescore_in(workspace, desk.document, Monitor())
     assert not workspace.rescored(desk.recording.id)
 
 
@@ -193,7 +193,7 @@ def clip(tmp_path):
 
 def cancelled_halfway():
     cancel = threading.Event()
-    return Watch(lambda share: share > 0.4 and cancel.set(), cancel=cancel)
+    return Monitor(lambda share: share > 0.4 and cancel.set(), cancel=cancel)
 
 
 @pytest.fixture
@@ -208,9 +208,9 @@ def horses(monkeypatch):
 def test_an_added_species_video_is_finished_when_opened_again_and_no_cancel_undoes_that(
     workspace, clip, horses
 ):
-    assert len(analyse_in(workspace, str(clip), "horse", watch=cancelled_halfway()).others.animals) == 2
+    assert len(analyse_in(workspace, str(clip), "horse", monitor=cancelled_halfway()).others.animals) == 2
     assert len(analyse_in(workspace, str(clip)).others.animals) == 3
-    analyse_in(workspace, str(clip), "horse", again=True, watch=cancelled_halfway())
+    analyse_in(workspace, str(clip), "horse", again=True, monitor=cancelled_halfway())
     kept = Desk(workspace, clip).document.result
     assert (kept.status, len(kept.others.animals)) == ("ok", 3)
 
@@ -220,7 +220,7 @@ def test_a_cancelled_run_as_another_species_leaves_a_finished_result_as_it_was(
     workspace, clip, horses, status
 ):
     desk = Desk(workspace, clip, Result("", status, species="sheep", faces=[face()], frame_count=30))
-    analyse_in(workspace, str(clip), "horse", watch=cancelled_halfway())
+    analyse_in(workspace, str(clip), "horse", monitor=cancelled_halfway())
     assert (len(desk.document.result.faces), workspace.recordings.get(1).species) == (1, None)
     assert analyse_in(workspace, str(clip), "horse").species == "horse"
 

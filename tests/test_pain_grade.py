@@ -14,17 +14,17 @@ from commands import run
 from msgspec import structs
 
 import painscope
-from painscope.core.dogs import Clip, Pain, by_frame
 from painscope.core.geometry import sigmoid
 from painscope.core.overlay import Heat, Layer
-from painscope.dog.calibration import calibrated
+from painscope.core.tracks import Clip, Pain, by_frame
 from painscope.evaluation.dog_pain import measured
 from painscope.evaluation.pain_table import Scored
+from painscope.findings.clip_pain.calibration import calibrated
 from painscope.inference import library
 from painscope.inference.archive import read_archive, write_archive
 from painscope.inference.cards import BACKGROUND_CONTROL, Figure, grade
 from painscope.inference.folder import ModelFolder
-from painscope.inference.shelf import StoredModel
+from painscope.inference.stored_model import StoredModel
 from painscope.records.codec import pack_result, unpack_result
 from painscope.reports.overlays import export_overlay
 from painscope.reports.shapes import dog_shapes

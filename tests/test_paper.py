@@ -17,7 +17,7 @@ from windows import open_and_wait
 
 import painscope
 from painscope.core.errors import PainscopeError
-from painscope.core.geometry import overlap, side
+from painscope.core.geometry import iou, side
 from painscope.core.skeleton import DOG, SHEEP_FACE
 from painscope.core.species import FEATURES
 from painscope.inference import library
@@ -25,6 +25,7 @@ from painscope.inference.folder import model_folder
 from painscope.media.photos import read_photo
 from painscope.paper.experiments.sheep_tables import Faces, tables
 from painscope.paper.methods.cascade import COLUMNS, ROWS, Windows
+from painscope.paper.methods.hog import fhog
 from painscope.paper.methods.landmarks import TripletLandmarks, refined_box
 from painscope.paper.methods.mmpose import TopDownPose, top_down
 from painscope.paper.methods.names import ANIMAL_POSE
@@ -33,7 +34,6 @@ from painscope.paper.training.cascade import corners_of
 from painscope.paper.training.examples import marked_faces
 from painscope.paper.training.foreign_checkpoint import read_weights
 from painscope.paper.training.hrnet import HRNet
-from painscope.sheep.hog import fhog
 from painscope.training.imports import import_model
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -81,7 +81,7 @@ def test_the_sheep_papers_engine_works_as_shipped(sheep_photos, detector):
     ):
         true = photo.animals[0]
         assert (entry["status"], entry["engine"]) == ("ok", "paper")
-        for face in (face for face in entry["faces"] if overlap(np.array(face["box"]), true.box) > 0.4):
+        for face in (face for face in entry["faces"] if iou(np.array(face["box"]), true.box) > 0.4):
             errors.append(
                 np.linalg.norm(
                     np.array(list(face["landmarks"].values()))[:, :2] - true.in_order(SHEEP_FACE), axis=1
@@ -303,7 +303,7 @@ def test_yolo_weights_give_ultralytics_own_answers_and_run_a_video(
     )
     assert result.engine == "paper" and result.dogs, result.message
     for dog in result.dogs:
-        assert len(dog.track) == 6 and overlap(found.boxes, dog.track.boxes[-1]).max() > 0.99
+        assert len(dog.track) == 6 and iou(found.boxes, dog.track.boxes[-1]).max() > 0.99
 
 
 def test_yolo_weights_cannot_run_code(with_ultralytics, tmp_path):

@@ -5,12 +5,12 @@ from clips import encode, frames_of
 
 import painscope
 from painscope.analysis.engine import default_engine
-from painscope.core.geometry import centre, overlap, side
+from painscope.core.geometry import centre, iou, side
 from painscope.core.scale import Standing
-from painscope.core.sheep import Obstacle
 from painscope.core.skeleton import SHEEP_FACE
 from painscope.evaluation.pictures import as_photo, best_match, photos_without
 from painscope.evaluation.sheep import field_with
+from painscope.findings.face_scale.judgement import FaceRefusal
 from painscope.media.photos import read_photo
 
 
@@ -42,7 +42,7 @@ def test_small_faces_are_found_in_a_large_photo_and_not_judged(data, sheep_photo
     faces = as_photo(field, default_engine()).faces
     matches = [best_match(box, [face.box for face in faces]) for box in boxes]
     assert [faces[match].judgement.reason for match in matches if match is not None][:5] == [
-        Obstacle.TOO_SMALL
+        FaceRefusal.TOO_SMALL
     ] * 5
 
 
@@ -53,10 +53,10 @@ def test_small_faces_are_found_in_a_large_photo_and_not_judged(data, sheep_photo
             lambda picture, step: cv2.resize(
                 picture, None, fx=0.62**step, fy=0.62**step, interpolation=cv2.INTER_AREA
             ),
-            Obstacle.TOO_SMALL,
+            FaceRefusal.TOO_SMALL,
         ),
-        (lambda picture, step: cv2.GaussianBlur(picture, (0, 0), 1.3 * step), Obstacle.BLURRED),
-        (lambda picture, step: (picture * 0.66**step).astype(np.uint8), Obstacle.DARK),
+        (lambda picture, step: cv2.GaussianBlur(picture, (0, 0), 1.3 * step), FaceRefusal.BLURRED),
+        (lambda picture, step: (picture * 0.66**step).astype(np.uint8), FaceRefusal.DARK),
     ],
 )
 def test_a_worsening_photo_ends_unjudged_and_is_never_flagged_on_the_way(two_sheep, change, reason):
@@ -75,7 +75,7 @@ def test_a_face_with_both_ears_out_of_the_frame_is_not_green(sheep_photos):
         )
         face = largest_face(read_photo(photo.path)[:, int(left) : int(right)])
         reasons += [face.judgement.reason] if face else []
-    assert None not in reasons and reasons.count(Obstacle.CUT_OFF) >= 5
+    assert None not in reasons and reasons.count(FaceRefusal.CUT_OFF) >= 5
 
 
 def test_a_video_gives_one_face_for_each_sheep_from_a_sharp_frame(two_sheep, tmp_path):
@@ -91,7 +91,7 @@ def test_a_video_gives_one_face_for_each_sheep_from_a_sharp_frame(two_sheep, tmp
     in_photo = sorted((face.box for face in painscope.analyse(two_sheep).faces), key=lambda box: box[0])
     for face, box in zip(sorted(result.faces, key=lambda face: centre(face.box)[0]), in_photo, strict=True):
         assert face.moment.index >= 15 and face.moment.time == pytest.approx(face.moment.index / 30)
-        assert overlap(face.box + [face.moment.index, 0, 0, 0], box) > 0.8
+        assert iou(face.box + [face.moment.index, 0, 0, 0], box) > 0.8
 
 
 def test_sheep_that_show_no_face_have_boxes_on_every_frame(data, tmp_path):

@@ -4,10 +4,10 @@ from builders import LANDMARKS, face, judgement
 from hypothesis import given
 from hypothesis import strategies as st
 
-from painscope.core.sheep import Obstacle
+from painscope.findings.face_scale.crops import feature_crops
+from painscope.findings.face_scale.judgement import FaceRefusal
 from painscope.inference.cards import Figure, grade
 from painscope.inference.detector import Boxes
-from painscope.sheep.crops import feature_crops
 from painscope.sheep.detect import faceless
 
 X = None
@@ -22,9 +22,9 @@ X = None
         ((2, 2, 0, 0, 0), 2 / 3, "moderate", None),
         ((X, 1, 0, X, 0), 1 / 3, "none", None),
         ((2, 1, X, X, X), 1 / 2, "moderate", None),
-        ((X, X, 0, 0, 0), None, "not_assessable", Obstacle.NO_EAR),
-        ((1, 1, X, X, 0), None, "not_assessable", Obstacle.NO_EYE),
-        ((0, 0, 0, 0, X), None, "not_assessable", Obstacle.NO_NOSE),
+        ((X, X, 0, 0, 0), None, "not_assessable", FaceRefusal.NO_EAR),
+        ((1, 1, X, X, 0), None, "not_assessable", FaceRefusal.NO_EYE),
+        ((0, 0, 0, 0, X), None, "not_assessable", FaceRefusal.NO_NOSE),
     ],
 )
 def test_the_level_follows_the_papers_rule_and_green_needs_every_part(scores, score, level, reason):

@@ -9,15 +9,15 @@ from hypothesis import strategies as st
 from sheep_logits import CLEAR, read_face
 
 from painscope.core.results import Result
-from painscope.core.sheep import Obstacle
 from painscope.editing import edits
-from painscope.editing.stored import finding_of
+from painscope.editing.stored import listing_of
 from painscope.editing.track_edits import set_ear_kind
+from painscope.findings.face_scale.follow import Follower, keep, pooled
+from painscope.findings.face_scale.judgement import FaceRefusal
 from painscope.records.codec import pack, unpack
 from painscope.reports.flock import gather
 from painscope.reports.shapes import frame_shapes
 from painscope.sheep.detect import boxes_of
-from painscope.sheep.follow import SheepFollower, keep, pooled
 from painscope.sheep.judge import face_mask
 
 EARS_DOWN = {f"{ear}_ear__{question}": 5 for ear in ("left", "right") for question in ("raised", "top")}
@@ -68,7 +68,7 @@ def test_the_standing_and_the_level_of_each_kind_of_face(logits, standing, level
 
 @pytest.mark.parametrize(
     ("unseen", "reason"),
-    [({"left_ear": True, "right_ear": False}, Obstacle.CUT_OFF), ({"nose": False}, Obstacle.NO_NOSE)],
+    [({"left_ear": True, "right_ear": False}, FaceRefusal.CUT_OFF), ({"nose": False}, FaceRefusal.NO_NOSE)],
 )
 def test_a_face_that_is_partly_out_of_sight_can_be_flagged_and_cannot_be_green(unseen, reason):
     assert (read_face(unseen=unseen).standing, read_face(unseen=unseen).reason) == ("not_judged", reason)
@@ -143,7 +143,7 @@ def test_the_window_sets_the_ears_of_one_folder(qtbot, workspace, tmp_path, requ
         (tmp_path / folder).mkdir(exist_ok=True)
         photo = flock_photo("", texture(number), [read_face(pain=3 - number)])
         desk = Desk(workspace, tmp_path / folder / f"{number}.jpg", photo)
-        workspace.recordings.set_finding(desk.recording.id, finding_of(photo))
+        workspace.recordings.set_listing(desk.recording.id, listing_of(photo))
     tabs = request.getfixturevalue("window").flock
     qtbot.waitUntil(lambda: len(tabs.flock.flagged) == 3)
     tabs.overview.grid.setCurrentIndex(tabs.overview.grid.items.index(0))
@@ -159,7 +159,7 @@ def test_heat_is_kept_to_the_head_and_ears():
 
 
 def test_faces_keep_their_sheep_through_a_pan_and_not_through_a_cut():
-    follower = SheepFollower()
+    follower = Follower()
     follower.identify(boxes_of([face(x=0), face(x=200)]), 0, 0, STILL)
     after_pan = follower.identify(boxes_of([face(x=410), face(x=190)]), 9, 0.3, np.array([200, 0]))
     assert [sheep.id for sheep in after_pan] == [2, 1]
@@ -168,7 +168,7 @@ def test_faces_keep_their_sheep_through_a_pan_and_not_through_a_cut():
 
 
 def filmed(judgements):
-    follower = SheepFollower()
+    follower = Follower()
     for number, one in enumerate(judgements):
         seen = face(one, x=20 * number)
         (sheep,) = follower.identify(boxes_of([seen]), 10 * number, number / 3, STILL)
@@ -187,13 +187,14 @@ def filmed(judgements):
     ],
 )
 def test_a_sheep_in_a_video_gets_one_verdict_that_no_single_frame_sways(log_odds, standing):
-    blurred = judgement(obstacle=Obstacle.BLURRED)
+    blurred = judgement(refusal=FaceRefusal.BLURRED)
     assert filmed([blurred, *(read_face(pain=logits) for logits in log_odds)]).judgement.standing == standing
 
 
 def test_a_sheeps_kind_in_a_video_is_that_of_most_frames():
     assert (
-        filmed([read_face(goat=3), read_face(), read_face(goat=3)]).judgement.reason is Obstacle.NOT_A_SHEEP
+        filmed([read_face(goat=3), read_face(), read_face(goat=3)]).judgement.reason
+        is FaceRefusal.NOT_A_SHEEP
     )
     lop = filmed([read_face(**LOP), read_face(pain=5), read_face(**LOP)]).judgement
     assert (lop.ears, lop.standing) == ("hanging", "no_signs")
@@ -206,7 +207,7 @@ def test_a_sheep_in_a_video_has_a_box_on_every_frame_until_it_is_missed():
 
 
 def test_the_box_of_a_sheep_that_is_hidden_for_a_moment_moves_with_the_scene():
-    follower = SheepFollower()
+    follower = Follower()
     for index, faces, shift in ((0, [face(x=0)], 0), (10, [], 90), (20, [face(x=100)], 10), (30, [], 50)):
         for sheep in follower.identify(boxes_of(faces), index, index / 30, np.array([shift, 0])):
             keep(sheep, faces[0], index, b"")

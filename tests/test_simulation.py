@@ -7,8 +7,8 @@ import pytest
 from commands import run
 
 import painscope
-from painscope.core.gait import Kind, View
 from painscope.core.skeleton import DOG
+from painscope.findings.gait.gait import Kind, View
 from painscope.inference.folder import ModelFolder
 from painscope.simulation.body import PAWS, keypoints, spine_length
 from painscope.simulation.capture import read_capture

@@ -17,9 +17,9 @@ from painscope.core.corrections import CaptureRate, LeftOut, Mark
 from painscope.core.errors import PainscopeError
 from painscope.core.skeleton import DOG, SHEEP_FACE
 from painscope.core.species import FEATURES, load_species
-from painscope.dog.gait.summary import gait_features
 from painscope.editing.document import Document
 from painscope.editing.stored import analyse_in
+from painscope.findings.gait.summary import gait_features
 from painscope.inference import library
 from painscope.records.workspace import Workspace
 from painscope.sheep.classifiers import Classifiers
@@ -123,7 +123,7 @@ def test_sheep_keep_their_tags_notes_checks_and_hand_scores(clinic):
 
 def test_every_cause_of_a_refusal_is_still_known(clinic):
     unjudged = document(clinic, "unjudged.png").prediction
-    assert (unjudged.engine, len({one.judgement.obstacle for one in unjudged.faces})) == ("paper", 10)
+    assert (unjudged.engine, len({one.judgement.refusal for one in unjudged.faces})) == ("paper", 10)
 
 
 def test_sheep_in_a_video_keep_their_corrections(clinic):
@@ -154,10 +154,10 @@ def test_a_list_never_shows_an_older_versions_summary(qtbot, clinic):
     clinic.database.rows("UPDATE findings SET summary = 'No limb stands out', worst = 'WORTH_A_LOOK'")
     qtbot.addWidget(window := Window(clinic))
     entries = window.session.library.entries
-    assert not any("stands out" in entry.state or entry.finding.standing for entry in entries)
-    qtbot.waitUntil(lambda: all(entry.finding.current for entry in entries), timeout=60_000)
-    assert "right foreleg" in entries[0].state and entries[3].finding.standing.flagged
-    assert [one.finding for one in clinic.recordings.all()] == [entry.finding for entry in entries]
+    assert not any("stands out" in entry.state or entry.listing.standing for entry in entries)
+    qtbot.waitUntil(lambda: all(entry.listing.current for entry in entries), timeout=60_000)
+    assert "right foreleg" in entries[0].state and entries[3].listing.standing.flagged
+    assert [one.listing for one in clinic.recordings.all()] == [entry.listing for entry in entries]
 
 
 def test_the_file_is_backed_up_as_it_was_before_its_format_changes(clinic):

@@ -11,10 +11,10 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QLabel
 from windows import click_card, colour_at, open_and_wait, press, series, settle
 
-from painscope.core.dogs import Origin
 from painscope.core.geometry import centre, contains
-from painscope.core.overlay import LEFT, RIGHT, STANDING_COLOURS, Dot, Heat, Label, Layer
+from painscope.core.overlay import LEFT, RIGHT, STANDING_COLOURS, Caption, Dot, Heat, Layer
 from painscope.core.skeleton import DOG
+from painscope.core.tracks import Origin
 from painscope.reports.theme import DARK, LIGHT
 
 
@@ -133,7 +133,7 @@ def test_a_video_plays_steps_seeks_and_shows_each_dog(qtbot, window, two_dogs):
         assert {shape.layer for shape in canvas.shapes} == layers
     heat, word = canvas.shapes[0], canvas.shapes[-1]
     assert (heat.rgba[..., 2] > heat.rgba[..., :2].max(axis=2)).all()
-    assert isinstance(word, Label) and "research" in word.text
+    assert isinstance(word, Caption) and "research" in word.text
 
     press(qtbot, window, Qt.Key_BracketRight)
     assert selection.animal is second and window.dog.facts.text().startswith("Dog 2 of 2")

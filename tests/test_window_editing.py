@@ -14,10 +14,10 @@ from windows import open_and_wait, press, series, settle
 
 from painscope.cli import app
 from painscope.core.corrections import Mark
-from painscope.core.sheep import Obstacle
 from painscope.core.skeleton import DOG, SHEEP_FACE
 from painscope.editing import edits
 from painscope.editing.document import Document
+from painscope.findings.face_scale.judgement import FaceRefusal
 from painscope.records.workspace import Workspace
 from painscope.ui.patients.side_by_side import SideBySide
 from painscope.ui.shell import dialogs
@@ -153,7 +153,7 @@ def test_a_face_is_deleted_drawn_again_and_judged_and_is_there_the_next_day(
     drag(qtbot, canvas, face.box[:2] + 3, (QPointF(*face.box[2:]) * canvas.view().m11()).toPoint())
     faces = lambda: window.session.selection.result.faces  # noqa: E731
     qtbot.waitUntil(
-        lambda: len(faces()) == 2 and all(f.judgement.reason is not Obstacle.PENDING for f in faces()),
+        lambda: len(faces()) == 2 and all(f.judgement.reason is not FaceRefusal.PENDING for f in faces()),
         timeout=30_000,
     )
     drawn = window.session.selection.animal

@@ -14,7 +14,7 @@ from PIL import Image
 
 import painscope
 from painscope.analysis import run
-from painscope.analysis.watch import Watch
+from painscope.analysis.monitor import Monitor
 from painscope.core.corrections import Mark
 from painscope.core.errors import PainscopeError
 from painscope.core.scale import Standing
@@ -233,7 +233,7 @@ def test_a_stopped_analysis_resumes_and_corrections_made_before_and_during_a_run
 ):
     cancel, stepped, step = threading.Event(), [], Tracker.step
     stopped = analyse_in(
-        workspace, str(two_dogs), watch=Watch(lambda share: share > 0.4 and cancel.set(), cancel=cancel)
+        workspace, str(two_dogs), monitor=Monitor(lambda share: share > 0.4 and cancel.set(), cancel=cancel)
     )
     desk = Desk(workspace, two_dogs)
     desk.do(nose_to(desk, 5, 50))
@@ -248,7 +248,7 @@ def test_a_stopped_analysis_resumes_and_corrections_made_before_and_during_a_run
 
     during = [nose_to(desk, 8, 80)]
     again = analyse_in(
-        workspace, str(two_dogs), again=True, watch=Watch(lambda _: during and desk.do(during.pop()))
+        workspace, str(two_dogs), again=True, monitor=Monitor(lambda _: during and desk.do(during.pop()))
     )
     assert again.dogs[0].track.points[[5, 8], NOSE, 0].tolist() == [50, 80]
     # Frame 8 is one of the clip's, so the clip is scored again; the other dog's is not.

@@ -5,12 +5,12 @@ from functools import lru_cache
 
 import numpy as np
 
-from painscope.core.dogs import Evidence
 from painscope.core.errors import PainscopeError
 from painscope.core.geometry import Array
 from painscope.core.results import EngineName
 from painscope.core.skeleton import DOG
-from painscope.dog.pain import ClipModel, clip_model
+from painscope.core.tracks import Evidence
+from painscope.findings.clip_pain.models import ClipModel, clip_model
 from painscope.inference.detector import DenseDetector, Detector
 from painscope.inference.folder import ModelFolder, model_folder
 from painscope.inference.points import (

@@ -5,11 +5,10 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from painscope.analysis.engine import Engine
-from painscope.analysis.watch import Watch
-from painscope.core.geometry import Array, frame_box, overlap, share_inside, side
-from painscope.core.results import Species
-from painscope.core.sheep import Face
+from painscope.analysis.monitor import Monitor
+from painscope.core.geometry import Array, frame_box, iou, share_inside, side
 from painscope.dog import detect as dog_detect
+from painscope.findings.face_scale.judgement import Face
 from painscope.inference.detector import SURE_SCORE, Boxes, Detections
 from painscope.inference.points import PointModel, Sighting
 from painscope.media.thumbnails import portrait
@@ -26,7 +25,7 @@ class TooManyFaces(Exception):
 
 
 @dataclass(frozen=True)
-class Animals:
+class Found:
     dogs: list[Sighting] = field(default_factory=list)
     faces: list[Face] = field(default_factory=list)
     faceless: Array = field(default_factory=lambda: np.empty((0, 4)))
@@ -44,24 +43,24 @@ class Animals:
         )
 
     @property
-    def species(self) -> Species | None:
+    def species(self) -> str | None:
         return "dog" if self.dog_weight > self.sheep_weight else "sheep" if self.sheep_weight else None
 
 
 def find_animals(
-    picture: Array, engine: Engine, species: Species | None, watch: Watch, pose: PointModel
-) -> Animals:
+    picture: Array, engine: Engine, species: str | None, monitor: Monitor, pose: PointModel
+) -> Found:
     """Of the given species, or of both: a sheepdog does not hide its flock."""
 
     def look(picture: Array, region: Array, share: float = 1.0) -> Detections:
-        watch.check()
+        monitor.check()
         return engine.detector(picture, region, share)
 
-    def watched(model: PointModel) -> PointModel:
+    def checked(model: PointModel) -> PointModel:
         def run(picture: Array, boxes: Array) -> list[Sighting]:
             found = []
             for start in range(0, len(boxes), _BOXES_BETWEEN_CHECKS):
-                watch.check()
+                monitor.check()
                 found += model(picture, boxes[start : start + _BOXES_BETWEEN_CHECKS])
             return found
 
@@ -73,17 +72,17 @@ def find_animals(
     )
     no_hint_of_sheep = not any(len(first[kind].above(0.2)) for kind in ("sheep", "sheep_face"))
     if species == "dog" or (no_hint_of_sheep and any(dog.presence > _SURE_DOG for dog in dogs)):
-        return Animals(dogs)
+        return Found(dogs)
     found = first if engine.detects_everywhere else search(picture, look, first)
     if len(found["sheep_face"].above(SURE_SCORE / 2)) > MAX_FACES:
         raise TooManyFaces
     faces = sheep_detect.confirm(
-        picture, found["sheep_face"], watched(engine.quick_landmarks), watched(engine.exact_landmarks)
+        picture, found["sheep_face"], checked(engine.quick_landmarks), checked(engine.exact_landmarks)
     )
     return _one_species_each(dogs, faces, found["sheep"])
 
 
-def _one_species_each(dogs: list[Sighting], faces: list[Face], bodies: Boxes) -> Animals:
+def _one_species_each(dogs: list[Sighting], faces: list[Face], bodies: Boxes) -> Found:
     """Where one animal was taken for both, the surer reading stands."""
 
     def its_face(dog: Sighting, face: Face) -> bool:
@@ -92,15 +91,15 @@ def _one_species_each(dogs: list[Sighting], faces: list[Face], bodies: Boxes) ->
     faces = [f for f in faces if not any(its_face(dog, f) and dog.presence > f.confidence for dog in dogs)]
     dogs = [dog for dog in dogs if not any(its_face(dog, face) for face in faces)]
     for dog in dogs:
-        bodies = bodies[overlap(bodies.boxes, dog.box) < 0.5]
-    return Animals(dogs, faces, sheep_detect.faceless(bodies, faces))
+        bodies = bodies[iou(bodies.boxes, dog.box) < 0.5]
+    return Found(dogs, faces, sheep_detect.faceless(bodies, faces))
 
 
-def judged(picture: Array, faces: list[Face], engine: Engine, watch: Watch) -> list[Face]:
+def judged(picture: Array, faces: list[Face], engine: Engine, monitor: Monitor) -> list[Face]:
     """The faces with their judgements and thumbnails."""
     done = []
     for face in faces:
-        watch.check()
+        monitor.check()
         done.append(
             replace(face, judgement=engine.judge(picture, face), portrait=portrait(picture, face.box))
         )

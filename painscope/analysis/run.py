@@ -8,19 +8,19 @@ from typing import cast, get_args
 
 import numpy as np
 
+from painscope.analysis.added_species import SpeciesModels, analyse_other
 from painscope.analysis.batch import each_file
 from painscope.analysis.dog_video import DogVideoRun
 from painscope.analysis.engine import Engine, default_engine, engine_for
-from painscope.analysis.other_species import SpeciesModels, analyse_other
+from painscope.analysis.monitor import Cancelled, Monitor
 from painscope.analysis.picture import MAX_FACES, TooManyFaces, find_animals, judged
-from painscope.analysis.sheep_video import SheepVideoRun
-from painscope.analysis.watch import Cancelled, Watch
+from painscope.analysis.sampled_video import SampledVideoRun
 from painscope.core.geometry import frame_box
 from painscope.core.log import explain
-from painscope.core.results import EngineName, Result, Species
+from painscope.core.results import EngineName, Result
 from painscope.core.species import BUILT_IN, species_files
 from painscope.dog.findings import dogs_from, still_track
-from painscope.dog.pain import why_unscored
+from painscope.findings.clip_pain.models import why_unscored
 from painscope.inference.folder import model_folder
 from painscope.media.files import check_readable, expand, is_video
 from painscope.media.photos import read_photo
@@ -38,7 +38,7 @@ def analyse(
     species: str | None = None,
     *,
     engine: Engine | EngineName = "default",
-    watch: Watch | None = None,
+    monitor: Monitor | None = None,
     resume: Result | None = None,
     filmed_at: float | None = None,
 ) -> Result:
@@ -53,33 +53,33 @@ def analyse(
     if isinstance(engine, str) and engine not in get_args(EngineName):
         raise ValueError(f'engine must be "default" or "paper", not {engine!r}')
     check_frame_rate(filmed_at)
-    file, watching = Path(path), watch or Watch()
+    file, following = Path(path), monitor or Monitor()
     blank = Result(os.fspath(path), capture_rate=filmed_at if is_video(file) else None)
     if resume and filmed_at:
         resume = replace(resume, capture_rate=filmed_at)
 
     def run() -> Result:
-        watching.check()
+        following.check()
         check_readable(file)
         if species and species not in BUILT_IN:
-            return analyse_other(file, blank, SpeciesModels.load(species, model_folder()), watching)
-        wanted = cast(Species | None, species or (resume and resume.species))
+            return analyse_other(file, blank, SpeciesModels.load(species, model_folder()), following)
+        wanted = cast(str | None, species or (resume and resume.species))
         if engine == "paper":
-            wanted = wanted or _recognised(file, watching)
+            wanted = wanted or _recognised(file, following)
         models = engine_for(engine, wanted) if isinstance(engine, str) else engine
         models.warm_up(of_dogs=wanted == "dog" or (wanted is None and is_video(file)))
         steps = _video if is_video(file) else _photo
-        return steps(file, resume or replace(blank, engine=models.name), wanted, models, watching)
+        return steps(file, resume or replace(blank, engine=models.name), wanted, models, following)
 
     return explained(blank.path, run)
 
 
-def _recognised(file: Path, watch: Watch) -> Species:
+def _recognised(file: Path, monitor: Monitor) -> str:
     """By our own models: neither paper can tell which species it is shown."""
     engine = default_engine()
     if is_video(file):
         with Video(file) as video:
-            return _species_in(video, engine, watch)
+            return _species_in(video, engine, monitor)
     picture = read_photo(file)
     found = engine.detector(picture, frame_box(picture))
     return (
@@ -116,9 +116,9 @@ def analyse_all(
     yield from each_file(lambda path: analyse(path, species, engine=engine, filmed_at=filmed_at), files)
 
 
-def _photo(file: Path, blank: Result, species: Species | None, engine: Engine, watch: Watch) -> Result:
+def _photo(file: Path, blank: Result, species: str | None, engine: Engine, monitor: Monitor) -> Result:
     picture = read_photo(file)
-    found = find_animals(picture, engine, species, watch, engine.exact_pose)
+    found = find_animals(picture, engine, species, monitor, engine.exact_pose)
     dogs = dogs_from([still_track(dog) for dog in found.dogs], engine.evidence)
     return replace(
         blank,
@@ -126,23 +126,23 @@ def _photo(file: Path, blank: Result, species: Species | None, engine: Engine, w
         width=picture.shape[1],
         height=picture.shape[0],
         dogs=[replace(dog, pain=replace(dog.pain, reason=why_unscored(dog))) for dog in dogs],
-        faces=judged(picture, found.faces, engine, watch),
+        faces=judged(picture, found.faces, engine, monitor),
         faceless=found.faceless,
         scene=scene(picture) if found.sheep_weight else b"",
     )
 
 
-def _video(file: Path, start: Result, species: Species | None, engine: Engine, watch: Watch) -> Result:
-    with Video(file, watch.check) as video:
+def _video(file: Path, start: Result, species: str | None, engine: Engine, monitor: Monitor) -> Result:
+    with Video(file, monitor.check) as video:
         unfinished = "The analysis has not reached the end. Open the file again to finish."
         start = replace(
             start, status="partial", message=unfinished, stopped=True, width=video.width, height=video.height
         )
         start = replace(start, capture_rate=start.capture_rate or video.capture_rate)
-        of_sheep = (species or _species_in(video, engine, watch)) == "sheep"
-        run = (SheepVideoRun if of_sheep else DogVideoRun)(video, start, engine)
+        of_sheep = (species or _species_in(video, engine, monitor)) == "sheep"
+        run = (SampledVideoRun if of_sheep else DogVideoRun)(video, start, engine)
         try:
-            run.run(watch)
+            run.run(monitor)
         except Cancelled:
             result = run.so_far()
             reached = video.times[max(0, (result.frame_count or 0) - 1)]
@@ -153,12 +153,12 @@ def _video(file: Path, start: Result, species: Species | None, engine: Engine, w
         return replace(finished, status="partial" if video.damage else "ok", message=video.damage)
 
 
-def _species_in(video: Video, engine: Engine, watch: Watch) -> Species:
+def _species_in(video: Video, engine: Engine, monitor: Monitor) -> str:
     """By a vote of frames from all through the video. With no votes it is searched for a dog."""
     dog_votes = sheep_votes = 0.0
     for frame in video.some_frames(np.unique(np.linspace(0, len(video) - 1, 7).astype(int))):
         picture = frame.pixels()
-        found = find_animals(picture, engine, None, watch, engine.quick_pose)
+        found = find_animals(picture, engine, None, monitor, engine.quick_pose)
         if found.species == "dog":
             dog_votes += 1
         elif len(found.faces) + len(found.faceless) > 1:

@@ -4,15 +4,15 @@ from pkgutil import resolve_name
 
 import numpy as np
 
-from painscope.analysis.other_species import SpeciesModels
+from painscope.analysis.added_species import SpeciesModels
 from painscope.core.errors import PainscopeError
-from painscope.core.gait import Gait
 from painscope.core.geometry import Array, frame_box
-from painscope.core.sheep import Face, Judgement
 from painscope.core.skeleton import DOG, SHEEP_FACE
 from painscope.core.species import BUILT_IN, load_species, species_files
-from painscope.dog.clips import CROP_PIXELS, FRAMES
-from painscope.dog.gait.summary import gait_features
+from painscope.findings.clip_pain.clips import CROP_PIXELS, FRAMES
+from painscope.findings.face_scale.judgement import Face, Judgement
+from painscope.findings.gait.gait import Gait
+from painscope.findings.gait.summary import gait_features
 from painscope.inference.folder import ModelFolder
 from painscope.inference.registry import JOBS, SPECIES_JOBS, Role
 

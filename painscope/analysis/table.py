@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from painscope.core.errors import PainscopeError
-from painscope.core.gait import Gait
 from painscope.core.skeleton import DOG, LEGS
-from painscope.dog.gait.assess import measure_gait
-from painscope.dog.gait.paths import EXTRA_POINTS
 from painscope.exchange.tally import Tally
 from painscope.exchange.tracks import read_track
+from painscope.findings.gait.assess import measure_gait
+from painscope.findings.gait.gait import Gait
+from painscope.findings.gait.paths import EXTRA_POINTS
 
 
 def gait_of_table(path: Path, rate: float, name_map: Mapping[str, str], tally: Tally | None = None) -> Gait:

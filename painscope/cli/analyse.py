@@ -75,12 +75,12 @@ def analyse(
 
     from painscope.analysis import run
     from painscope.analysis.batch import each_file
-    from painscope.analysis.watch import Cancelled, Watch
+    from painscope.analysis.monitor import Cancelled, Monitor
     from painscope.core.results import DISCLAIMER, JSON_FORMAT
     from painscope.core.summary import summary
     from painscope.editing.flocks import FlockFiler
-    from painscope.editing.sheep_view import with_ear_kind
     from painscope.editing.stored import analyse_in
+    from painscope.findings.face_scale.derive import with_ear_kind
     from painscope.media.files import expand
     from painscope.reports.overlays import export_overlay
     from painscope.reports.tables import COLUMNS, result_rows, write_csv
@@ -102,8 +102,8 @@ def analyse(
         open_workspace(workspace) if workspace else nullcontext() as store,
     ):
         bar = progress.add_task("Analysing", total=len(files))
-        watch = Watch(on_progress=lambda share: progress.update(bar, completed=done + share))
-        signal.signal(signal.SIGINT, lambda *_: watch.cancel.set())
+        monitor = Monitor(on_progress=lambda share: progress.update(bar, completed=done + share))
+        signal.signal(signal.SIGINT, lambda *_: monitor.cancel.set())
         filer = FlockFiler(store, flock) if store and flock else None
 
         def work(file: str) -> "Result":
@@ -113,31 +113,31 @@ def analyse(
                     file,
                     species,
                     again,
-                    watch,
+                    monitor,
                     engine=engine,
                     filmed_at=filmed_at,
                     ears=ears,
                     filer=filer,
                 )
-            result = run.analyse(file, species, watch=watch, engine=engine, filmed_at=filmed_at)
+            result = run.analyse(file, species, monitor=monitor, engine=engine, filmed_at=filmed_at)
             return replace(result, faces=with_ear_kind(result.faces, None if ears == "recognised" else ears))
 
         for result in each_file(work, files):
             whole &= result.status == "ok"
             entries += [result.json_text()] if json_file else []
             rows += result_rows(result) if csv_file else []
-            if not (watch.cancel.is_set() and result.status == "error"):
+            if not (monitor.cancel.is_set() and result.status == "error"):
                 console.print(f"{result.path}: {summary(result)}")
             try:
                 if overlay and result.status != "error":
-                    export_overlay(result, overlay, check_cancelled=watch.check)
+                    export_overlay(result, overlay, check_cancelled=monitor.check)
             except PainscopeError as error:
                 fail(error)
             except Cancelled:
                 whole = False
             done += 1
             progress.update(bar, completed=done)
-    if watch.cancel.is_set():
+    if monitor.cancel.is_set():
         console.print("Stopped. What was done is kept.")
     console.print(DISCLAIMER)
     for output, write in (
@@ -152,7 +152,7 @@ def analyse(
                 write(output)
         except PainscopeError as error:
             fail(error)
-    raise Exit(0 if whole and not watch.cancel.is_set() else 1)
+    raise Exit(0 if whole and not monitor.cancel.is_set() else 1)
 
 
 def check_species(species: str | None) -> None:

@@ -6,3 +6,4 @@ _PACKAGE = Path(__file__).parent.parent
 _ROOT = _PACKAGE if (_PACKAGE / "models/backbone.json").exists() else _PACKAGE.parent
 """The wheel and the app carry them inside the package. In the repository they stand beside it."""
 MODELS = _ROOT / "models"
+RESOURCES = _ROOT / "resources"

@@ -61,8 +61,8 @@ def frame_box(picture: Array) -> Array:
     return np.array([0.0, 0.0, picture.shape[1], picture.shape[0]])
 
 
-def overlap(a: Array, b: Array) -> Array:
-    """Intersection over union. Broadcasts, so `overlap(a[:, None], b)` compares every pair."""
+def iou(a: Array, b: Array) -> Array:
+    """Intersection over union. Broadcasts, so `iou(a[:, None], b)` compares every pair."""
     shared = area(intersection(a, b))
     return shared / np.maximum(area(a) + area(b) - shared, 1e-9)
 
@@ -77,7 +77,7 @@ def contains(boxes: Array, points: Array) -> Array:
     return np.asarray(((offset >= 0) & (offset <= boxes[..., 2:])).all(axis=-1))
 
 
-def distinct(boxes: Array, scores: Array, max_overlap: float, max_inside: float = 1.0) -> list[int]:
+def nms(boxes: Array, scores: Array, max_iou: float, max_inside: float = 1.0) -> list[int]:
     """Indices of the boxes that do not repeat a better one, best first."""
     waiting = np.argsort(-scores, kind="stable")
     kept = []
@@ -86,7 +86,7 @@ def distinct(boxes: Array, scores: Array, max_overlap: float, max_inside: float 
         kept.append(int(best))
         others = boxes[waiting]
         nested = np.maximum(share_inside(others, boxes[best]), share_inside(boxes[best], others))
-        waiting = waiting[(overlap(others, boxes[best]) <= max_overlap) & (nested <= max_inside + 1e-9)]
+        waiting = waiting[(iou(others, boxes[best]) <= max_iou) & (nested <= max_inside + 1e-9)]
     return kept
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from painscope.core.geometry import Array
 from painscope.core.scale import Level, Scores
-from painscope.core.species import SpeciesFile
+from painscope.core.species import Species
 
 UNJUDGED = "Not every feature can be judged. Take the photo closer, from the front and in good light."
 
@@ -23,7 +23,7 @@ class OtherAnimal:
 class Others:
     """With their species as it was described then, so that they mean the same whatever becomes of its file."""
 
-    species: SpeciesFile
+    species: Species
     animals: list[OtherAnimal]
 
     def verdict(self, animal: OtherAnimal) -> tuple[float | None, Level | None]:

@@ -56,7 +56,7 @@ class Dot:
 
 
 @dataclass(frozen=True)
-class Label:
+class Caption:
     """Stands on its point, as on the top-left corner of a box."""
 
     layer: Layer
@@ -74,7 +74,7 @@ class Heat:
     rgba: Array
 
 
-Shape = Outline | Dot | Label | Heat
+Shape = Outline | Dot | Caption | Heat
 
 
 def side_colour(*names: str) -> Colour:

@@ -6,21 +6,20 @@ from typing import Any, Literal
 
 import numpy as np
 
-from painscope.core.dogs import Dog
-from painscope.core.gait import LIMB_MEASURES, MEASURES, Gait
 from painscope.core.geometry import Array
 from painscope.core.language import tr
 from painscope.core.others import UNJUDGED, OtherAnimal, Others
 from painscope.core.scale import Level, Scale, Scores, Standing
-from painscope.core.sheep import Face, FollowedSheep, box_on
-from painscope.core.signs import SignName
 from painscope.core.skeleton import DOG, LEGS, SHEEP_FACE
 from painscope.core.species import SHEEP_SCALE
+from painscope.core.tracks import Dog
+from painscope.findings.face_scale.judgement import Face, Followed, box_on
+from painscope.findings.gait.gait import LIMB_MEASURES, MEASURES, Gait
+from painscope.findings.gait.signs import SignName
 
 JSON_FORMAT = 1
 DISCLAIMER = tr("Painscope is a screening aid, not a diagnosis.")
 
-Species = Literal["dog", "sheep"]
 EngineName = Literal["default", "paper"]
 Json = dict[str, Any]
 
@@ -43,7 +42,7 @@ class Result:
     """A small JPEG of a photo that has sheep."""
     stopped: bool = False
     """The analysis has not reached the end, and can go on from here."""
-    followed: list[FollowedSheep] = field(default_factory=list)
+    followed: list[Followed] = field(default_factory=list)
     """What a stopped video of sheep needs to go on."""
     engine: EngineName = "default"
     others: Others | None = None
@@ -174,8 +173,8 @@ def gait_json(gait: Gait) -> Json:
         "smallest_limp": {part: _rounded(size) for part, size in gait.smallest_limp.items()},
         "other_gaits": [gait_json(other) for other in gait.other_gaits],
     }
-    if gait.hindrance:
-        why = {"reason": gait.hindrance.advice, "cause": gait.hindrance.value}
+    if gait.refusal:
+        why = {"reason": gait.refusal.advice, "cause": gait.refusal.value}
         return {"status": "not_assessable", **why, "strides": 0, "stride_seconds": None, **finding}
     carried = [sign.limb for sign in gait.signs if sign.name is SignName.CARRIED]
 

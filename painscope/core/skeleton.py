@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from painscope.core.species import SpeciesFile, load_species, mirror_order
+from painscope.core.species import Species, load_species, mirror_order
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Skeleton:
         return mirror_order(self.names)
 
 
-def skeleton_of(species: SpeciesFile) -> Skeleton:
+def skeleton_of(species: Species) -> Skeleton:
     names = species.names
     bones = [(names.index(a), names.index(b)) for chain in species.chains for a, b in pairwise(chain)]
     return Skeleton(names, tuple(species.points.values()), tuple(bones))

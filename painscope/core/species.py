@@ -9,12 +9,13 @@ from typing import Annotated, cast
 import msgspec
 from msgspec import Meta
 
+from painscope.core.bundled import RESOURCES
 from painscope.core.errors import PainscopeError
 from painscope.core.home import home
 from painscope.core.scale import Scale
 from painscope.core.tables import read_json
 
-_SHIPPED = Path(__file__).parent.parent / "resources/species"
+_SHIPPED = RESOURCES / "species"
 BUILT_IN = ("dog", "sheep")
 """These two have pipelines of their own."""
 _OPPOSITES = {"left": "right", "right": "left", "l": "r", "r": "l"}
@@ -24,7 +25,7 @@ _SIDE_LETTER = re.compile(r"(?<![^\W\d_])[lrLR](?![^\W\d_])")
 _POSSIBLE_SIDE = re.compile(r"(?i:left|right)|[LR]|(?<![a-z])[lr]|[lr](?![a-z])")
 
 
-class SpeciesFile(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True):
+class Species(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True):
     points: Annotated[dict[str, str], Meta(min_length=1, max_length=200)]
     """Each point's name in label files, and what users call it. `left_X` and `right_X` are twins."""
     chains: list[list[str]] = []
@@ -90,13 +91,13 @@ def species_files() -> dict[str, Path]:
     return {path.stem: path for path in sorted(_SHIPPED.glob("*.json"))} | own
 
 
-def load_species(name: str) -> SpeciesFile:
+def load_species(name: str) -> Species:
     path = _SHIPPED / f"{name}.json" if name in BUILT_IN else species_files().get(name)
     if path is None:
         raise PainscopeError(
             f"There is no species {name!r}. Describe it in {home() / 'species' / name}.json."
         )
-    return read_json(path, SpeciesFile, "a species file", "Correct it: the manual shows the form.")
+    return read_json(path, Species, "a species file", "Correct it: the manual shows the form.")
 
 
 SHEEP_SCALE = cast(Scale, load_species("sheep").scale)

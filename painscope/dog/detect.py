@@ -11,7 +11,7 @@ from painscope.core.geometry import (
     centre,
     frame_box,
     intersection,
-    overlap,
+    iou,
     share_inside,
     side,
 )
@@ -33,7 +33,7 @@ _CERTAIN_PRESENCE = 0.998
 
 
 def score_at(box: Array, candidates: Boxes) -> float:
-    return float(candidates.scores[overlap(candidates.boxes, box) > 0.4].max(initial=0))
+    return float(candidates.scores[iou(candidates.boxes, box) > 0.4].max(initial=0))
 
 
 def checked_score(picture: Array, dog: Sighting, score: float, detector: Detector) -> float:
@@ -94,4 +94,4 @@ def same_dog(a: Sighting, b: Sighting) -> bool:
         return False
     weights = a.points[:, 2] * b.points[:, 2]
     near = np.linalg.norm(a.points[:, :2] - b.points[:, :2], axis=1) < 0.1 * max(side(a.box), side(b.box))
-    return bool(overlap(a.box, b.box) > 0.75 or weights @ near > 0.4 * weights.sum())
+    return bool(iou(a.box, b.box) > 0.75 or weights @ near > 0.4 * weights.sum())

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from painscope.core.dogs import Dog, Evidence, Pain, Track
-from painscope.core.gait import Gait
 from painscope.core.geometry import side
-from painscope.dog.gait.assess import observe_track
-from painscope.dog.gait.pooling import with_gaits
+from painscope.core.tracks import Dog, Evidence, Pain, Track
 from painscope.dog.repair import repair
 from painscope.dog.sides import mend_sides
+from painscope.findings.gait.assess import observe_track
+from painscope.findings.gait.gait import Gait
+from painscope.findings.gait.pooling import with_gaits
 from painscope.inference.points import Sighting
 
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from painscope.core.dogs import MIN_CONFIDENCE, Origin, RepairedPoses, Track
 from painscope.core.geometry import Array
 from painscope.core.skeleton import LEGS, SPINE
 from painscope.core.species import other_side
+from painscope.core.tracks import MIN_CONFIDENCE, Origin, RepairedPoses, Track
 
 MAX_GAP_SECONDS = 1.0
 MAX_MISSING = 9

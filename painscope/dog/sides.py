@@ -10,9 +10,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from painscope.core.dogs import Track
 from painscope.core.geometry import Array, side
 from painscope.core.skeleton import LEGS
+from painscope.core.tracks import Track
 
 _OVERRULE_PER_SECOND = 3.0
 """The price of going against a sure model, in box sides of jerk for each box side between the legs."""

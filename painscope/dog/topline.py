@@ -5,9 +5,9 @@ from itertools import product
 import cv2
 import numpy as np
 
-from painscope.core.dogs import MIN_CONFIDENCE
 from painscope.core.geometry import Array, Crop, box_around
 from painscope.core.skeleton import SPINE
+from painscope.core.tracks import MIN_CONFIDENCE
 from painscope.media.crops import cut
 
 _COLUMNS, _ROWS = 24, 56

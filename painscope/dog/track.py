@@ -11,7 +11,6 @@ import cv2
 import numpy as np
 import scipy
 
-from painscope.core.dogs import OPTIONAL_COLUMNS, Track
 from painscope.core.geometry import (
     Array,
     Crop,
@@ -19,10 +18,11 @@ from painscope.core.geometry import (
     centre,
     frame_box,
     grown,
-    overlap,
+    iou,
     share_inside,
     side,
 )
+from painscope.core.tracks import OPTIONAL_COLUMNS, Track
 from painscope.dog.detect import checked_score, confirm, same_dog, score_at, without_duplicates
 from painscope.dog.flow import part_shifts
 from painscope.dog.topline import back_arch
@@ -107,7 +107,7 @@ class _Trail:
     def look_at(self, time: float) -> Array:
         """Where to crop. It stays put while the dog does, so that resampling adds no jitter."""
         expected = self.expected(time)
-        if overlap(expected, self.window) < 0.9:
+        if iou(expected, self.window) < 0.9:
             self.window = expected
         return self.window
 
@@ -227,7 +227,7 @@ class Tracker:
                     score = score_at(dog.box, candidates)
                     trail.support.append(checked_score(picture, dog, score, self._detector))
                 others = [box for other, box in expected if other is not trail]
-                trail.learn(coat, crowded=any(overlap(box, dog.box) > 0.15 for box in others))
+                trail.learn(coat, crowded=any(iou(box, dog.box) > 0.15 for box in others))
         self._frames_since_key = 0 if key else self._frames_since_key + 1
         self._before = picture
         self._since_key.append(frame)
@@ -238,7 +238,7 @@ class Tracker:
 
     def _newcomers(self, picture: Array, candidates: Boxes, known: list[Sighting]) -> list[Sighting]:
         for dog in known:
-            candidates = candidates[overlap(candidates.boxes, dog.box) < 0.5]
+            candidates = candidates[iou(candidates.boxes, dog.box) < 0.5]
         return confirm(picture, candidates, self._detector, self._first, self._pose, known)
 
     def _assign(self, time: float, dogs: list[Sighting], coats: list[Array]) -> dict[int, _Trail]:

@@ -4,16 +4,16 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from painscope.analysis.corrected_tracks import RESCORING, corrected_dogs
 from painscope.analysis.engine import engine_for
+from painscope.analysis.monitor import Monitor
 from painscope.analysis.picture import judged
-from painscope.analysis.watch import Watch
 from painscope.core.corrections import CaptureRate, Corrections
 from painscope.core.results import Result
-from painscope.core.sheep import Obstacle
-from painscope.dog.clips import clip_key, plan_clips
-from painscope.dog.pain import score_clips
-from painscope.editing.dog_view import RESCORING, corrected_dogs
-from painscope.editing.sheep_view import anchor_key, corrected_sheep, face_key, lacks_landmarks
+from painscope.findings.clip_pain.clips import clip_key, plan_clips
+from painscope.findings.clip_pain.models import score_clips
+from painscope.findings.face_scale.derive import anchor_key, corrected_sheep, face_key, lacks_landmarks
+from painscope.findings.face_scale.judgement import FaceRefusal
 from painscope.media.files import is_video
 from painscope.media.pictures import read_picture
 from painscope.media.thumbnails import scene
@@ -88,24 +88,24 @@ class Document:
         """Whether a model must run for the result to follow the corrections."""
         return bool(self.prediction and not self.prediction.stopped and self.corrections) and (
             any(dog.pain.reason == RESCORING for dog in self.result.dogs)
-            or any(face.judgement.obstacle is Obstacle.PENDING for face in self.result.faces)
+            or any(face.judgement.refusal is FaceRefusal.PENDING for face in self.result.faces)
         )
 
-    def rescore(self, watch: Watch) -> dict[str, Rescored]:
+    def rescore(self, monitor: Monitor) -> dict[str, Rescored]:
         """The answers that a stale result lacks."""
         path, answers = Path(self.recording.path), {}
         engine = engine_for(self.result.engine, "sheep")
-        pending = [face for face in self.result.faces if face.judgement.obstacle is Obstacle.PENDING]
+        pending = [face for face in self.result.faces if face.judgement.refusal is FaceRefusal.PENDING]
         for face in pending:
             if face.work and lacks_landmarks(face):
                 anchor = face.work.label.anchor
                 (seen,) = engine.exact_landmarks(read_picture(path, face.index), face.box[None])
                 answers[anchor_key(anchor)] = Rescored(landmarks=seen.points)
         if answers.keys() - self.rescored.keys():
-            return answers | self.with_answers(answers).rescore(watch)
+            return answers | self.with_answers(answers).rescore(monitor)
         for index in {face.index for face in pending}:
             picture = read_picture(path, index)
-            for face in judged(picture, [face for face in pending if face.index == index], engine, watch):
+            for face in judged(picture, [face for face in pending if face.index == index], engine, monitor):
                 overview = scene(picture) if face.moment else b""
                 answers[face_key(face)] = Rescored(
                     judgement=face.judgement, portrait=face.portrait, scene=overview
@@ -119,6 +119,6 @@ class Document:
                 plans = [plan for plan in plans if clip_key(dog.track, dog.repaired, plan) not in known]
                 with Video(path) as video:
                     for clip in score_clips(video, dog, plans, engine.clip_model):
-                        watch.check()
+                        monitor.check()
                         answers[clip.key] = Rescored(clip=clip)
         return answers

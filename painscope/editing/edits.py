@@ -4,9 +4,8 @@ import numpy as np
 
 from painscope.analysis.engine import Engine
 from painscope.core.corrections import Anchor, Check, Label, Mark, Point
-from painscope.core.dogs import Dog
 from painscope.core.geometry import Array
-from painscope.core.results import Species
+from painscope.core.tracks import Dog
 from painscope.editing.document import Document
 from painscope.editing.history import Edit
 from painscope.editing.subject import Subject, added, anchor_of, as_box, as_place
@@ -47,14 +46,14 @@ def delete_box(subject: Subject) -> Edit:
     return _edit("Delete box", subject, deleted=True)
 
 
-def guess_points(engine: Engine, picture: Array, species: Species, box: Array) -> Array:
+def guess_points(engine: Engine, picture: Array, species: str, box: Array) -> Array:
     model = engine.exact_pose if species == "dog" else engine.exact_landmarks
     return model(picture, box[None])[0].points
 
 
 def add_box(
     document: Document,
-    species: Species,
+    species: str,
     index: int,
     time: float,
     box: Array,

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from painscope.core.corrections import Label
-from painscope.core.sheep import Face
 from painscope.editing.document import Document
-from painscope.editing.stored import finding_of
+from painscope.editing.stored import listing_of
+from painscope.findings.face_scale.judgement import Face
 from painscope.records.workspace import Change, Workspace
 
 
@@ -49,6 +49,6 @@ def _forget_faces(workspace: Workspace, document: Document, animal: int) -> None
         models = workspace.models_of(number) or ""
         workspace.clear_prediction(number)
         workspace.save_prediction(number, replace(prediction, faces=others), models)
-        workspace.recordings.set_finding(
-            number, finding_of(Document.load(workspace, document.recording).result)
+        workspace.recordings.set_listing(
+            number, listing_of(Document.load(workspace, document.recording).result)
         )

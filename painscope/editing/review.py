@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from painscope.core.corrections import Anchor, Label, Mark
-from painscope.core.dogs import MIN_CONFIDENCE, Dog
 from painscope.core.geometry import Array, centre, side
 from painscope.core.language import tr
 from painscope.core.skeleton import DOG
+from painscope.core.tracks import MIN_CONFIDENCE, Dog
 from painscope.editing.document import Document
 from painscope.editing.subject import anchor_of, as_box
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Literal
 
 from painscope.analysis.engine import version_of
+from painscope.analysis.monitor import Cancelled, Monitor
 from painscope.analysis.run import analyse, explained
-from painscope.analysis.watch import Cancelled, Watch
 from painscope.core.corrections import Ears
 from painscope.core.errors import PainscopeError
 from painscope.core.results import EngineName, Result
@@ -18,34 +18,34 @@ from painscope.editing.document import Document
 from painscope.editing.history import Edit, History
 from painscope.editing.track_edits import set_capture_rate, set_ear_kind
 from painscope.media.files import check_readable, is_video
-from painscope.records.recordings import Finding, Recording
+from painscope.records.recordings import Listing, Recording
 from painscope.records.workspace import Rescored, Workspace
 
 _SAVE_EVERY_SECONDS = 10
 
 
-def finding_of(result: Result) -> Finding:
+def listing_of(result: Result) -> Listing:
     flagged = [face.judgement for face in result.faces if face.to_do]
     worst = min(flagged, key=lambda judgement: judgement.urgency).standing.name if flagged else None
-    return Finding(summary(result), worst, result.sheep_seen, result.status == "ok")
+    return Listing(summary(result), worst, result.sheep_seen, result.status == "ok")
 
 
-def derived_findings(workspace: Workspace, recordings: list[Recording]) -> dict[int, Finding]:
-    findings = {}
+def derived_listings(workspace: Workspace, recordings: list[Recording]) -> dict[int, Listing]:
+    listings = {}
     for recording in recordings:
         try:
-            findings[recording.id] = finding_of(Document.load(workspace, recording).result)
+            listings[recording.id] = listing_of(Document.load(workspace, recording).result)
         except PainscopeError as error:
-            findings[recording.id] = Finding(str(error), None, 0, False)
-    return findings
+            listings[recording.id] = Listing(str(error), None, 0, False)
+    return listings
 
 
-def renew_findings(workspace: Workspace, findings: dict[int, Finding]) -> None:
+def renew_listings(workspace: Workspace, listings: dict[int, Listing]) -> None:
     """Where they are still outdated. They are only a cache, so a failure is no matter."""
     with suppress(PainscopeError), workspace.database.transaction():
-        for number, finding in findings.items():
+        for number, listing in listings.items():
             if workspace.recordings.get(number).outdated:
-                workspace.recordings.set_finding(number, finding)
+                workspace.recordings.set_listing(number, listing)
 
 
 def analyse_in(
@@ -53,7 +53,7 @@ def analyse_in(
     path: str,
     species: str | None = None,
     again: bool = False,
-    watch: Watch | None = None,
+    monitor: Monitor | None = None,
     on_document: Callable[[Document], None] | None = None,
     engine: EngineName = "default",
     filmed_at: float | None = None,
@@ -64,12 +64,12 @@ def analyse_in(
 
     `filmed_at` and `ears` are stored as a person's corrections. `filer` files the result under a flock.
     """
-    watching, tell = watch or Watch(), on_document or (lambda _: None)
+    following, tell = monitor or Monitor(), on_document or (lambda _: None)
 
     def run() -> Result:
-        watching.check()
+        following.check()
         check_readable(Path(path))
-        recording = workspace.recordings.register(Path(path), watching.check)
+        recording = workspace.recordings.register(Path(path), following.check)
         afresh = again or species not in (None, recording.species)
         recording = replace(recording, species=species) if afresh else recording
         stored = None if afresh else workspace.prediction(recording)
@@ -78,7 +78,7 @@ def analyse_in(
             recording, stored, workspace.corrections(recording.id), workspace.rescored(recording.id)
         )
         if stored is None or stored.stopped:
-            document = _predicted(workspace, document, engine, watching, tell)
+            document = _predicted(workspace, document, engine, following, tell)
             if document.prediction and document.prediction.status == "error":
                 workspace.recordings.remove_if_bare(recording.id)
                 return replace(document.prediction, path=path)
@@ -91,20 +91,20 @@ def analyse_in(
             )
         if document.stale:
             with suppress(Cancelled):
-                document = document.with_answers(rescore_in(workspace, document, watching))
+                document = document.with_answers(rescore_in(workspace, document, following))
         tell(document)
-        if (finding := finding_of(document.result)) != document.recording.finding:
+        if (listing := listing_of(document.result)) != document.recording.listing:
             with suppress(PainscopeError):
-                workspace.recordings.set_finding(recording.id, finding)
+                workspace.recordings.set_listing(recording.id, listing)
         return replace(document.result, path=path)
 
     return explained(path, run)
 
 
-def rescore_in(workspace: Workspace, document: Document, watch: Watch) -> dict[str, Rescored]:
+def rescore_in(workspace: Workspace, document: Document, monitor: Monitor) -> dict[str, Rescored]:
     """The answers that a stale result lacks. One that cannot be stored can be worked out again."""
     workspace.recordings.check_content(document.recording)
-    answers = document.rescore(watch)
+    answers = document.rescore(monitor)
     workspace.recordings.check_content(document.recording)
     with suppress(PainscopeError):
         workspace.save_rescored(document.recording.id, answers)
@@ -121,7 +121,7 @@ def _predicted(
     workspace: Workspace,
     document: Document,
     engine: EngineName,
-    watch: Watch,
+    monitor: Monitor,
     tell: Callable[[Document], None],
 ) -> Document:
     recording, last_saved = document.recording, time.monotonic()
@@ -148,7 +148,7 @@ def _predicted(
         recording.path,
         recording.species,
         engine=engine,
-        watch=replace(watch, on_partial=on_partial),
+        monitor=replace(monitor, on_partial=on_partial),
         resume=resume,
     )
     if not Path(recording.path).exists():

@@ -9,11 +9,11 @@ import numpy as np
 from msgspec import structs
 
 from painscope.core.corrections import Anchor, Box, Correction, Label, Mark, Point
-from painscope.core.dogs import MIN_CONFIDENCE, Dog
 from painscope.core.geometry import Array
-from painscope.core.sheep import Face
 from painscope.core.skeleton import DOG, SHEEP_FACE, Skeleton
+from painscope.core.tracks import MIN_CONFIDENCE, Dog
 from painscope.editing.document import Document
+from painscope.findings.face_scale.judgement import Face
 from painscope.records.workspace import Change
 
 

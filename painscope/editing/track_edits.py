@@ -4,6 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from painscope.analysis.corrected_tracks import PAIRS, side_lines
 from painscope.core.corrections import (
     CaptureRate,
     EarKind,
@@ -16,12 +17,11 @@ from painscope.core.corrections import (
     Sides,
     Split,
 )
-from painscope.core.dogs import Dog
 from painscope.core.errors import PainscopeError
 from painscope.core.skeleton import DOG
 from painscope.core.species import other_side
+from painscope.core.tracks import Dog
 from painscope.editing.document import Document
-from painscope.editing.dog_view import PAIRS, side_lines
 from painscope.editing.history import Edit
 from painscope.editing.subject import Subject, added, anchor_of, as_place
 from painscope.records.workspace import Change

@@ -8,12 +8,11 @@ import numpy as np
 from msgspec import structs
 
 from painscope.core.corrections import Anchor, Label, Mark, Point
-from painscope.core.dogs import MIN_CONFIDENCE, Dog
 from painscope.core.errors import PainscopeError
-from painscope.core.geometry import overlap, share_inside
+from painscope.core.geometry import iou, share_inside
 from painscope.core.language import tr
-from painscope.core.results import Species
 from painscope.core.species import FEATURES, SHEEP_SCALE
+from painscope.core.tracks import MIN_CONFIDENCE, Dog
 from painscope.editing.document import Document
 from painscope.editing.history import Edit
 from painscope.editing.subject import Subject, added, as_box, frames_of, subjects_in
@@ -24,7 +23,7 @@ from painscope.media.video import Video
 from painscope.records.recordings import Recording
 from painscope.records.workspace import Change, Workspace
 
-KINDS: dict[Species, str] = {"dog": "dog", "sheep": "sheep_face"}
+KINDS: dict[str, str] = {"dog": "dog", "sheep": "sheep_face"}
 _SAME_PLACE_PIXELS = 0.75
 
 
@@ -119,7 +118,7 @@ def imported(
     workspace: Workspace,
     labels: LabelSet,
     kind: str,
-    species: Species,
+    species: str,
     author: str,
     check: Callable[[], None] = lambda: None,
 ) -> Imported:
@@ -191,7 +190,7 @@ def _times(path: Path, pictures: list[LabelledPicture]) -> list[float]:
 def _match(instance: Instance, subjects: list[Subject]) -> Subject | None:
     box = instance.any_box
     # A box made from the points lies inside the animal's own, and may be much smaller.
-    fits = [overlap(box, s.box) + (0 if instance.box else 0.4 * share_inside(box, s.box)) for s in subjects]
+    fits = [iou(box, s.box) + (0 if instance.box else 0.4 * share_inside(box, s.box)) for s in subjects]
     return subjects[int(np.argmax(fits))] if max(fits, default=0) > 0.45 else None
 
 

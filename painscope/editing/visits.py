@@ -6,13 +6,13 @@ from functools import cached_property
 from pathlib import Path
 
 from painscope.core.errors import PainscopeError
-from painscope.core.gait import Gait
 from painscope.core.language import tr
 from painscope.core.results import Result
-from painscope.dog.gait.change import Comparison, compare
-from painscope.dog.gait.verdict import judged
 from painscope.editing.document import Document
 from painscope.editing.stored import analyse_in
+from painscope.findings.gait.change import Comparison, compare
+from painscope.findings.gait.gait import Gait
+from painscope.findings.gait.verdict import judged
 from painscope.media.files import check_readable
 from painscope.records.animals import KnownAnimal, Visit, same_name
 from painscope.records.recordings import Recording
@@ -31,7 +31,7 @@ class VisitRecord:
     @cached_property
     def assessed(self) -> list[Result]:
         """The videos whose main dog has strides, the one with most first."""
-        usable = [result for result in self.results if result.dogs and not result.dogs[0].gait.hindrance]
+        usable = [result for result in self.results if result.dogs and not result.dogs[0].gait.refusal]
         return sorted(usable, key=lambda result: -result.dogs[0].gait.count)
 
     @cached_property

@@ -7,18 +7,18 @@ from itertools import pairwise
 import numpy as np
 
 from painscope.analysis.engine import Engine, default_engine
-from painscope.core.dogs import MIN_CONFIDENCE
 from painscope.core.errors import PainscopeError
 from painscope.core.geometry import Array, box_around, side
 from painscope.core.results import Result
 from painscope.core.skeleton import DOG, LEGS, SPINE
+from painscope.core.tracks import MIN_CONFIDENCE
 from painscope.editing.review import unsureness
 from painscope.evaluation.figures import Measured, resampled, share
 from painscope.evaluation.pictures import as_photo, as_video, best_match, photos_without
 from painscope.inference.cards import Figure
 from painscope.media.photos import read_photo
 from painscope.training.augment import occlude
-from painscope.training.datasets import Animal, Photo, read_labels
+from painscope.training.datasets import LabelledAnimal, Photo, read_labels
 from painscope.training.job import Job
 
 _ROWS = {
@@ -67,7 +67,7 @@ def _other_animals(dogless: list[Photo], engine: Engine) -> Figure:
     return share("Other animals followed as dogs", source, followed, [photo.group for photo in photos])
 
 
-def _predicted(dog: Animal, result: Result) -> Array | None:
+def _predicted(dog: LabelledAnimal, result: Result) -> Array | None:
     """In a clip, on its last frame."""
     tracks = [one.track for one in result.dogs if one.track.indices[-1] == (result.frame_count or 1) - 1]
     match = best_match(dog.box, [track.boxes[-1] for track in tracks])

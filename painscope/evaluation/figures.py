@@ -8,8 +8,8 @@ from msgspec import structs
 from numpy.typing import ArrayLike
 from scipy.stats import binomtest, mannwhitneyu
 
-from painscope.core.dogs import Evidence
 from painscope.core.geometry import Array
+from painscope.core.tracks import Evidence
 from painscope.inference.cards import CalibrationPoint, Card, Figure, ScoreCurve
 
 _RESAMPLES = 1000

@@ -10,13 +10,13 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from painscope.analysis.table import gait_of_table
-from painscope.core.gait import Gait
 from painscope.core.tables import read_records
-from painscope.dog.gait.summary import gait_features
 from painscope.evaluation import gait_constructed
 from painscope.evaluation.figures import Measured, auc, share
 from painscope.evaluation.gait_videos import measure_videos
 from painscope.evaluation.ordinary_posture import measure_postures
+from painscope.findings.gait.gait import Gait
+from painscope.findings.gait.summary import gait_features
 from painscope.inference.cards import Figure
 from painscope.training.job import Job, log
 
@@ -70,7 +70,7 @@ def _cow_figures(data: Path) -> list[Figure]:
     return [
         share("Accuracy for lame or sound", source, (logits > 0) == lame, cows),
         auc("AUC for lame or sound", source, lame, logits, cows),
-        share("Walks that can be assessed", "cow-gait", [not walk.gait.hindrance for walk in every], cows),
+        share("Walks that can be assessed", "cow-gait", [not walk.gait.refusal for walk in every], cows),
     ]
 
 

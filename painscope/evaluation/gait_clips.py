@@ -7,11 +7,11 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from painscope.analysis.engine import default_engine
-from painscope.core.dogs import Dog
-from painscope.core.gait import Gait
 from painscope.core.geometry import Array
+from painscope.core.tracks import Dog
 from painscope.dog import detect, flow, sides, track
 from painscope.evaluation.pictures import analysed
+from painscope.findings.gait.gait import Gait
 from painscope.records.codec import pack_result, unpack_result
 from painscope.training.job import Job
 

@@ -9,10 +9,10 @@ import numpy as np
 from matplotlib.figure import Figure as Plot
 
 from painscope import simulation
-from painscope.core.gait import OBVIOUS, Gait, Verdict, View
 from painscope.core.output import whole_file
 from painscope.evaluation.figures import share
 from painscope.evaluation.gait_clips import gait_of
+from painscope.findings.gait.gait import OBVIOUS, Gait, Verdict, View
 from painscope.inference.cards import Figure
 from painscope.simulation.clips import Scene
 from painscope.simulation.walker import Fault, random_lameness

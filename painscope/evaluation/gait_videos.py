@@ -6,11 +6,11 @@ from shutil import copyfile
 
 import cv2
 
-from painscope.core.gait import OBVIOUS, Gait, Verdict
 from painscope.core.skeleton import LEGS
 from painscope.core.species import other_side
 from painscope.evaluation.figures import share
 from painscope.evaluation.gait_clips import gait_of, main_dog
+from painscope.findings.gait.gait import OBVIOUS, Gait, Verdict
 from painscope.inference.cards import Figure
 from painscope.media.output import write_video
 from painscope.media.video import Video

@@ -5,10 +5,10 @@ import numpy as np
 from painscope.analysis.engine import default_engine
 from painscope.core.geometry import Array
 from painscope.core.skeleton import DOG, LEGS, SPINE
-from painscope.dog.gait.moment_signs import LOW_HEAD, SNIFFING
-from painscope.dog.gait.stride_signs import ARCHED
 from painscope.dog.topline import back_arch
 from painscope.evaluation.figures import share
+from painscope.findings.gait.moment_signs import LOW_HEAD, SNIFFING
+from painscope.findings.gait.stride_signs import ARCHED
 from painscope.inference.cards import Figure
 from painscope.training.datasets import pixels, read_labels
 from painscope.training.job import Job

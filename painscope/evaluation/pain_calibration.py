@@ -4,8 +4,8 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from painscope.core.geometry import Array
-from painscope.dog.calibration import calibrated
 from painscope.evaluation.pain_table import Scored
+from painscope.findings.clip_pain.calibration import calibrated
 from painscope.inference.cards import ScoreCurve
 from painscope.training.clip_pain.rows import balanced_weights
 

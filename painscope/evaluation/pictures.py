@@ -11,12 +11,12 @@ from PIL import Image
 from painscope.analysis.engine import Engine
 from painscope.analysis.run import analyse
 from painscope.core.errors import PainscopeError
-from painscope.core.geometry import Array, overlap
+from painscope.core.geometry import Array, iou
 from painscope.core.results import Result
 from painscope.media.output import write_video
 from painscope.training.datasets import Photo, read_labels
 
-FOUND_OVERLAP = 0.5
+FOUND_IOU = 0.5
 CLIP_FRAMES = 10
 _RATE = 30
 
@@ -61,8 +61,8 @@ def as_video(picture: Array, engine: Engine) -> Result:
 
 
 def best_match(true_box: Array, boxes: list[Array]) -> int | None:
-    overlaps = overlap(np.reshape(boxes, (-1, 4)), true_box)
-    return int(overlaps.argmax()) if overlaps.max(initial=0) >= FOUND_OVERLAP else None
+    ious = iou(np.reshape(boxes, (-1, 4)), true_box)
+    return int(ious.argmax()) if ious.max(initial=0) >= FOUND_IOU else None
 
 
 def photos_without(kind: str, data: Path) -> list[Photo]:

@@ -12,11 +12,11 @@ import numpy as np
 from painscope.analysis.engine import default_engine
 from painscope.core.errors import PainscopeError
 from painscope.core.geometry import Array, side
-from painscope.core.sheep import Face, Judgement
 from painscope.evaluation.figures import share
+from painscope.findings.face_scale.judgement import Face, Judgement
 from painscope.inference.folder import ModelFolder
 from painscope.inference.points import HeatmapModel
-from painscope.inference.shelf import StoredModel
+from painscope.inference.stored_model import StoredModel
 from painscope.sheep.classifiers import Classifiers
 from painscope.training.job import Job
 from painscope.training.refit.points import fit_refit, views

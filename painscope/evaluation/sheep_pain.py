@@ -10,10 +10,10 @@ from painscope.analysis.engine import Engine, default_engine
 from painscope.core.geometry import Array, area
 from painscope.core.results import Result
 from painscope.core.scale import Standing
-from painscope.core.sheep import Face, Judgement, Obstacle
 from painscope.core.species import FEATURES, PARTS
 from painscope.evaluation.figures import Measured, auc, balanced_accuracy, share
 from painscope.evaluation.pictures import analysed, as_photo, best_match
+from painscope.findings.face_scale.judgement import Face, FaceRefusal, Judgement
 from painscope.inference.cards import (
     FLAGGED_IN_FLOCKS,
     FLAGGED_IN_PAIN,
@@ -47,7 +47,7 @@ class _Case:
 
     @property
     def judgement(self) -> Judgement:
-        return self.face.judgement if self.face else Judgement(obstacle=Obstacle.UNCERTAIN_FACE)
+        return self.face.judgement if self.face else Judgement(refusal=FaceRefusal.UNCERTAIN_FACE)
 
     @property
     def side_on(self) -> bool:

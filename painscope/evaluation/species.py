@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from painscope.analysis.other_species import SpeciesModels
+from painscope.analysis.added_species import SpeciesModels
 from painscope.core.errors import PainscopeError
 from painscope.core.geometry import side
 from painscope.core.scale import Level

@@ -13,13 +13,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from painscope.core.dogs import MIN_CONFIDENCE
 from painscope.core.errors import PainscopeError
 from painscope.core.geometry import Array, bounding_box, box_around, centre
 from painscope.core.language import tr
 from painscope.core.skeleton import DOG, SHEEP_FACE, Skeleton
 from painscope.core.species import other_side, twins
 from painscope.core.tables import read_text
+from painscope.core.tracks import MIN_CONFIDENCE
 from painscope.exchange.dog_skeletons import DOG_SKELETONS, LEG_JOINT, DogSkeleton
 from painscope.exchange.tally import Tally
 

@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from painscope.core.dogs import MIN_CONFIDENCE
 from painscope.core.language import counted, tr
+from painscope.core.tracks import MIN_CONFIDENCE
 
 _MOST_PROBLEMS_SHOWN = 8
 

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from painscope.core.dogs import MIN_CONFIDENCE
 from painscope.core.errors import PainscopeError
 from painscope.core.geometry import Array
 from painscope.core.language import tr
 from painscope.core.tables import Row, read_rows
+from painscope.core.tracks import MIN_CONFIDENCE
 from painscope.exchange import hdf5
 from painscope.exchange.clock import Clock
 from painscope.exchange.formats import dlc, sleap

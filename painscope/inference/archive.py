@@ -10,7 +10,7 @@ import msgspec
 from painscope.core.errors import PainscopeError
 from painscope.core.output import whole_file
 from painscope.inference.cards import Card, could_be_tested, held_to_its_control
-from painscope.inference.shelf import StoredModel
+from painscope.inference.stored_model import StoredModel
 
 SUFFIX = ".painscope-model"
 MAX_BYTES = 400 << 20

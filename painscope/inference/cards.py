@@ -5,8 +5,8 @@ from typing import Annotated, TypeVar
 
 from msgspec import Meta, Struct, ValidationError, convert, structs
 
-from painscope.core.dogs import Evidence
 from painscope.core.errors import PainscopeError
+from painscope.core.tracks import Evidence
 
 Setting = TypeVar("Setting")
 Name = Annotated[str, Meta(pattern=r"^\w[\w.-]{0,99}\Z")]

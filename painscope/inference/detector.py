@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from painscope.core.geometry import Array, Crop, distinct, intersection, overlap
+from painscope.core.geometry import Array, Crop, intersection, iou, nms
 from painscope.inference.folder import ModelFolder
 from painscope.inference.runtime import PATCH
 from painscope.media.crops import cut
@@ -75,8 +75,8 @@ def joint_confidence(score: float, presence: float) -> float:
     return float(np.sqrt(min(1, score / SURE_SCORE) * presence))
 
 
-def voted(cells: Boxes, max_overlap: float = 0.45) -> Boxes:
+def voted(cells: Boxes, max_iou: float = 0.45) -> Boxes:
     """One box for each animal: the mean of the cells that agree with its best one."""
-    best = cells[distinct(cells.boxes, cells.scores, max_overlap)]
-    votes = (overlap(best.boxes[:, None], cells.boxes) > 0.6) * cells.scores**2
+    best = cells[nms(cells.boxes, cells.scores, max_iou)]
+    votes = (iou(best.boxes[:, None], cells.boxes) > 0.6) * cells.scores**2
     return Boxes(votes @ cells.boxes / np.maximum(votes.sum(axis=1, keepdims=True), 1e-9), best.scores)

@@ -13,7 +13,7 @@ from painscope.core.home import home
 from painscope.inference import library
 from painscope.inference.cards import Card
 from painscope.inference.runtime import Network, shared_network
-from painscope.inference.shelf import REMEDY, SHIPPED, StoredModel
+from painscope.inference.stored_model import REMEDY, SHIPPED, StoredModel
 
 
 class ModelFolder:

@@ -10,7 +10,7 @@ from painscope.core.home import home
 from painscope.core.output import write_text
 from painscope.core.tables import read_json
 from painscope.inference.cards import Card
-from painscope.inference.shelf import SHIPPED, StoredModel
+from painscope.inference.stored_model import SHIPPED, StoredModel
 
 
 def _own_folder() -> Path:

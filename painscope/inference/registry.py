@@ -44,10 +44,13 @@ JOBS = {
     "paper-dogs": ModelJob(Role.DOG_POINTS, "paper.methods.yolo:yolo_pose", engines=_PAPER),
     "paper-pose": ModelJob(Role.DOG_POINTS, "paper.methods.mmpose:TopDownPose", engines=_PAPER),
     "paper-cascade": ModelJob(None, "", "paper.training.cascade", ()),
-    "dog-gait": ModelJob(Role.SEQUENCE, "dog.gait.network:read", "training.dog.gait", ()),
+    "dog-gait": ModelJob(Role.SEQUENCE, "findings.gait.network:read", "training.dog.gait", ()),
     "dog-legs": ModelJob(Role.DOG_POINTS, "inference.points:pose_with_legs", "training.dog.legs"),
     "dog-pain": ModelJob(
-        Role.CLIP_MODEL, "dog.pain:clip_model", "training.clip_pain.train", ("default", "paper")
+        Role.CLIP_MODEL,
+        "findings.clip_pain.models:clip_model",
+        "training.clip_pain.train",
+        ("default", "paper"),
     ),
     "dog-pose": ModelJob(Role.DOG_POINTS, "inference.points:exact_pose", "training.dog.pose"),
     "sheep-features": ModelJob(Role.FACE_JUDGE, "sheep.judge:LinearJudge", "training.sheep.features"),

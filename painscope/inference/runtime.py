@@ -16,7 +16,7 @@ from painscope.core.errors import PainscopeError
 from painscope.core.geometry import Array
 from painscope.core.memory import release
 from painscope.inference.attention import attend_in_float
-from painscope.inference.shelf import StoredModel
+from painscope.inference.stored_model import StoredModel
 
 PATCH = 14
 """Pixels along one side of a backbone token."""

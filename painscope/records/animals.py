@@ -2,7 +2,6 @@
 
 from dataclasses import astuple, dataclass, replace
 
-from painscope.core.results import Species
 from painscope.records.database import Database
 
 
@@ -11,7 +10,7 @@ class KnownAnimal:
     id: int
     name: str
     """A dog's name or a sheep's tag. Sightings that were merged before their tag was known have none."""
-    species: Species
+    species: str
     notes: str = ""
 
     @property
@@ -43,17 +42,17 @@ class Animals:
             row[0]: KnownAnimal(*row) for row in self._database.rows("SELECT * FROM animals ORDER BY name")
         }
 
-    def add(self, name: str, species: Species) -> KnownAnimal:
+    def add(self, name: str, species: str) -> KnownAnimal:
         query = "INSERT INTO animals (name, species) VALUES (?, ?) RETURNING *"
         return KnownAnimal(*self._database.rows(query, name.strip(), species)[0])
 
-    def find(self, name: str, species: Species) -> KnownAnimal | None:
+    def find(self, name: str, species: str) -> KnownAnimal | None:
         """However the name is spaced or capitalised."""
         return next(
             (one for one in self.all().values() if one.species == species and same_name(one.name, name)), None
         )
 
-    def named(self, name: str, species: Species) -> KnownAnimal:
+    def named(self, name: str, species: str) -> KnownAnimal:
         with self._database.transaction():
             return self.find(name, species) or self.add(name, species)
 

@@ -7,14 +7,14 @@ import msgspec
 import numpy as np
 
 from painscope.core.corrections import Correction
-from painscope.core.dogs import OPTIONAL_COLUMNS, Dog, Pain, Track
-from painscope.core.gait import Gait
 from painscope.core.geometry import Array
 from painscope.core.results import Result
 from painscope.core.skeleton import DOG
-from painscope.dog.calibration import regraded
+from painscope.core.tracks import OPTIONAL_COLUMNS, Dog, Pain, Track
 from painscope.dog.findings import with_gait_of_tracks
 from painscope.dog.repair import repair
+from painscope.findings.clip_pain.calibration import regraded
+from painscope.findings.gait.gait import Gait
 
 UNREADABLE = (msgspec.DecodeError, ValueError, TypeError)
 """What decoding damaged content raises."""

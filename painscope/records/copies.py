@@ -16,12 +16,12 @@ from msgspec import structs
 from painscope.core.corrections import Label
 from painscope.core.errors import PainscopeError
 from painscope.core.language import tr
+from painscope.core.merge import both_texts, merged
 from painscope.records.animals import Animals, Visit
 from painscope.records.codec import UNREADABLE, from_json, to_json
 from painscope.records.database import Database, check, connect
 from painscope.records.faults import explained
 from painscope.records.flocks import Flocks
-from painscope.records.merge import both_texts, merged
 from painscope.records.recordings import Recordings
 
 _CONFLICT = r"( \(.*conflict.*\)|\.sync-conflict-.*|_conflict-.*)"
@@ -184,7 +184,7 @@ class _Merge:
                 "INSERT OR REPLACE INTO corrections VALUES (?, ?, ?, ?)",
                 *(recording, key, to_json(both), max(saved, ours_saved)),
             )
-            Recordings(self._database).outdate_finding(recording)
+            Recordings(self._database).outdate_listing(recording)
 
     def _sheep(self, theirs: int, our_label: object) -> int:
         """One with no tag is known by a sighting that both files have."""

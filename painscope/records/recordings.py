@@ -25,7 +25,7 @@ _COLUMNS = f"id, {_PATHS}, date, species, visit, flock, summary, worst, sheep, w
 
 
 @dataclass(frozen=True)
-class Finding:
+class Listing:
     """What a list shows of a recording without reading its result."""
 
     summary: str
@@ -48,10 +48,10 @@ def _this_code() -> str:
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]
 
 
-def _finding(summary: str, worst: str | None, sheep: int, whole: bool, made_by: str) -> Finding:
+def _listing(summary: str, worst: str | None, sheep: int, whole: bool, made_by: str) -> Listing:
     if made_by == _this_code():
-        return Finding(summary, worst, sheep, whole)
-    return Finding(tr("Working out its findings…"), None, sheep, whole, current=False)
+        return Listing(summary, worst, sheep, whole)
+    return Listing(tr("Working out its findings…"), None, sheep, whole, current=False)
 
 
 @dataclass(frozen=True)
@@ -62,12 +62,12 @@ class Recording:
     species: str | None
     """Set by a person; None leaves it to be recognised."""
     visit: int | None
-    finding: Finding | None
+    listing: Listing | None
     flock: int | None = None
 
     @property
     def outdated(self) -> bool:
-        return self.finding is not None and not self.finding.current
+        return self.listing is not None and not self.listing.current
 
 
 def content_hash(path: Path, check_cancelled: Callable[[], None] = lambda: None) -> str:
@@ -113,7 +113,7 @@ class Recordings:
                 date,
                 species,
                 visit,
-                None if found[0] is None else _finding(*found),
+                None if found[0] is None else _listing(*found),
                 flock,
             )
             for number, relative, absolute, date, species, visit, flock, *found in self._database.rows(
@@ -206,11 +206,11 @@ class Recordings:
     def set_date(self, recording: int, date: str) -> None:
         self._database.rows("UPDATE recordings SET date = ? WHERE id = ?", date, recording)
 
-    def set_finding(self, recording: int, finding: Finding) -> None:
-        values = (recording, finding.summary, finding.worst, finding.sheep, finding.whole, _this_code())
+    def set_listing(self, recording: int, listing: Listing) -> None:
+        values = (recording, listing.summary, listing.worst, listing.sheep, listing.whole, _this_code())
         self._database.rows("INSERT OR REPLACE INTO findings VALUES (?, ?, ?, ?, ?, ?)", *values)
 
-    def outdate_finding(self, recording: int) -> None:
+    def outdate_listing(self, recording: int) -> None:
         self._database.rows("UPDATE findings SET made_by = '' WHERE recording = ?", recording)
 
     def remove(self, recording: int) -> None:

@@ -10,12 +10,13 @@ from pathlib import Path
 from typing import Any, Self
 
 from painscope.core.corrections import Correction, Corrections
-from painscope.core.dogs import Clip
 from painscope.core.errors import PainscopeError
 from painscope.core.geometry import Array
 from painscope.core.home import home
+from painscope.core.merge import merged
 from painscope.core.results import Result
-from painscope.core.sheep import Judgement
+from painscope.core.tracks import Clip
+from painscope.findings.face_scale.judgement import Judgement
 from painscope.records.animals import Animals
 from painscope.records.codec import (
     UNREADABLE,
@@ -30,7 +31,6 @@ from painscope.records.codec import (
 from painscope.records.copies import merge_conflicted_copies
 from painscope.records.database import Database
 from painscope.records.flocks import Flocks
-from painscope.records.merge import merged
 from painscope.records.recordings import Recording, Recordings
 
 SUFFIX = ".painscope"
@@ -126,7 +126,7 @@ class Workspace:
             self.database.rows(
                 "INSERT OR REPLACE INTO predictions VALUES (?, ?, ?)", recording, models, content
             )
-            self.recordings.outdate_finding(recording)
+            self.recordings.outdate_listing(recording)
 
     def clear_prediction(self, recording: int) -> None:
         with self.database.transaction():

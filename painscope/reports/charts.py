@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from painscope.core.dogs import Dog
-from painscope.core.gait import Gait, Verdict
 from painscope.core.geometry import Array
 from painscope.core.language import tr
 from painscope.core.scale import Standing
-from painscope.core.signs import SignName
 from painscope.core.skeleton import LEGS
+from painscope.core.tracks import Dog
+from painscope.findings.gait.gait import Gait, Verdict
+from painscope.findings.gait.signs import SignName
 
 LIMB_TITLES = dict(
     zip(LEGS, (tr("Left fore"), tr("Right fore"), tr("Left hind"), tr("Right hind")), strict=True)
@@ -86,7 +86,7 @@ def limb_tone(gait: Gait, limb: str) -> str:
     """ "catch" or "watch" if signs point to it, "not_judged" if a limp could have been missed, else "text"."""
     if limb in gait.limbs:
         return "catch" if gait.uneven_limb else "watch"
-    unseen = gait.hindrance or ("head" if limb.endswith("front") else "pelvis") in gait.unseen
+    unseen = gait.refusal or ("head" if limb.endswith("front") else "pelvis") in gait.unseen
     return "not_judged" if unseen else "text"
 
 

@@ -4,9 +4,9 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QPen, QTransform
 
-from painscope.core.gait import Gait
 from painscope.core.language import tr
 from painscope.core.scale import Standing
+from painscope.findings.gait.gait import Gait
 from painscope.reports.charts import LIMB_TITLES, Band, Chart, limb_tone, round_steps
 from painscope.reports.ink import CENTRE, LEFT, RIGHT, Ink, square, width_of
 from painscope.reports.painter import polygon
@@ -128,7 +128,7 @@ def paint_dog(ink: Ink, area: QRectF, gait: Gait) -> None:
                 "on_accent" if tone == "catch" else "canvas",
             )
         words = QRectF(middle + 62 if way > 0 else area.left(), paw.y() - 16, area.width() / 2 - 62, 16)
-        state = tr("Cannot tell") if tone == "not_judged" and not gait.hindrance else _LIMB_STATES[tone]
+        state = tr("Cannot tell") if tone == "not_judged" and not gait.refusal else _LIMB_STATES[tone]
         side = LEFT if way > 0 else RIGHT
         ink.text(words, title, "caption", "text", side)
         ink.text(words.translated(0, 17), state, "caption", "muted" if tone == "text" else tone, side)

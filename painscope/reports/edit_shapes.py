@@ -3,7 +3,6 @@
 import numpy as np
 
 from painscope.core.corrections import Mark
-from painscope.core.dogs import MIN_CONFIDENCE
 from painscope.core.geometry import Array
 from painscope.core.language import tr
 from painscope.core.overlay import (
@@ -11,14 +10,15 @@ from painscope.core.overlay import (
     GREY,
     ORANGE,
     WHITE,
+    Caption,
     Dot,
-    Label,
     Layer,
     Outline,
     Shape,
     box_outline,
     side_colour,
 )
+from painscope.core.tracks import MIN_CONFIDENCE
 from painscope.editing.subject import Subject
 
 SUGGESTION = (255, 225, 60)
@@ -51,5 +51,5 @@ def edit_shapes(subject: Subject, current: int) -> list[Shape]:
     state = "accepted" if subject.label.confirmed else "not yet accepted"
     return [
         *shapes,
-        Label(Layer.BOXES, subject.box[:2], f"{subject.skeleton.labels[current]}; {state}", BLACK),
+        Caption(Layer.BOXES, subject.box[:2], f"{subject.skeleton.labels[current]}; {state}", BLACK),
     ]

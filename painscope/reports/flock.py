@@ -10,16 +10,16 @@ import cv2
 import numpy as np
 
 from painscope.core.corrections import DONE, Check
-from painscope.core.geometry import Array, overlap
+from painscope.core.geometry import Array, iou
 from painscope.core.language import counted, tr
+from painscope.core.merge import both_texts
 from painscope.core.results import Json, Result
 from painscope.core.scale import Standing
-from painscope.core.sheep import Face, Judgement
 from painscope.editing.document import Document
+from painscope.findings.face_scale.judgement import Face, Judgement
 from painscope.inference.cards import FLAGGED_IN_FLOCKS, Card
 from painscope.inference.folder import model_folder
 from painscope.media.thumbnails import from_jpeg
-from painscope.records.merge import both_texts
 from painscope.reports.flock_comparison import FlockNorm, flock_norms
 
 LAMENESS_NOTE = tr("A flag is a reason to look. A face with no signs can hide lameness.")
@@ -292,7 +292,7 @@ def _same_scene(a: Result, b: Result) -> bool:
 
 def _same_face(a: Face, b: Face) -> bool:
     # The next sheep through a race stands in the same place, so the face itself must match as well.
-    return bool(overlap(a.box, b.box) > 0.6) and _alike(a.portrait, b.portrait) > _SAME_FACE
+    return bool(iou(a.box, b.box) > 0.6) and _alike(a.portrait, b.portrait) > _SAME_FACE
 
 
 def _alike(jpeg: bytes, other: bytes) -> float:

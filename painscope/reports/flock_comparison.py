@@ -12,7 +12,7 @@ import numpy as np
 
 from painscope.core.language import tr
 from painscope.core.scale import Standing
-from painscope.core.sheep import Judgement
+from painscope.findings.face_scale.judgement import Judgement
 
 LEAST_FACES = 12
 _STANDS_OUT = 2.0

@@ -1,9 +1,10 @@
 """The font that Painscope ships, so that a PDF does not depend on which fonts Qt can find."""
 
 from functools import cache
-from importlib.resources import files
 
 from PySide6.QtGui import QFont, QFontDatabase, QGuiApplication
+
+from painscope.core.bundled import RESOURCES
 
 _FAMILY = "Inter"
 
@@ -11,7 +12,7 @@ _FAMILY = "Inter"
 @cache
 def _load() -> None:
     for style in ("Regular", "Medium", "SemiBold"):
-        content = (files("painscope") / f"resources/fonts/{_FAMILY}-{style}.ttf").read_bytes()
+        content = (RESOURCES / f"fonts/{_FAMILY}-{style}.ttf").read_bytes()
         QFontDatabase.addApplicationFontFromData(content)
 
 

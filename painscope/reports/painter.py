@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF, QTransform
 
 from painscope.core.geometry import Array
-from painscope.core.overlay import BLACK, WHITE, Colour, Dot, Heat, Label, Outline, Shape
+from painscope.core.overlay import BLACK, WHITE, Caption, Colour, Dot, Heat, Outline, Shape
 
 _FORMATS = {
     1: QImage.Format.Format_Grayscale8,
@@ -62,7 +62,7 @@ def paint_shapes(painter: QPainter, shapes: list[Shape], view: QTransform, bound
                 for pen in (_pen(BLACK, 4), _pen(shape.colour, 2)) if shape.hollow else (_pen(BLACK, 1),):
                     painter.setPen(pen)
                     draw_dot(spot)
-            case Label():
+            case Caption():
                 if bounds.adjusted(-40, -40, 40, 40).contains(at := view.map(QPointF(*shape.at))):
                     _paint_label(painter, shape, at, bounds)
     painter.restore()
@@ -72,7 +72,7 @@ def _pen(colour: Colour, width: float, style: Qt.PenStyle = Qt.PenStyle.SolidLin
     return QPen(QColor(*colour), width, style, Qt.PenCapStyle.FlatCap, Qt.PenJoinStyle.RoundJoin)
 
 
-def _paint_label(painter: QPainter, label: Label, at: QPointF, bounds: QRectF) -> None:
+def _paint_label(painter: QPainter, label: Caption, at: QPointF, bounds: QRectF) -> None:
     height, indent = 22, 8 if label.symbol is None else 22
     width = painter.fontMetrics().horizontalAdvance(label.text) + indent + 8
     left = max(bounds.left(), min(at.x() - 1, bounds.right() - width))

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from painscope.core.geometry import Array, Crop, bounding_box, frame_box, intersection
-from painscope.core.overlay import Dot, Heat, Label, Outline, Shape, ink_on
+from painscope.core.overlay import Caption, Dot, Heat, Outline, Shape, ink_on
 
 _SHIFT = 4
 """OpenCV takes coordinates in fixed point with this many binary places."""
@@ -33,7 +33,7 @@ def drawn(picture: Array, shapes: list[Shape]) -> Array:
                 at, radius = _fixed(shape.at).tolist(), round(3.5 * unit * 2**_SHIFT)
                 width = round(unit) if shape.hollow else cv2.FILLED
                 cv2.circle(picture, at, radius, shape.colour, width, cv2.LINE_AA, _SHIFT)
-            case Label():
+            case Caption():
                 _label(picture, shape, round(16 * unit))
     return picture
 
@@ -62,7 +62,7 @@ def _heat(picture: Array, crop: Crop, rgba: Array) -> None:
         part[:] = cv2.add(cv2.multiply(part, cv2.bitwise_not(cover), scale=1 / 255), colour)
 
 
-def _label(picture: Array, label: Label, height: int) -> None:
+def _label(picture: Array, label: Caption, height: int) -> None:
     font, weight = cv2.FONT_HERSHEY_SIMPLEX, max(1, height // 14)
     scale = cv2.getFontScaleFromHeight(font, round(0.7 * height), weight)
     indent = height // 4 if label.symbol is None else height

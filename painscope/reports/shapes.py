@@ -3,7 +3,6 @@
 import numpy as np
 
 from painscope.core.corrections import DONE
-from painscope.core.dogs import MIN_CONFIDENCE, PAIN_CROP_GROWTH, Dog, Origin, by_frame
 from painscope.core.geometry import Crop, grown
 from painscope.core.others import OtherAnimal, Others
 from painscope.core.overlay import (
@@ -13,9 +12,9 @@ from painscope.core.overlay import (
     STANDING_COLOURS,
     STANDING_SYMBOLS,
     WHITE,
+    Caption,
     Dot,
     Heat,
-    Label,
     Layer,
     Outline,
     Shape,
@@ -25,10 +24,11 @@ from painscope.core.overlay import (
 )
 from painscope.core.results import Result
 from painscope.core.scale import Standing
-from painscope.core.sheep import Face
 from painscope.core.skeleton import DOG, skeleton_of
+from painscope.core.tracks import MIN_CONFIDENCE, PAIN_CROP_GROWTH, Dog, Origin, by_frame
+from painscope.findings.face_scale.crops import face_crop, feature_crops
+from painscope.findings.face_scale.judgement import Face
 from painscope.reports.flock import CHECK_WORDS
-from painscope.sheep.crops import face_crop, feature_crops
 
 Animal = Dog | Face
 
@@ -51,7 +51,7 @@ def frame_shapes(
         shapes += [
             shape for one in others.animals if one.index == index for shape in other_shapes(others, one)
         ]
-    return sorted(shapes, key=lambda shape: (Heat, Outline, Dot, Label).index(type(shape)))
+    return sorted(shapes, key=lambda shape: (Heat, Outline, Dot, Caption).index(type(shape)))
 
 
 def dog_shapes(dog: Dog, index: int, selected: bool) -> list[Shape]:
@@ -62,7 +62,7 @@ def dog_shapes(dog: Dog, index: int, selected: bool) -> list[Shape]:
     level = dog.pain.level
     shapes: list[Shape] = [
         box_outline(box, STANDING_COLOURS[level.standing] if level else WHITE, weight=1 if selected else 0.5),
-        Label(
+        Caption(
             Layer.BOXES,
             box[:2],
             f"Dog {dog.id}: {level.words}",
@@ -70,7 +70,7 @@ def dog_shapes(dog: Dog, index: int, selected: bool) -> list[Shape]:
             STANDING_SYMBOLS[level.standing],
         )
         if level
-        else Label(Layer.BOXES, box[:2], f"Dog {dog.id}", BLACK),
+        else Caption(Layer.BOXES, box[:2], f"Dog {dog.id}", BLACK),
     ]
     sure = (origins == Origin.MEASURED) & ~dog.doubtful[row]
     for start, end in DOG.bones:
@@ -86,7 +86,7 @@ def dog_shapes(dog: Dog, index: int, selected: bool) -> list[Shape]:
         crop = Crop(grown(box, PAIN_CROP_GROWTH), heat.shape[1], heat.shape[0])
         shapes.append(Heat(Layer.HEAT, crop, heat_colours(heat, dog.pain.evidence == "tested")))
         if dog.pain.evidence == "research":
-            shapes.append(Label(Layer.HEAT, box[:2] + [box[2], 0], "Heatmap: research", BLACK))
+            shapes.append(Caption(Layer.HEAT, box[:2] + [box[2], 0], "Heatmap: research", BLACK))
     return shapes
 
 
@@ -99,7 +99,7 @@ def other_shapes(others: Others, animal: OtherAnimal) -> list[Shape]:
     colour = STANDING_COLOURS[level.standing] if level else WHITE
     shapes: list[Shape] = [box_outline(animal.box, colour)]
     shapes += (
-        [Label(Layer.BOXES, animal.box[:2], level.words, colour, STANDING_SYMBOLS[level.standing])]
+        [Caption(Layer.BOXES, animal.box[:2], level.words, colour, STANDING_SYMBOLS[level.standing])]
         if level
         else []
     )
@@ -119,9 +119,9 @@ def face_shapes(face: Face, number: int, index: int, selected: bool) -> list[Sha
     colour = STANDING_COLOURS[standing]
     # In a crowd, words on every face would cover the sheep; the symbol says the same.
     text = f"{number} {standing.words}" if selected or standing.flagged else str(number)
-    label = Label(Layer.BOXES, box[:2], text, colour, STANDING_SYMBOLS[standing])
+    label = Caption(Layer.BOXES, box[:2], text, colour, STANDING_SYMBOLS[standing])
     if face.work and (check := face.work.label.check) and check in DONE:
-        colour, label = WHITE, Label(Layer.BOXES, box[:2], f"{number} {CHECK_WORDS[check]}", BLACK)
+        colour, label = WHITE, Caption(Layer.BOXES, box[:2], f"{number} {CHECK_WORDS[check]}", BLACK)
     return [
         box_outline(box, colour, 2 if selected else 1, dashed=standing is Standing.NOT_JUDGED),
         label,

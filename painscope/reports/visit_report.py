@@ -7,16 +7,16 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 
 from painscope import __version__
-from painscope.core.dogs import Dog
 from painscope.core.errors import PainscopeError
-from painscope.core.gait import LIMB_MEASURES, MEASURES, Gait
 from painscope.core.geometry import Crop, box_around, centre
 from painscope.core.language import counted, tr
 from painscope.core.overlay import Layer
 from painscope.core.results import DISCLAIMER, Json, Result
-from painscope.core.signs import LIMB_WORDS, SignName
-from painscope.dog.gait.stride_signs import passes
+from painscope.core.tracks import Dog
 from painscope.editing.visits import VisitRecord
+from painscope.findings.gait.gait import LIMB_MEASURES, MEASURES, Gait
+from painscope.findings.gait.signs import LIMB_WORDS, SignName
+from painscope.findings.gait.stride_signs import passes
 from painscope.media.crops import cut
 from painscope.media.pictures import read_pictures
 from painscope.reports.charts import gait_answer, stride_overlay, timeline
@@ -96,7 +96,7 @@ def write_report(path: Path, record: VisitRecord) -> None:
         _findings(pages, record, shown)
         if shown:
             _key_frames(pages, shown)
-        if shown and not shown.dogs[0].gait.hindrance:
+        if shown and not shown.dogs[0].gait.refusal:
             _plots(pages, shown.dogs[0], gait)
         if visit.note:
             pages.text(tr("Vet's note"), bold=True)
@@ -138,7 +138,7 @@ def _findings(pages: Pages, record: VisitRecord, shown: Result | None) -> None:
 def _moments(dog: Dog) -> list[tuple[str, float]]:
     """Through the plainest sign; else each limb in the middle of its stance; else all through the video."""
     gait = dog.gait
-    if gait.signs and (gait.hindrance or gait.signs[0].name in (SignName.CARRIED, SignName.SKIPPING)):
+    if gait.signs and (gait.refusal or gait.signs[0].name in (SignName.CARRIED, SignName.SKIPPING)):
         sign = gait.signs[0]
         return [
             (f"{sign.name.words.capitalize()}, ", time) for time in np.linspace(sign.start, sign.end, 6)[1:-1]

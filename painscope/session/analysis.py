@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from painscope.analysis.batch import each_file
-from painscope.analysis.watch import Watch
+from painscope.analysis.monitor import Monitor
 from painscope.core.results import EngineName
 from painscope.editing.document import Document
 from painscope.editing.flocks import FlockFiler
@@ -128,8 +128,8 @@ class Analysis:
         problem = None
         if not (request.cancel.is_set() or task.cancel.is_set()):
             self._advance(task, 0)
-            watch = Watch(on_progress, cancel=task.cancel)
-            how = (request.species, request.again, watch, on_document, request.engine)
+            monitor = Monitor(on_progress, cancel=task.cancel)
+            how = (request.species, request.again, monitor, on_document, request.engine)
             result = analyse_in(self._library.workspace, task.path, *how, filer=filer)
             problem = result.message if result.status == "error" else None
         self._running.remove(task)

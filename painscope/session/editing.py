@@ -131,7 +131,7 @@ class Editing:
     def _outdate(self, recordings: set[int]) -> set[int]:
         with self._library.workspace.database.transaction():
             for recording in recordings:
-                self._library.workspace.recordings.outdate_finding(recording)
+                self._library.workspace.recordings.outdate_listing(recording)
         return recordings
 
     def _rescore(self, entry: Entry) -> None:
@@ -143,5 +143,5 @@ class Editing:
         document = entry.document
         if document and entry.finished and not (entry.problem or entry in self._rescoring) and document.stale:
             self._rescoring.add(entry)
-            work = partial(rescore_in, self._library.workspace, document, self._jobs.watch)
+            work = partial(rescore_in, self._library.workspace, document, self._jobs.monitor)
             self._jobs.submit(Priority.MODEL, work, done, otherwise=lambda: self._rescoring.remove(entry))

@@ -171,7 +171,7 @@ class Flocks:
             return list(filter(None, map(reading.document, entries)))
 
         def work() -> tuple[FlockView, Reading]:
-            self._jobs.watch.cancel.wait(rest)
+            self._jobs.monitor.cancel.wait(rest)
             found = {entry: reading.document(entry) for entry in arrived}
             results = (one.result if one else Result(entry.path, "error") for entry, one in found.items())
             flock = gather(

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import count
 from typing import Any
 
-from painscope.analysis.watch import Cancelled, Watch
+from painscope.analysis.monitor import Cancelled, Monitor
 from painscope.core.log import explain
 from painscope.session.events import Event
 
@@ -46,7 +46,7 @@ class JobQueue:
     def __init__(self, post: Post) -> None:
         self.failed = Event()
         """With what to tell the user, and the job's priority."""
-        self.watch = Watch()
+        self.monitor = Monitor()
         """Long jobs check this, to end when the session closes."""
         self._post = post
         self._lock, self._numbers = threading.Lock(), count(1)
@@ -69,14 +69,14 @@ class JobQueue:
         job = _Job(priority, next(self._numbers) * (-1 if first else 1), lane or priority)
         job.thread = threading.Thread(target=self._run, args=(job, work, then, otherwise), name=priority.name)
         with self._lock:
-            if not self.watch.cancel.is_set():
+            if not self.monitor.cancel.is_set():
                 self.unfinished += 1
                 self._waiting.append(job)
                 self._dispatch()
 
     def post(self, call: Callable[..., object], *values: Any) -> None:
         """Nothing arrives once the queue has stopped."""
-        self._post(lambda: self.watch.cancel.is_set() or call(*values))
+        self._post(lambda: self.monitor.cancel.is_set() or call(*values))
 
     def give_way(self) -> None:
         """A long job calls this now and then. It pauses for as long as one of its lane is ahead of it."""
@@ -93,7 +93,7 @@ class JobQueue:
     def stop(self) -> None:
         """Drops the jobs that have not begun, and waits for the others to end."""
         with self._lock:
-            self.watch.cancel.set()
+            self.monitor.cancel.set()
             self._waiting = [job for job in self._waiting if job.thread.ident]
             self._dispatch()
         for thread in list(self._threads):

@@ -11,13 +11,13 @@ from painscope.core.language import tr
 from painscope.core.results import Result
 from painscope.editing.document import Document
 from painscope.editing.history import History
-from painscope.editing.stored import derived_findings, finding_of, renew_findings
-from painscope.records.recordings import Finding, Recording
+from painscope.editing.stored import derived_listings, listing_of, renew_listings
+from painscope.records.recordings import Listing, Recording
 from painscope.records.workspace import Workspace
 from painscope.session.events import Event
 from painscope.session.jobs import JobQueue, Latest, Priority
 
-_FINDINGS_AT_ONCE = 10
+_LISTINGS_AT_ONCE = 10
 
 
 @dataclass(eq=False)
@@ -59,12 +59,12 @@ class Entry:
         return Result(self.path, "error", self.problem) if self.problem else None
 
     @property
-    def finding(self) -> Finding | None:
-        return finding_of(self.result) if self.result else self.recording.finding if self.recording else None
+    def listing(self) -> Listing | None:
+        return listing_of(self.result) if self.result else self.recording.listing if self.recording else None
 
     @property
     def has_sheep(self) -> bool:
-        stored = self.recording.finding if self.recording else None
+        stored = self.recording.listing if self.recording else None
         return bool(self.document.result.sheep_seen if self.document else stored and stored.sheep)
 
     @property
@@ -72,8 +72,8 @@ class Entry:
         if self.task and not self.finished:
             share = self.task.share_done
             return tr("Analysing, {share_done:.0%}").format(share_done=share) if share else tr("Waiting")
-        finding = self.finding
-        return self.problem or (finding.summary if finding else tr("Not analysed. Open it again to finish."))
+        listing = self.listing
+        return self.problem or (listing.summary if listing else tr("Not analysed. Open it again to finish."))
 
 
 class Reading:
@@ -116,8 +116,8 @@ class Library:
         self._index()
         self.read_names()
         self._results = Latest(jobs, Priority.EDIT, self._plan_results, self._show_results, self._give_up)
-        self._findings = Latest(jobs, Priority.MODEL, self._plan_findings, self._show_findings)
-        self._findings.request()
+        self._listings = Latest(jobs, Priority.MODEL, self._plan_listings, self._show_listings)
+        self._listings.request()
 
     def _index(self) -> None:
         self.by_path = {entry.path: entry for entry in self.entries}
@@ -192,30 +192,30 @@ class Library:
         self.read_names()
         for entry in touched:
             self.changed.emit(entry)
-        self._findings.request()
+        self._listings.request()
 
-    def _plan_findings(self) -> Callable[[], dict[int, Finding]]:
+    def _plan_listings(self) -> Callable[[], dict[int, Listing]]:
         outdated = (entry.recording for entry in self.entries if entry.recording and entry.recording.outdated)
-        batch = list(islice(outdated, _FINDINGS_AT_ONCE))
+        batch = list(islice(outdated, _LISTINGS_AT_ONCE))
         # Each is stored once, or two versions with one workspace open would rewrite each other's for ever.
         unstored = {recording.id for recording in batch} - self._renewed
         self._renewed |= unstored
 
-        def work() -> dict[int, Finding]:
-            findings = derived_findings(self.workspace, batch)
+        def work() -> dict[int, Listing]:
+            listings = derived_listings(self.workspace, batch)
             if unstored:
-                renew_findings(self.workspace, {number: findings[number] for number in unstored})
-            return findings
+                renew_listings(self.workspace, {number: listings[number] for number in unstored})
+            return listings
 
         return work
 
-    def _show_findings(self, findings: dict[int, Finding]) -> None:
-        for number, finding in findings.items():
+    def _show_listings(self, listings: dict[int, Listing]) -> None:
+        for number, listing in listings.items():
             if (entry := self.by_recording.get(number)) and entry.recording and entry.recording.outdated:
-                entry.recording = replace(entry.recording, finding=finding)
-        if findings:
+                entry.recording = replace(entry.recording, listing=listing)
+        if listings:
             self.listed.emit()
-            self._findings.request()
+            self._listings.request()
 
     def load(self, entry: Entry) -> None:
         """Reads a stored result, and checks that its file is still the same."""
@@ -265,29 +265,29 @@ class Library:
         self.underived.add(entry)
         self._results.request()
 
-    def _plan_results(self) -> Callable[[], dict[Entry, tuple[Document, Finding | None]]]:
+    def _plan_results(self) -> Callable[[], dict[Entry, tuple[Document, Listing | None]]]:
         edited = {entry: (entry.edited, entry.recording, entry.finished) for entry in self.underived}
         saved = not self.history.unsaved
 
-        def work() -> dict[Entry, tuple[Document, Finding | None]]:
+        def work() -> dict[Entry, tuple[Document, Listing | None]]:
             derived = {}
             for entry, (document, recording, finished) in edited.items():
                 if document and recording:
-                    finding, stored = finding_of(document.result), None
-                    if saved and finished and finding != recording.finding:
+                    listing, stored = listing_of(document.result), None
+                    if saved and finished and listing != recording.listing:
                         with suppress(PainscopeError):
-                            self.workspace.recordings.set_finding(recording.id, finding)
-                            stored = finding
+                            self.workspace.recordings.set_listing(recording.id, listing)
+                            stored = listing
                     derived[entry] = (document, stored)
             return derived
 
         return work
 
-    def _show_results(self, derived: dict[Entry, tuple[Document, Finding | None]]) -> None:
-        for entry, (document, finding) in derived.items():
+    def _show_results(self, derived: dict[Entry, tuple[Document, Listing | None]]) -> None:
+        for entry, (document, listing) in derived.items():
             if entry.edited and entry.recording:
                 entry.document, entry.edited = document, None if entry.edited is document else entry.edited
-                entry.recording = replace(entry.recording, finding=finding or entry.recording.finding)
+                entry.recording = replace(entry.recording, listing=listing or entry.recording.listing)
                 self.changed.emit(entry)
         self.underived = {entry for entry in self.underived if entry.edited}
         if not self.underived:

@@ -61,7 +61,7 @@ class PictureLoader:
     def close(self) -> None:
         """Nothing more arrives. Unless the queue has stopped, the video is closed by a job."""
         self._wanted = None
-        (self._close_video if self._jobs.watch.cancel.is_set() else self._latest.request)()
+        (self._close_video if self._jobs.monitor.cancel.is_set() else self._latest.request)()
 
     def _show(self, outcome: Picture | tuple[str, str] | None) -> None:
         if self._wanted and isinstance(outcome, Picture):

@@ -15,7 +15,7 @@ _MOST = 3
 
 
 @dataclass(frozen=True)
-class Work:
+class RecentWork:
     """A flock's check, or a video."""
 
     entry: Entry
@@ -24,7 +24,7 @@ class Work:
     answer: views.Answer
 
 
-def plan_recent(library: Library, flocks: Flocks) -> Callable[[], tuple[list[Work], Reading]]:
+def plan_recent(library: Library, flocks: Flocks) -> Callable[[], tuple[list[RecentWork], Reading]]:
     checks = flocks.checks()
     pieces = {
         max(one.recording.id for one in each if one.recording): (key, each) for key, each in checks.items()
@@ -42,7 +42,7 @@ def plan_recent(library: Library, flocks: Flocks) -> Callable[[], tuple[list[Wor
             break
     reading = Reading(library.workspace, (entry for *_, entries in latest for entry in entries))
 
-    def work() -> tuple[list[Work], Reading]:
+    def work() -> tuple[list[RecentWork], Reading]:
         found = []
         for name, day, entries in latest:
             documents = {one: entry for entry in entries if (one := reading.document(entry))}
@@ -52,7 +52,7 @@ def plan_recent(library: Library, flocks: Flocks) -> Callable[[], tuple[list[Wor
                 judged = Standing.NO_SIGNS if flock.judged and not flock.flagged else Standing.NOT_JUDGED
                 answer = views.Answer(flock.to_do[0].standing if flock.to_do else judged, flock.headline()[0])
                 found.append(
-                    Work(
+                    RecentWork(
                         next(entry for one, entry in documents.items() if one.result.sheep_seen),
                         name,
                         day,
@@ -62,7 +62,7 @@ def plan_recent(library: Library, flocks: Flocks) -> Callable[[], tuple[list[Wor
             elif results:
                 dogs = views.dogs_of(results[0])
                 answer = views.dog_answer(results[0], dogs[0]) if dogs else views.file_answer(results[0])
-                found.append(Work(entries[0], name, day, answer))
+                found.append(RecentWork(entries[0], name, day, answer))
         return found, reading
 
     return work

@@ -80,7 +80,7 @@ class Selection:
         elif self.entry:
             entries = self._library.entries[::step]
             for entry in entries[entries.index(self.entry) + 1 :]:
-                if entry.result.animals if entry.result else entry.finding:
+                if entry.result.animals if entry.result else entry.listing:
                     self.select(entry, 0 if step > 0 else -1)
                     return
 

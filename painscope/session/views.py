@@ -6,18 +6,18 @@ from datetime import date
 import numpy as np
 
 from painscope.core.corrections import Anchor, CaptureRate, Label, LeftOut
-from painscope.core.dogs import Dog
-from painscope.core.gait import Gait
-from painscope.core.geometry import Array, area, box_around, centre, contains, overlap
+from painscope.core.geometry import Array, area, box_around, centre, contains, iou
+from painscope.core.labels import with_label
 from painscope.core.language import counted, tr
 from painscope.core.results import Result
 from painscope.core.scale import Standing
-from painscope.core.sheep import Face
 from painscope.core.summary import summary
-from painscope.dog.gait.stride_signs import passes
+from painscope.core.tracks import Dog
 from painscope.editing.document import Document
-from painscope.editing.points import with_label
 from painscope.editing.subject import Subject, frames_of
+from painscope.findings.face_scale.judgement import Face
+from painscope.findings.gait.gait import Gait
+from painscope.findings.gait.stride_signs import passes
 from painscope.reports.charts import LIMB_TITLES, gait_answer
 
 Animal = Dog | Face
@@ -116,8 +116,7 @@ def number_at(document: Document, where: Anchor) -> int | None:
     """Of the animal that the anchor means."""
     subjects = [Subject.of(document, animal, where.frame) for animal in document.result.animals]
     fits = [
-        one and max(overlap(np.array([one.box, one.label.anchor.box]), np.array(where.box)))
-        for one in subjects
+        one and max(iou(np.array([one.box, one.label.anchor.box]), np.array(where.box))) for one in subjects
     ]
     return int(np.argmax([fit or 0 for fit in fits])) if any(fits) else None
 

@@ -8,10 +8,10 @@ import numpy as np
 from painscope.core.geometry import Array, Crop, box_around, centre
 from painscope.core.skeleton import SHEEP_FACE
 from painscope.core.species import FEATURES, PARTS
+from painscope.findings.face_scale.crops import face_crop, feature_crops
 from painscope.inference.folder import ModelFolder
 from painscope.inference.runtime import PATCH
 from painscope.media.crops import cut
-from painscope.sheep.crops import face_crop, feature_crops
 
 _TOKENS = 14
 _DETAIL = 84

@@ -8,15 +8,15 @@ import scipy
 from painscope.core.geometry import (
     Array,
     area,
-    distinct,
     frame_box,
     grown,
     intersection,
-    overlap,
+    iou,
+    nms,
     share_inside,
     side,
 )
-from painscope.core.sheep import Face, Judgement
+from painscope.findings.face_scale.judgement import Face, Judgement
 from painscope.inference.detector import Boxes, joint_confidence
 from painscope.inference.points import PointModel
 
@@ -54,7 +54,7 @@ def confirm(picture: Array, candidates: Boxes, rough: PointModel, exact: PointMo
         if confidence >= least and inside[2:].min() >= MIN_PIXELS / 2:
             faces.append(Face(inside, confidence, seen.points, box, Judgement()))
     boxes, scores = boxes_of(faces), np.array([face.confidence for face in faces])
-    kept = [faces[index] for index in distinct(boxes, scores, max_overlap=0.4, max_inside=0.8)]
+    kept = [faces[index] for index in nms(boxes, scores, max_iou=0.4, max_inside=0.8)]
     return sorted(kept, key=lambda face: -area(face.box))
 
 
@@ -65,10 +65,10 @@ def boxes_of(faces: list[Face]) -> Array:
 def faceless(bodies: Boxes, faces: list[Face]) -> Array:
     """The bodies that are left when each face has been given the one that it fits best."""
     bodies = bodies.above(MIN_BODY)
-    boxes = bodies.boxes[distinct(bodies.boxes, bodies.scores, max_overlap=0.5, max_inside=0.9)]
+    boxes = bodies.boxes[nms(bodies.boxes, bodies.scores, max_iou=0.5, max_inside=0.9)]
     heads = boxes_of(faces)[:, None]
     inside = share_inside(heads, grown(boxes, 1.15))
-    fit = np.where(inside > 0.5, inside + overlap(heads, boxes), 0)
+    fit = np.where(inside > 0.5, inside + iou(heads, boxes), 0)
     rows = np.flatnonzero(fit.any(axis=1))
     columns = fit[rows].argmax(axis=1) if len(rows) else rows
     # The solver takes half a second to import, and is needed only when two faces want one body.

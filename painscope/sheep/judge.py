@@ -8,12 +8,12 @@ import cv2
 import numpy as np
 
 from painscope.core.geometry import Array
-from painscope.core.sheep import Face, Judgement
 from painscope.core.skeleton import SHEEP_FACE
 from painscope.core.species import FEATURES
+from painscope.findings.face_scale.crops import face_crop
+from painscope.findings.face_scale.judgement import Face, Judgement
 from painscope.inference.folder import ModelFolder
 from painscope.sheep.classifiers import Classifiers
-from painscope.sheep.crops import face_crop
 from painscope.sheep.describe import describe
 from painscope.sheep.quality import Quality, out_of_sight
 from painscope.sheep.verdict import LEAST, verdict
@@ -41,8 +41,8 @@ class LinearJudge:
 
     def __call__(self, picture: Array, face: Face) -> Judgement:
         quality = Quality.of(picture, face)
-        if poor := quality.obstacle(LEAST):
-            return Judgement(obstacle=poor)
+        if poor := quality.refusal(LEAST):
+            return Judgement(refusal=poor)
         description, model = describe(self.models, picture, face.box, face.landmarks), self._classifiers
         logits = model.logits(
             description.of_face(), {name: description.of_feature(name) for name in FEATURES}

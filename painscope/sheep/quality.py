@@ -6,11 +6,11 @@ import cv2
 import numpy as np
 
 from painscope.core.geometry import Array, contains, frame_box
-from painscope.core.sheep import Face, Obstacle
 from painscope.core.skeleton import SHEEP_FACE
 from painscope.core.species import FEATURES
+from painscope.findings.face_scale.crops import face_crop
+from painscope.findings.face_scale.judgement import Face, FaceRefusal
 from painscope.media.crops import cut
-from painscope.sheep.crops import face_crop
 
 MIN_PIXELS = 56
 """For a method that reads only the units."""
@@ -42,10 +42,10 @@ class Quality(NamedTuple):
             float(np.mean((middle > 247) | (middle < 12))),
         )
 
-    def obstacle(self, least: "Quality") -> Obstacle | None:
-        obstacles = (Obstacle.TOO_SMALL, Obstacle.DARK, Obstacle.BLURRED, Obstacle.UNCERTAIN_FACE)
+    def refusal(self, least: "Quality") -> FaceRefusal | None:
+        refusals = (FaceRefusal.TOO_SMALL, FaceRefusal.DARK, FaceRefusal.BLURRED, FaceRefusal.UNCERTAIN_FACE)
         return next(
-            (one for one, own, limit in zip(obstacles, self, least, strict=False) if own < limit), None
+            (one for one, own, limit in zip(refusals, self, least, strict=False) if own < limit), None
         )
 
 

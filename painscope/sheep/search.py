@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 
-from painscope.core.geometry import Array, area, box_around, distinct, frame_box, grown, share_inside, side
+from painscope.core.geometry import Array, area, box_around, frame_box, grown, nms, share_inside, side
 from painscope.inference.detector import TOKENS, Boxes, Detections, Detector
 from painscope.inference.runtime import PATCH
 
@@ -56,7 +56,7 @@ def search(picture: Array, detector: Detector, first: Detections) -> Detections:
             kept[kind].append(Boxes(boxes.boxes, np.where(superseded, 0.6, 1) * boxes.scores))
         looks = [(region, detector(picture, region, float(area(region)) / tile**2)) for region in regions]
     merged = {kind: Boxes.joined(parts) for kind, parts in kept.items()}
-    return {kind: found[distinct(found.boxes, found.scores, 0.4)] for kind, found in merged.items()}
+    return {kind: found[nms(found.boxes, found.scores, 0.4)] for kind, found in merged.items()}
 
 
 def _may_hide_sheep(found: Detections, scale: float) -> bool:

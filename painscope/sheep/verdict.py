@@ -8,8 +8,8 @@ import numpy as np
 from painscope.core.corrections import Ears
 from painscope.core.geometry import Array, sigmoid
 from painscope.core.scale import Scores
-from painscope.core.sheep import EARS, Judgement, Obstacle, Risk
 from painscope.core.species import FEATURES, other_side
+from painscope.findings.face_scale.judgement import EARS, FaceRefusal, Judgement, Risk
 from painscope.sheep.quality import Quality
 
 Logits = Mapping[str, float]
@@ -55,15 +55,15 @@ def verdict(
     out_of_sight: Mapping[str, bool],
 ) -> Judgement:
     if logits["goat"] > cuts.goat or logits["likeness"] > cuts.likeness:
-        return Judgement(obstacle=Obstacle.NOT_A_SHEEP)
+        return Judgement(refusal=FaceRefusal.NOT_A_SHEEP)
     scores = _scores(logits, cuts, out_of_sight)
     with_ears, without_ears = (_risk(name, logits, bands, quality) for name in ("pain", "earless"))
     profile = logits["profile"] > 0
     if all(scores[ear] is None for ear in EARS):
         if not profile and any(out_of_sight.get(ear) for ear in EARS):
-            with_ears = _never_green(with_ears, Obstacle.CUT_OFF)
+            with_ears = _never_green(with_ears, FaceRefusal.CUT_OFF)
         elif not profile and without_ears.log_odds >= without_ears.green_below:
-            with_ears = _never_green(with_ears, Obstacle.NO_EAR)
+            with_ears = _never_green(with_ears, FaceRefusal.NO_EAR)
     if unseen := _unseen(scores, logits["faceless"] > cuts.faceless, out_of_sight):
         with_ears, without_ears = _never_green(with_ears, unseen), _never_green(without_ears, unseen)
     if logits["grazing"] > cuts.grazing:
@@ -79,21 +79,21 @@ def verdict(
     ).with_ear_kind(kind if logits["other_ears"] > cuts.other_ears else "upright")
 
 
-def _unseen(scores: Scores, faceless: bool, out_of_sight: Mapping[str, bool]) -> Obstacle | None:
+def _unseen(scores: Scores, faceless: bool, out_of_sight: Mapping[str, bool]) -> FaceRefusal | None:
     """The back of a head shows no signs either. Green needs a face."""
     if "nose" in out_of_sight:
-        return Obstacle.CUT_OFF if out_of_sight["nose"] else Obstacle.NO_NOSE
+        return FaceRefusal.CUT_OFF if out_of_sight["nose"] else FaceRefusal.NO_NOSE
     if scores["left_eye"] is None and scores["right_eye"] is None:
-        return Obstacle.NO_EYE
-    return Obstacle.UNCERTAIN_FACE if faceless else None
+        return FaceRefusal.NO_EYE
+    return FaceRefusal.UNCERTAIN_FACE if faceless else None
 
 
 def _risk(regression: str, logits: Logits, bands: Mapping[str, Array], quality: Quality) -> Risk:
     facing, side = ([logits[name], *bands[name]] for name in (regression, f"{regression}_side"))
     share = side_share(logits["profile"])
     log_odds, green, watch, catch = ((1 - share) * np.array(facing) + share * np.array(side)).tolist()
-    flaw = quality.obstacle(_GOOD)
-    if flaw is Obstacle.BLURRED:
+    flaw = quality.refusal(_GOOD)
+    if flaw is FaceRefusal.BLURRED:
         green -= _BLUR_MARGIN
     if flaw or quality.glare > _GOOD.glare:
         watch += _POOR_MARGIN
@@ -102,10 +102,10 @@ def _risk(regression: str, logits: Logits, bands: Mapping[str, Array], quality: 
 
 
 def _never_flagged(risk: Risk) -> Risk:
-    return replace(risk, log_odds=min(risk.log_odds, risk.watch_from - 0.1), doubt=Obstacle.GRAZING)
+    return replace(risk, log_odds=min(risk.log_odds, risk.watch_from - 0.1), doubt=FaceRefusal.GRAZING)
 
 
-def _never_green(risk: Risk, why: Obstacle) -> Risk:
+def _never_green(risk: Risk, why: FaceRefusal) -> Risk:
     return replace(risk, green_below=-np.inf, doubt=why)
 
 

@@ -7,8 +7,8 @@ import numpy as np
 import scipy
 from numpy.random import Generator
 
-from painscope.core.gait import View
 from painscope.core.geometry import Array, bounding_box, box_around, centre
+from painscope.findings.gait.gait import View
 from painscope.simulation.body import BACK, HEAD, HIPS, UP, forwards, turned, unit, wander
 
 _DEGREES = {View.FRONT: (0, 14), View.SIDE: (76, 104), View.BEHIND: (166, 180)}

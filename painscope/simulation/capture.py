@@ -10,8 +10,8 @@ import numpy as np
 import scipy
 
 from painscope.core.errors import PainscopeError
-from painscope.core.gait import Kind, kind_of_lag
 from painscope.core.geometry import Array
+from painscope.findings.gait.gait import Kind, kind_of_lag
 from painscope.simulation.body import (
     BACK,
     FORE_HALF,

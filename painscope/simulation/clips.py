@@ -7,8 +7,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from painscope.core.gait import Kind, View
 from painscope.core.geometry import Array
+from painscope.findings.gait.gait import Kind, View
 from painscope.media.output import write_video
 from painscope.simulation.camera import Camera, Viewpoint
 from painscope.simulation.capture import Motion, read_capture

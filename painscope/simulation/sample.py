@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from painscope.core.gait import OBVIOUS, Kind, View
+from painscope.findings.gait.gait import OBVIOUS, Kind, View
 from painscope.simulation.clips import Scene
 from painscope.simulation.walker import Fault, Lameness
 

@@ -8,9 +8,9 @@ import numpy as np
 import scipy
 from numpy.random import Generator
 
-from painscope.core.gait import Kind
 from painscope.core.geometry import Array
 from painscope.core.skeleton import LEGS
+from painscope.findings.gait.gait import Kind
 from painscope.simulation.body import (
     FORE_HALF,
     JOINTS,

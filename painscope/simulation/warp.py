@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 import scipy
 
-from painscope.core.dogs import Dog
 from painscope.core.geometry import Array
 from painscope.core.skeleton import DOG, SPINE
+from painscope.core.tracks import Dog
 from painscope.media.output import write_video
 from painscope.media.video import Video
 

@@ -9,7 +9,7 @@ from torch.nn import functional
 from transformers import Dinov2Model
 
 from painscope.core.geometry import Crop, box_around, centre
-from painscope.inference.shelf import StoredModel
+from painscope.inference.stored_model import StoredModel
 from painscope.media.crops import cut
 from painscope.training.datasets import pixels, read_labels
 from painscope.training.export import to_int8, to_onnx

@@ -58,7 +58,7 @@ def sources(*names: str) -> list[Source]:
 
 
 @dataclass(frozen=True)
-class Animal:
+class LabelledAnimal:
     kind: str
     box: Array
     points: dict[str, Array] = field(default_factory=dict)
@@ -75,7 +75,7 @@ class Animal:
 class Photo:
     path: Path
     box: Array
-    animals: list[Animal]
+    animals: list[LabelledAnimal]
     details: dict[str, Any]
     """The data set's own fields, such as `group` and `labelled`."""
 
@@ -84,7 +84,7 @@ class Photo:
         """Photos of one group may show the same animal."""
         return str(self.details.get("group", self.path.name))
 
-    def all(self, kind: str) -> list[Animal]:
+    def all(self, kind: str) -> list[LabelledAnimal]:
         return [animal for animal in self.animals if animal.kind == kind]
 
 
@@ -101,7 +101,7 @@ def read_labels(path: Path, skeleton: Skeleton = DOG) -> list[Photo]:
     photos = []
     for picture in labels.pictures:
         animals = [
-            Animal(
+            LabelledAnimal(
                 one.kind.lower(),
                 one.any_box,
                 {
@@ -127,12 +127,14 @@ def read_pain_crops(path: Path) -> list[Photo]:
         file = path.parent / row["file"]
         height, width = pixels(file).shape[:2]
         units = {name: value.split("/") for name, value in row.items() if name != "file" and "/" in value}
-        face = Animal("sheep_face", np.array([0.08, 0.07, 0.84, 0.84]) * ([width, height] * 2), {}, units)
+        face = LabelledAnimal(
+            "sheep_face", np.array([0.08, 0.07, 0.84, 0.84]) * ([width, height] * 2), {}, units
+        )
         photos.append(Photo(file, np.array([0.0, 0, width, height]), [face], row))
     return photos
 
 
-def rough_face_box(animal: Animal) -> Array | None:
+def rough_face_box(animal: LabelledAnimal) -> Array | None:
     """A face box guessed from Animal-Pose's eyes and nose, with the proportions of `sheep-faces`."""
     eyes = np.array([animal.points[name] for name in ("left_eye", "right_eye") if name in animal.points])
     if not len(eyes) or "nose" not in animal.points:

@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from painscope.core.geometry import grown
 from painscope.inference.detector import KINDS
-from painscope.inference.shelf import StoredModel
+from painscope.inference.stored_model import StoredModel
 from painscope.training.backbone import WIDTH, Neck, export_head, frozen_backbone
 from painscope.training.datasets import Photo, read_labels, read_pain_crops, rough_face_box
 from painscope.training.detector_targets import Marks, Scene, mosaic

@@ -13,7 +13,7 @@ from painscope.exchange.labels import matched_names
 from painscope.inference import archive, library
 from painscope.inference.cards import Card
 from painscope.inference.folder import model_folder
-from painscope.inference.shelf import StoredModel
+from painscope.inference.stored_model import StoredModel
 from painscope.paper.methods.names import ANIMAL_POSE
 
 KINDS = {

@@ -15,7 +15,7 @@ from painscope.core.output import whole_file, write_text
 from painscope.inference import library
 from painscope.inference.cards import Card
 from painscope.inference.folder import ModelFolder, model_folder
-from painscope.inference.shelf import StoredModel
+from painscope.inference.stored_model import StoredModel
 from painscope.training.datasets import sources
 from painscope.training.keys import key_of
 

@@ -7,14 +7,14 @@ import numpy as np
 import safetensors.numpy
 from sklearn.linear_model import LogisticRegression
 
-from painscope.analysis.other_species import HIDDEN, POINT_PIXELS, feature_vectors, point_task, shape_of
-from painscope.core.geometry import Array, overlap, side
+from painscope.analysis.added_species import HIDDEN, POINT_PIXELS, feature_vectors, point_task, shape_of
+from painscope.core.geometry import Array, iou, side
 from painscope.core.scale import Scale
 from painscope.core.skeleton import Skeleton, skeleton_of
 from painscope.core.species import load_species
-from painscope.inference.shelf import StoredModel
+from painscope.inference.stored_model import StoredModel
 from painscope.training.augment import degrade
-from painscope.training.datasets import Animal, Photo, pixels
+from painscope.training.datasets import LabelledAnimal, Photo, pixels
 from painscope.training.detector import fit_detector
 from painscope.training.detector_targets import Marks, Scene
 from painscope.training.job import Job
@@ -46,7 +46,7 @@ def _detector(name: str, kind: str, photos: list[Photo], steps: int, job: Job) -
 def _points(name: str, kind: str, photos: list[Photo], steps: int, job: Job) -> bytes:
     task = point_task(name, load_species(name))
 
-    def subject(photo: Photo, animal: Animal) -> LabelledBox:
+    def subject(photo: Photo, animal: LabelledAnimal) -> LabelledBox:
         points = animal.in_order(task.skeleton)
         return LabelledBox(
             photo, animal.box, points, np.where(np.isnan(points[:, 0]), 0.1, 1), float(animal.kind == kind)
@@ -55,9 +55,7 @@ def _points(name: str, kind: str, photos: list[Photo], steps: int, job: Job) -> 
     # Other animals with the same points teach those too.
     animals = [subject(photo, animal) for photo in photos for animal in photo.animals]
     boxes = random_boxes(photos, np.random.default_rng(job.seed), each=2)
-    empty = [
-        (photo, box) for photo, box in boxes if all(overlap(box, one.box) < 0.15 for one in photo.animals)
-    ]
+    empty = [(photo, box) for photo, box in boxes if all(iou(box, one.box) < 0.15 for one in photo.animals)]
     pools = [
         (0.6, [one for one in animals if one.presence]),
         (0.3, [one for one in animals if not one.presence and not np.isnan(one.points).all()]),

@@ -6,15 +6,15 @@ from pathlib import Path
 from painscope.core.errors import PainscopeError
 from painscope.core.scale import Scale
 from painscope.core.skeleton import skeleton_of
-from painscope.core.species import SpeciesFile
+from painscope.core.species import Species
 from painscope.media.files import check_readable
 from painscope.training.clip_pain.labels import refuse
-from painscope.training.datasets import Animal, Photo, read_labels
+from painscope.training.datasets import LabelledAnimal, Photo, read_labels
 
 _LEAST_ANIMALS = 10
 
 
-def read_species(path: Path, name: str, species: SpeciesFile) -> tuple[str, list[Photo]]:
+def read_species(path: Path, name: str, species: Species) -> tuple[str, list[Photo]]:
     """The species' category in the file, and the photos, with their points named as in the species file."""
     photos, kind = read_labels(path, skeleton_of(species)), (species.category or name).lower()
     if len({animal.kind for photo in photos for animal in photo.animals}) > 1:
@@ -25,7 +25,7 @@ def read_species(path: Path, name: str, species: SpeciesFile) -> tuple[str, list
     ]
 
 
-def species_labels(path: Path, name: str, species: SpeciesFile) -> tuple[str, list[Photo]]:
+def species_labels(path: Path, name: str, species: Species) -> tuple[str, list[Photo]]:
     kind, photos = read_species(path, name, species)
     animals, problems = [animal for photo in photos for animal in photo.all(kind)], []
     for photo in photos:
@@ -47,7 +47,7 @@ def species_labels(path: Path, name: str, species: SpeciesFile) -> tuple[str, li
     return kind, photos
 
 
-def _unit_problems(animals: list[Animal], scale: Scale) -> list[str]:
+def _unit_problems(animals: list[LabelledAnimal], scale: Scale) -> list[str]:
     problems = []
     for feature, about in scale.features.items():
         placed = [

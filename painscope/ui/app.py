@@ -5,7 +5,6 @@ import signal
 import sys
 import threading
 from functools import partial
-from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,6 +12,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication, QFileDialog
 
+from painscope.core.bundled import RESOURCES
 from painscope.core.errors import PainscopeError
 from painscope.core.language import tr
 from painscope.core.log import explain
@@ -108,7 +108,7 @@ def run(paths: list[str]) -> int:
     """A workspace among the paths is opened in place of the default one."""
     app = QApplication(["painscope"])
     app.setApplicationName("Painscope")
-    app.setWindowIcon(QIcon(str(files("painscope") / "resources/icon.png")))
+    app.setWindowIcon(QIcon(str(RESOURCES / "icon.png")))
     use_theme(Preferences().text("theme"))
     windows = Windows()
     workspaces = [path for path in paths if path.lower().endswith(SUFFIX)]

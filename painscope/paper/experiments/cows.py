@@ -4,10 +4,10 @@ import numpy as np
 from sklearn.model_selection import StratifiedGroupKFold
 
 from painscope.core.geometry import Array
-from painscope.dog.gait.summary import gait_features
 from painscope.evaluation.figures import auc, share
 from painscope.evaluation.gait import COW_NAMES, FOLDS, Walk, measure_classifier, walks
 from painscope.exchange.tracks import read_track
+from painscope.findings.gait.summary import gait_features
 from painscope.paper.training.keypoint_stream import fit_keypoint_stream
 from painscope.training.job import Job
 

@@ -9,10 +9,10 @@ from numpy.random import Generator
 
 from painscope.core.geometry import Array, box_around, contains
 from painscope.core.skeleton import DOG
-from painscope.dog.clips import FRAMES
-from painscope.dog.pain import resized, tokens_of
 from painscope.evaluation.figures import share
 from painscope.evaluation.pain_table import Outcome, run_row
+from painscope.findings.clip_pain.clips import FRAMES
+from painscope.findings.clip_pain.models import resized, tokens_of
 from painscope.inference.cards import Figure
 from painscope.paper.experiments.dog import report
 from painscope.training.clip_pain.clips import Example, optical_flow

@@ -6,10 +6,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from painscope.core.dogs import by_frame
 from painscope.core.geometry import Array, Crop, frame_box
 from painscope.core.overlay import Heat, Layer, heat_colours
 from painscope.core.results import Json
+from painscope.core.tracks import by_frame
 from painscope.evaluation.pain_table import METRICS, Outcome, Strip, background_warning, run_row
 from painscope.reports.charts import learning_curves
 from painscope.reports.drawings import paint_chart

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from painscope.analysis.engine import default_engine, engine_for
-from painscope.core.sheep import Face, Judgement
 from painscope.core.species import FEATURES
+from painscope.findings.face_scale.judgement import Face, Judgement
 from painscope.inference import library
 from painscope.paper.experiments.sheep_pipeline import finding, from_marked_boxes, pain
 from painscope.paper.experiments.sheep_tables import Faces, tables

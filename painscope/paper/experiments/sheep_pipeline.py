@@ -3,7 +3,7 @@
 import numpy as np
 
 from painscope.analysis.engine import Engine, engine_for
-from painscope.core.geometry import Array, area, centre, contains, overlap, side
+from painscope.core.geometry import Array, area, centre, contains, iou, side
 from painscope.core.scale import Standing
 from painscope.evaluation.figures import Measured, auc, mean, share
 from painscope.evaluation.pictures import analysed, photos_without
@@ -27,9 +27,9 @@ def finding(engine: Engine, job: Job) -> list[Figure]:
         found = [
             one for one in analysed(true.photo.path, engine).faces if contains(one.box, centre(true.box))
         ]
-        best = max(found, key=lambda one: float(overlap(one.box, true.animal.box)), default=None)
+        best = max(found, key=lambda one: float(iou(one.box, true.animal.box)), default=None)
         errors.append(
-            _error(best.landmarks, true) if best and overlap(best.box, true.animal.box) >= 0.3 else np.nan
+            _error(best.landmarks, true) if best and iou(best.box, true.animal.box) >= 0.3 else np.nan
         )
     others, hit, groups = (
         photos_without("sheep", job.data),

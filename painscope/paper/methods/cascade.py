@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 import safetensors.numpy
 
-from painscope.core.geometry import Array, overlap
+from painscope.core.geometry import Array, iou
 from painscope.inference.detector import Boxes, voted
 
 ROWS, COLUMNS = 32, 24
@@ -103,8 +103,8 @@ class Cascade:
             corners = Windows.of(grey, _STRIDE).passing(self.stages).top_left
             found.append(np.column_stack([corners, np.broadcast_to([COLUMNS, ROWS], corners.shape)]) * scale)
         boxes = np.concatenate(found)
-        neighbours = np.array([(overlap(boxes, box) > 0.5).sum() for box in boxes], float)
-        faces = voted(Boxes(boxes, neighbours).above(_MIN_NEIGHBOURS), max_overlap=0.15)
+        neighbours = np.array([(iou(boxes, box) > 0.5).sum() for box in boxes], float)
+        faces = voted(Boxes(boxes, neighbours).above(_MIN_NEIGHBOURS), max_iou=0.15)
         return Boxes(faces.boxes, (faces.scores - _MIN_NEIGHBOURS) / 10)
 
     def to_bytes(self) -> bytes:

@@ -12,7 +12,7 @@ from painscope.core.extras import import_extra
 from painscope.core.geometry import Array
 from painscope.inference.detector import KINDS, SURE_SCORE, Boxes, Detections
 from painscope.inference.folder import ModelFolder
-from painscope.inference.shelf import REMEDY
+from painscope.inference.stored_model import REMEDY
 from painscope.paper.methods.cascade import Cascade
 
 _HOG_THRESHOLD = -0.4

@@ -8,12 +8,12 @@ import safetensors.numpy
 
 from painscope.core.geometry import Array, sigmoid
 from painscope.core.scale import Scores
-from painscope.core.sheep import Face, Judgement
 from painscope.core.species import SHEEP_SCALE
+from painscope.findings.face_scale.crops import feature_crops
+from painscope.findings.face_scale.judgement import Face, Judgement
 from painscope.inference.folder import ModelFolder
 from painscope.media.crops import cut
-from painscope.sheep.crops import feature_crops
-from painscope.sheep.hog import fhog
+from painscope.paper.methods.hog import fhog
 from painscope.sheep.quality import MIN_PIXELS, Quality, out_of_sight
 
 UNCLASSIFIED = -1
@@ -45,8 +45,8 @@ class SvmJudge:
         return safetensors.numpy.load(self.models.weights("paper-units"))
 
     def __call__(self, picture: Array, face: Face) -> Judgement:
-        if poor := Quality.of(picture, face).obstacle(_LEAST):
-            return Judgement(obstacle=poor)
+        if poor := Quality.of(picture, face).refusal(_LEAST):
+            return Judgement(refusal=poor)
         scores = classified(self._machines, descriptors(picture, face.landmarks))
         judgement = Judgement(scores | dict.fromkeys(out_of_sight(picture, face)))
         score, _ = SHEEP_SCALE.combine(judgement.scores)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 
-from painscope.core.geometry import Array, box_around, distinct, frame_box, intersection, overlap
+from painscope.core.geometry import Array, box_around, frame_box, intersection, iou, nms
 from painscope.inference.detector import KINDS, Boxes, Detections
 from painscope.inference.folder import ModelFolder
 from painscope.inference.points import PointModel, Sighting
@@ -14,7 +14,7 @@ from painscope.paper.methods.names import our_points
 
 MIN_SCORE = 0.25
 STRIDE = 32
-_MAX_OVERLAP = 0.7
+_MAX_IOU = 0.7
 _GREY = (114, 114, 114)
 
 
@@ -55,7 +55,7 @@ class Yolo:
                 box_around((rows[:, :2] - corner) / scale, rows[:, 2:4] / scale),
                 rows[:, 4 : 4 + classes].max(axis=1),
             )
-            kept = distinct(boxes, scores, _MAX_OVERLAP)
+            kept = nms(boxes, scores, _MAX_IOU)
             found = Boxes(intersection(boxes, frame_box(picture)), scores)[kept]
             values = (rows.shape[1] - 4 - classes) // max(len(self.names), 1) or 2
             raw = rows[kept, 4 + classes :].reshape(len(kept), len(self.names), values)
@@ -73,7 +73,7 @@ class Yolo:
         found, points = self._dogs(picture)
         sightings = []
         for box in boxes:
-            shared = overlap(found.boxes, box)
+            shared = iou(found.boxes, box)
             own, names = (
                 (points[shared.argmax()], self.names) if shared.max(initial=0) > 0.3 else (points, [])
             )

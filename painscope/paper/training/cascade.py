@@ -10,7 +10,7 @@ from skimage.feature import haar_like_feature_coord
 from sklearn.ensemble import GradientBoostingClassifier
 
 from painscope.core.geometry import Array, Crop, grown
-from painscope.inference.shelf import StoredModel
+from painscope.inference.stored_model import StoredModel
 from painscope.media.crops import cut
 from painscope.paper.methods.cascade import COLUMNS, CORNERS, ROWS, Cascade, Stage, Windows, pyramid
 from painscope.paper.training.examples import (

@@ -5,7 +5,7 @@ import dlib
 import numpy as np
 
 from painscope.core.skeleton import CENTRAL
-from painscope.inference.shelf import StoredModel
+from painscope.inference.stored_model import StoredModel
 from painscope.paper.methods.faces import to_rectangle
 from painscope.paper.training.examples import earless_box, jittered, marked_faces
 from painscope.paper.training.faces import saved

@@ -11,13 +11,13 @@ from painscope.core.skeleton import CENTRAL, SHEEP_FACE
 from painscope.media.crops import cut
 from painscope.paper.methods.cascade import COLUMNS, ROWS
 from painscope.paper.methods.landmarks import face_height
-from painscope.training.datasets import Animal, Photo, pixels, read_labels
+from painscope.training.datasets import LabelledAnimal, Photo, pixels, read_labels
 
 
 @dataclass(frozen=True)
 class MarkedFace:
     photo: Photo
-    animal: Animal
+    animal: LabelledAnimal
 
     @property
     def landmarks(self) -> Array:

@@ -8,7 +8,7 @@ import cv2
 import dlib
 import numpy as np
 
-from painscope.inference.shelf import StoredModel
+from painscope.inference.stored_model import StoredModel
 from painscope.paper.methods.faces import to_rectangle
 from painscope.paper.training.examples import earless_box, faceless_pictures, marked_faces
 from painscope.training.job import Job

@@ -6,7 +6,7 @@ from scipy.sparse import csr_array
 
 from painscope.core.geometry import Array
 from painscope.core.skeleton import CENTRAL, SHEEP_FACE
-from painscope.inference.shelf import StoredModel
+from painscope.inference.stored_model import StoredModel
 from painscope.paper.methods.landmarks import refined_box
 from painscope.paper.methods.tif import ShapeRegressor, features, grey_patch, leaves
 from painscope.paper.training.examples import MarkedFace, earless_box, jittered, marked_faces

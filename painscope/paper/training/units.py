@@ -8,7 +8,7 @@ from sklearn.svm import SVC
 
 from painscope.core.geometry import Array
 from painscope.core.species import FEATURES, SHEEP_SCALE
-from painscope.inference.shelf import StoredModel
+from painscope.inference.stored_model import StoredModel
 from painscope.paper.methods.landmarks import TripletLandmarks
 from painscope.paper.methods.units import UNCLASSIFIED, classified, descriptors
 from painscope.paper.training.examples import MarkedFace, marked_faces

@@ -9,17 +9,18 @@ import cv2
 import numpy as np
 
 import painscope.dog
+import painscope.findings
 import painscope.inference
 import painscope.media
 from painscope.analysis.dog_video import DogVideoRun
 from painscope.analysis.engine import default_engine
-from painscope.analysis.watch import Watch
-from painscope.core.dogs import PAIN_CROP_GROWTH
+from painscope.analysis.monitor import Monitor
 from painscope.core.geometry import Array, Crop, digest, frame_box, grown
 from painscope.core.results import Result
-from painscope.dog.clips import CROP_PIXELS, ClipPlan, clip_inputs, plan_clips
-from painscope.dog.gait.summary import gait_features
-from painscope.dog.pain import resized, tokens_of
+from painscope.core.tracks import PAIN_CROP_GROWTH
+from painscope.findings.clip_pain.clips import CROP_PIXELS, ClipPlan, clip_inputs, plan_clips
+from painscope.findings.clip_pain.models import resized, tokens_of
+from painscope.findings.gait.summary import gait_features
 from painscope.media.crops import PADDING, cut
 from painscope.media.video import Video
 from painscope.training.clip_pain.labels import LabelledVideo, labelled_videos, refuse, too_few
@@ -70,7 +71,7 @@ def _prepared(labelled: LabelledVideo, protocol: Protocol, job: Job) -> dict[str
 
     with Video(labelled.path) as video, Video(labelled.path) as other:
         run = DogVideoRun(video, Result(str(labelled.path)), default_engine(job.models))
-        if not (dogs := [labelled.corrected] if labelled.corrected else run.track(Watch())):
+        if not (dogs := [labelled.corrected] if labelled.corrected else run.track(Monitor())):
             return {}
         dog = dogs[0]
         plans = plan_clips(dog.track.times, dog.repaired.usable, protocol.every)
@@ -96,7 +97,7 @@ def examples(
     """Of each video's main dog or, in a workspace, of the labelled dog as it was corrected."""
     videos, found = list(filter(wanted, labelled_videos(job.data, least_dogs))), []
     method = key_of(
-        [painscope.dog, painscope.inference, painscope.media, sys.modules[__name__]],
+        [painscope.dog, painscope.findings, painscope.inference, painscope.media, sys.modules[__name__]],
         job.models.version("backbone", "detector", "dog-pose"),
         [CROP_PIXELS, PAIN_CROP_GROWTH, protocol.pixels, protocol.every],
     )

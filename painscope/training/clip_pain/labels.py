@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from painscope.core.corrections import PainLabel
-from painscope.core.dogs import Dog
 from painscope.core.errors import PainscopeError
 from painscope.core.language import counted
 from painscope.core.tables import read_records
+from painscope.core.tracks import Dog
 from painscope.editing.document import Document
 from painscope.exchange.labels import picture_path, plain_name
 from painscope.inference.folder import ModelFolder

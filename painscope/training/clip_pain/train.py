@@ -6,7 +6,7 @@ model is graded `research`.
 
 from dataclasses import asdict
 
-from painscope.inference.shelf import StoredModel
+from painscope.inference.stored_model import StoredModel
 from painscope.training.clip_pain.clips import examples
 from painscope.training.clip_pain.labels import origins
 from painscope.training.clip_pain.protocol import LEAST_DOGS, Protocol, Usable

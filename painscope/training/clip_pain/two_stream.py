@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from painscope.core.skeleton import DOG
-from painscope.dog.clips import CROP_PIXELS
+from painscope.findings.clip_pain.clips import CROP_PIXELS
 
 _LAYERS = 4
 

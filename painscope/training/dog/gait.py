@@ -1,4 +1,4 @@
-"""Trains the temporal network of `dog/gait/network.py` on constructed sequences."""
+"""Trains the temporal network of `findings/gait/network.py` on constructed sequences."""
 
 from functools import partial
 
@@ -9,8 +9,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from painscope.core.geometry import Array
-from painscope.dog.gait.network import FEATURES, OUTPUTS, WIDTH
-from painscope.inference.shelf import StoredModel
+from painscope.findings.gait.network import FEATURES, OUTPUTS, WIDTH
+from painscope.inference.stored_model import StoredModel
 from painscope.simulation import walker
 from painscope.simulation.capture import read_capture
 from painscope.training.dog import gait_examples

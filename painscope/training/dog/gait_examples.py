@@ -5,10 +5,17 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from painscope.core.gait import Kind
 from painscope.core.geometry import Array
 from painscope.core.skeleton import DOG, LEGS, SPINE
-from painscope.dog.gait.network import OUTPUTS, RATE, WIDTH, features, mirrored_features, mirrored_outputs
+from painscope.findings.gait.gait import Kind
+from painscope.findings.gait.network import (
+    OUTPUTS,
+    RATE,
+    WIDTH,
+    features,
+    mirrored_features,
+    mirrored_outputs,
+)
 from painscope.simulation import capture as captured
 from painscope.simulation.body import HIPS, NECK, UP, Build, forwards, keypoints, spine_length, wander
 from painscope.simulation.camera import Viewpoint

@@ -19,7 +19,7 @@ from painscope.core.geometry import Array, box_around, centre
 from painscope.core.skeleton import DOG
 from painscope.inference.points import DOG_POSE, LEG_POINTS, VIDEO_PIXELS
 from painscope.inference.refit import CELLS_PER_TOKEN
-from painscope.inference.shelf import StoredModel
+from painscope.inference.stored_model import StoredModel
 from painscope.media.crops import cut
 from painscope.simulation.body import UP, keypoints
 from painscope.simulation.camera import Viewpoint

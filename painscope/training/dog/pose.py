@@ -4,8 +4,8 @@ import numpy as np
 
 from painscope.core.skeleton import DOG, LEGS, SPINE
 from painscope.inference.points import DOG_POSE
-from painscope.inference.shelf import StoredModel
-from painscope.training.datasets import Animal, Photo, read_labels
+from painscope.inference.stored_model import StoredModel
+from painscope.training.datasets import LabelledAnimal, Photo, read_labels
 from painscope.training.job import Job
 from painscope.training.point_examples import LabelledBox, Recipe, random_boxes
 from painscope.training.points import fit_points
@@ -13,7 +13,7 @@ from painscope.training.points import fit_points
 STEPS = 2800
 
 
-def _subject(photo: Photo, animal: Animal, never_marked: list[int]) -> LabelledBox:
+def _subject(photo: Photo, animal: LabelledAnimal, never_marked: list[int]) -> LabelledBox:
     points = animal.in_order(DOG)
     labelled = ~np.isnan(points[:, 0])
     # A point with no label is usually hidden, but the spine is often in plain sight and just not marked.

@@ -11,7 +11,6 @@ from painscope.core.corrections import Label, Mark
 from painscope.core.errors import PainscopeError
 from painscope.core.geometry import Array, Crop, box_around, centre, frame_box, intersection
 from painscope.core.language import counted
-from painscope.core.results import Species
 from painscope.core.scale import Scores
 from painscope.editing.document import Document
 from painscope.editing.subject import Subject, frames_of
@@ -52,7 +51,7 @@ def _spread(items: list[Subject], most: int) -> list[Subject]:
     return [items[n] for n in np.unique(np.linspace(0, len(items) - 1, min(most, len(items))).astype(int))]
 
 
-def _subjects(document: Document, species: Species, teaches: Callable[[Label], bool]) -> Iterator[Subject]:
+def _subjects(document: Document, species: str, teaches: Callable[[Label], bool]) -> Iterator[Subject]:
     """Every corrected one and, of a video, a few more that are not close to those."""
     corrected = {
         one.anchor.frame for one in document.corrections.values() if isinstance(one, Label) and teaches(one)
@@ -80,9 +79,7 @@ def _sample(subject: Subject, picture: Array) -> Sample:
     )
 
 
-def samples(
-    job: Job, species: Species, teaches: Callable[[Label], bool]
-) -> tuple[list[Sample], list[Sample]]:
+def samples(job: Job, species: str, teaches: Callable[[Label], bool]) -> tuple[list[Sample], list[Sample]]:
     """The corrected, in the order of their files and frames, and the untouched."""
     problems, found = [], []
     with Workspace(job.data) as workspace:

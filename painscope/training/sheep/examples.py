@@ -8,10 +8,11 @@ import numpy as np
 from painscope.analysis.engine import default_engine
 from painscope.core.geometry import Array
 from painscope.core.species import FEATURES
+from painscope.findings.face_scale import crops
 from painscope.inference import attention, detector, points
 from painscope.media import crops as sampling
 from painscope.media.photos import read_photo
-from painscope.sheep import crops, describe, detect, quality, search
+from painscope.sheep import describe, detect, quality, search
 from painscope.training import augment
 from painscope.training.job import Job
 from painscope.training.sheep import versions as sheep_versions

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from painscope.inference.shelf import StoredModel
+from painscope.inference.stored_model import StoredModel
 from painscope.training.backbone import Neck, export_head
 from painscope.training.job import Job
 from painscope.training.point_examples import example

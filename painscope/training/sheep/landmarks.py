@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from painscope.core.geometry import Array, overlap
+from painscope.core.geometry import Array, iou
 from painscope.core.skeleton import SHEEP_FACE
 from painscope.inference.points import SHEEP_LANDMARKS
-from painscope.inference.shelf import StoredModel
+from painscope.inference.stored_model import StoredModel
 from painscope.training.datasets import Photo, read_labels, read_pain_crops, rough_face_box
 from painscope.training.job import Job
 from painscope.training.point_examples import LabelledBox, Recipe, random_boxes
@@ -48,7 +48,7 @@ def recipe(job: Job) -> Recipe:
     wool = random_boxes(flocks, rng, each=6) + [
         (photo, box)
         for photo, box in random_boxes(faces, rng, each=4)
-        if all(overlap(box, face.box) < 0.1 for face in photo.animals)
+        if all(iou(box, face.box) < 0.1 for face in photo.animals)
     ]
     pools = [
         (0.56, marked),

@@ -12,9 +12,9 @@ from sklearn.model_selection import StratifiedGroupKFold
 
 from painscope.core.geometry import Array
 from painscope.core.scale import Standing
-from painscope.core.sheep import Judgement
 from painscope.core.species import FEATURES, PARTS, SHEEP_SCALE
-from painscope.inference.shelf import StoredModel
+from painscope.findings.face_scale.judgement import Judgement
+from painscope.inference.stored_model import StoredModel
 from painscope.sheep.classifiers import Classifiers
 from painscope.sheep.describe import SPANS
 from painscope.sheep.quality import Quality
@@ -72,7 +72,7 @@ class Fitting:
         self.plain = faces.version(Version.PLAIN)
         self._real = ~faces.version(Version.MASKED, Version.DRAWN)
         self._weights = self._real / np.bincount(faces.owners, self._real)[faces.owners]
-        self.readable = np.array([not Quality(*row).obstacle(LEAST) for row in faces.columns["quality"]])
+        self.readable = np.array([not Quality(*row).refusal(LEAST) for row in faces.columns["quality"]])
         self.sheep = ~faces.has("goat", "likeness")
         self.ordinary = faces.source("flocks", "web") & self.sheep
         self._upright = ~faces.has("hanging", "hidden")
@@ -213,8 +213,8 @@ class Fitting:
 
     def out_of_fold(self, model: Classifiers, row: int) -> Judgement:
         quality = Quality(*self.faces.columns["quality"][row])
-        if poor := quality.obstacle(LEAST):
-            return Judgement(obstacle=poor)
+        if poor := quality.refusal(LEAST):
+            return Judgement(refusal=poor)
         logits = {name: float(values[row]) for name, values in self.logits.items()}
         return verdict(logits, model.cuts, model.bands, quality, self.faces.out_of_sight(row))
 

@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 
 from painscope.core.geometry import Array, centre
-from painscope.training.datasets import Animal, read_labels, read_table
+from painscope.training.datasets import LabelledAnimal, read_labels, read_table
 
 Source = Literal["pain", "units", "flocks", "web", "lop", "goats", "farm", "animal-pose"]
 _VAL_EVERY = 5
@@ -54,7 +54,7 @@ def _breeds(data: Path, split: str) -> list[SheepPhoto]:
 def sheep_photos(data: Path, split: str) -> list[SheepPhoto]:
     """`web` is the ordinary sheep of `sheep-breeds` and `scenes`."""
     photos = _pain(data, split) + _breeds(data, split)
-    marked: list[tuple[Path, str, Animal]] = [
+    marked: list[tuple[Path, str, LabelledAnimal]] = [
         (photo.path, photo.group, face)
         for photo in read_labels(data / f"sheep-faces/{split}.json")
         for face in photo.animals

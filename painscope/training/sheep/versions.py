@@ -9,11 +9,11 @@ from numpy.random import Generator
 
 from painscope.analysis.engine import Engine
 from painscope.core.geometry import Array, Crop, box_around, centre, frame_box, grown, intersection
-from painscope.core.sheep import EARS, Face, Judgement
 from painscope.core.species import FEATURES
+from painscope.findings.face_scale.crops import feature_crops
+from painscope.findings.face_scale.judgement import EARS, Face, Judgement
 from painscope.media.crops import PADDING, cut
 from painscope.media.photos import read_photo
-from painscope.sheep.crops import feature_crops
 from painscope.sheep.describe import describe
 from painscope.sheep.detect import confirm
 from painscope.sheep.quality import Quality, out_of_sight

@@ -3,8 +3,8 @@
 from PySide6.QtWidgets import QWidget
 
 from painscope.core.corrections import PainLabel
-from painscope.core.dogs import Dog, Pain
 from painscope.core.language import counted, tr
+from painscope.core.tracks import Dog, Pain
 from painscope.ui.kit.widgets import Text, column
 
 _RESEARCH = tr(

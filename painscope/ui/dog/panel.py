@@ -7,14 +7,14 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from painscope.core.dogs import Dog
-from painscope.core.gait import Gait, Verdict
 from painscope.core.language import tr
 from painscope.core.results import DISCLAIMER
 from painscope.core.scale import Standing
+from painscope.core.tracks import Dog
 from painscope.editing import track_edits
 from painscope.editing.document import Document
 from painscope.editing.history import Edit
+from painscope.findings.gait.gait import Gait, Verdict
 from painscope.reports.charts import stride_overlay
 from painscope.reports.drawings import paint_dog
 from painscope.reports.ink import RIGHT, Ink, width_of
@@ -173,7 +173,7 @@ class DogPanel(QWidget):
                 tr("{size:.1%} of the back").format(size=least) if least else tr("Not measured")
             )
         for part_of_gait in (self._limits, self._mean, self.strides):
-            part_of_gait.setVisible(shown and not gait.hindrance)
+            part_of_gait.setVisible(shown and not gait.refusal)
         self.strides.show_chart(stride_overlay(gait))
         self._of_video.setVisible(of_video)
         self.use_all.setVisible(bool(views.left_out(document)))

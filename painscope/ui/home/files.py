@@ -33,13 +33,13 @@ class FileCards(Cards):
 
     def paint_card(self, ink: Ink, card: QRectF, number: int) -> None:
         entry = self.items[number]
-        frame, finding = QRectF(card.left() + 8, card.top() + 8, 96, 80), entry.finding
+        frame, listing = QRectF(card.left() + 8, card.top() + 8, 96, 80), entry.listing
         ink.box(card, "surface", "divider", self.radius)
         ink.image(frame, entry.recording and self._thumbnails.get(entry.recording))
         line = QRectF(frame.right() + 12, card.top() + 8, card.width() - 128, 20)
-        faulty = entry.finished and (entry.problem or (finding and not finding.whole))
+        faulty = entry.finished and (entry.problem or (listing and not listing.whole))
         # Only flags are shown: a green mark on a photo would speak for its unjudged sheep too.
-        if mark := "triangle-alert" if faulty else finding and finding.standing:
+        if mark := "triangle-alert" if faulty else listing and listing.standing:
             ink.icon(QPointF(line.left() + 7, line.center().y()), mark, "catch")
         ink.text(line.adjusted(20 * bool(mark), 0, 0, 0), Path(entry.path).name, "strong")
         ink.paragraph(line.adjusted(0, 22, 0, 63), entry.state, "caption", "muted")

@@ -1,20 +1,20 @@
 """The first page: where to drop files, two samples, how to take pictures, and the latest work."""
 
 from functools import partial
-from importlib.resources import files
 from pathlib import Path
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QImage, QPaintEvent
 from PySide6.QtWidgets import QLayout, QSizePolicy
 
+from painscope.core.bundled import RESOURCES
 from painscope.core.language import counted, tr
 from painscope.reports.ink import Ink, square
 from painscope.reports.theme import CARD_RADIUS
 from painscope.session.flocks import SAMPLE_FLOCK
 from painscope.session.jobs import Latest, Priority
 from painscope.session.library import Reading
-from painscope.session.recent import Work, plan_recent
+from painscope.session.recent import RecentWork, plan_recent
 from painscope.session.views import day_words
 from painscope.ui.kit.buttons import Button, action, push
 from painscope.ui.kit.cards import Cards
@@ -34,7 +34,7 @@ from painscope.ui.kit.widgets import (
 from painscope.ui.shell.guides import show_guide
 from painscope.ui.shell.page import Page, Shell
 
-SAMPLES = Path(str(files("painscope") / "resources/samples"))
+SAMPLES = Path(str(RESOURCES / "samples"))
 _TIPS = {
     tr("Photograph sheep from the front"): (
         "sheep",
@@ -86,7 +86,7 @@ class _Recent(Cards):
         self._thumbnails.arrived.connect(self.viewport().update)
         self.setFixedHeight(self.card_height + self.gap)
 
-    def describe(self, item: Work) -> str:
+    def describe(self, item: RecentWork) -> str:
         return f"{item.name}, {day_words(item.day)}: {item.answer.headline}"
 
     def paint_card(self, ink: Ink, card: QRectF, number: int) -> None:
@@ -191,12 +191,12 @@ class HomePage(Page):
         self._recent_part.setVisible(bool(self.session.library.entries))
         self._latest.request()
 
-    def _show_recent(self, read: tuple[list[Work], Reading]) -> None:
+    def _show_recent(self, read: tuple[list[RecentWork], Reading]) -> None:
         works, reading = read
         reading.keep()
         self.recent.show_items(works)
 
-    def _open(self, work: Work) -> None:
+    def _open(self, work: RecentWork) -> None:
         if work.entry.recording and work.entry.has_sheep:
             self.session.flocks.choose(work.entry.recording.flock, work.day)
             self.shell.go("flocks")

@@ -9,17 +9,16 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from painscope.analysis.engine import default_engine
-from painscope.core.dogs import Dog
 from painscope.core.errors import PainscopeError
 from painscope.core.geometry import Array
 from painscope.core.language import tr
-from painscope.core.results import Species
-from painscope.core.sheep import FEATURE_TITLES, Face
 from painscope.core.species import BUILT_IN, FEATURES, SHEEP_SCALE
+from painscope.core.tracks import Dog
 from painscope.editing import edits, track_edits
 from painscope.editing.carry import follow_points, suggest
 from painscope.editing.history import Edit
 from painscope.editing.subject import Subject
+from painscope.findings.face_scale.judgement import FEATURE_TITLES, Face
 from painscope.session import views
 from painscope.session.events import Event
 from painscope.session.jobs import Priority
@@ -207,7 +206,7 @@ class Editor:
         if not (entry and entry.document and picture):
             return
         known = entry.document.result.species or entry.document.recording.species
-        species = cast(Species, known) if known in BUILT_IN else self._ask_species()
+        species = cast(str, known) if known in BUILT_IN else self._ask_species()
         time = 0.0 if picture.times is None else float(picture.times[picture.index])
 
         def add(guess: Array) -> None:
@@ -224,13 +223,13 @@ class Editor:
                 add,
             )
 
-    def _ask_species(self) -> Species | None:
+    def _ask_species(self) -> str | None:
         answer = dialogs.ask(
             self._page,
             tr("New box"),
             [(tr("This is"), Choice({tr("a dog"): "dog", tr("a sheep's face"): "sheep"}))],
         )
-        return cast(Species, answer[0]) if answer else None
+        return cast(str, answer[0]) if answer else None
 
     def _carry(self, subject: Subject) -> None:
         entry = self._selection.entry

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from painscope.core.language import counted, tr
 from painscope.core.output import unused_path
-from painscope.core.results import Species
 from painscope.core.skeleton import DOG
 from painscope.editing.document import Document
 from painscope.editing.transfer import KINDS, Imported, exported, imported
@@ -85,7 +84,7 @@ class LabelFiles:
             tr("Importing {name}…").format(name=path.name), work, lambda done: self._imported(*done)
         )
 
-    def _ask_kind(self, path: Path, labels: LabelSet) -> tuple[str, Species] | None:
+    def _ask_kind(self, path: Path, labels: LabelSet) -> tuple[str, str] | None:
         used = {instance.kind for picture in labels.pictures for instance in picture.instances}
         kinds = [kind for kind in labels.kinds if kind in used]
         if not kinds:
@@ -107,7 +106,7 @@ class LabelFiles:
             ("as", Choice({"dogs": "dog", tr("sheep faces"): "sheep"})),
         ]
         answer = dialogs.ask(self._page, tr("Which animals?"), [*fields])
-        return (str(answer[0]), cast(Species, answer[1])) if answer else None
+        return (str(answer[0]), cast(str, answer[1])) if answer else None
 
     def _imported(self, outcome: Imported, labels: LabelSet) -> None:
         self._session.editing.note_saved(outcome.edit)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QStackedWidget
 
 from painscope.core.language import tr
 from painscope.inference import archive, library
-from painscope.inference.shelf import StoredModel
+from painscope.inference.stored_model import StoredModel
 from painscope.reports.ink import RIGHT, Ink
 from painscope.training.imports import KINDS, use_model
 from painscope.ui.kit.buttons import Disclosure, Segments, push

@@ -7,10 +7,10 @@ from functools import partial
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
-from painscope.core.gait import MEASURES
 from painscope.core.language import tr
-from painscope.dog.gait.change import compare
 from painscope.editing.visits import VisitRecord, visit_records
+from painscope.findings.gait.change import compare
+from painscope.findings.gait.gait import MEASURES
 from painscope.reports.charts import gait_answer, trend
 from painscope.reports.ink import Ink
 from painscope.reports.visit_report import write_measures, write_report

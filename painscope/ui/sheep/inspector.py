@@ -9,16 +9,16 @@ from PySide6.QtWidgets import QLayout, QWidget
 from painscope.core.geometry import grown
 from painscope.core.language import tr
 from painscope.core.overlay import STANDING_COLOURS, WHITE, box_outline
-from painscope.core.sheep import EAR_WORDS, FEATURE_TITLES, Judgement
 from painscope.core.skeleton import CENTRAL
 from painscope.core.species import SHEEP_SCALE
+from painscope.findings.face_scale.crops import feature_crops
+from painscope.findings.face_scale.judgement import EAR_WORDS, FEATURE_TITLES, Judgement
 from painscope.media.crops import cut
+from painscope.paper.methods.hog import hog_picture
 from painscope.reports.ink import CENTRE, Ink
 from painscope.reports.painter import to_image
 from painscope.reports.shapes import feature_shapes, landmark_dots
 from painscope.session import views
-from painscope.sheep.crops import feature_crops
-from painscope.sheep.hog import hog_picture
 from painscope.ui.kit.buttons import Button, action, push
 from painscope.ui.kit.widgets import STRETCH, Painted, Text, column, growing, pane, row, scrolling
 from painscope.ui.shell.page import Page, Shell, crumb

@@ -41,9 +41,9 @@ class _Filmstrip(Cards):
     def paint_card(self, ink: Ink, card: QRectF, number: int) -> None:
         entry = self.items[number]
         ink.image(card.adjusted(3, 3, -3, -3), entry.recording and self._thumbnails.get(entry.recording), 4)
-        if (finding := entry.finding) and finding.standing:
+        if (listing := entry.listing) and listing.standing:
             ink.badge(corner := card.bottomRight() - QPointF(14, 14), "", "canvas", "text")
-            ink.icon(corner, finding.standing)
+            ink.icon(corner, listing.standing)
 
 
 class SheepPage(Page):

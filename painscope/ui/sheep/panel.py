@@ -10,12 +10,12 @@ from painscope.core.corrections import Check
 from painscope.core.geometry import bounding_box, grown
 from painscope.core.language import tr
 from painscope.core.scale import Standing
-from painscope.core.sheep import Face
 from painscope.core.species import FEATURES, SHEEP_SCALE
+from painscope.findings.face_scale.crops import feature_crops
+from painscope.findings.face_scale.judgement import Face
 from painscope.reports.flock import CHECK_WORDS, FlockSighting
 from painscope.reports.ink import RIGHT, Ink, width_of
 from painscope.session import views
-from painscope.sheep.crops import feature_crops
 from painscope.ui.flocks.cards import MARK_ICONS
 from painscope.ui.flocks.page import open_sighting
 from painscope.ui.kit.buttons import Button, action, push

@@ -6,7 +6,6 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from painscope.core.language import tr
-from painscope.core.results import Species
 from painscope.editing.forget import forget_animal
 from painscope.records.animals import KnownAnimal
 from painscope.session.library import Library
@@ -20,7 +19,7 @@ class AnimalHeader(QWidget):
 
     chosen = Signal()
 
-    def __init__(self, library: Library, species: Species, title: str) -> None:
+    def __init__(self, library: Library, species: str, title: str) -> None:
         super().__init__()
         self._library, self._species = library, species
         self.chooser, self.name, self.notes = Choice({}, title), LineEdit(title), LineEdit(tr("Notes"))

@@ -14,7 +14,6 @@ from PySide6.QtWidgets import (
 )
 
 from painscope.core.language import tr
-from painscope.core.results import Species
 from painscope.core.species import other_side
 from painscope.editing.transfer import KINDS
 from painscope.exchange.labels import SKELETONS, matched_names
@@ -65,7 +64,7 @@ def ask(parent: QWidget, title: str, fields: list[tuple[str, QComboBox | QLineEd
     return values if accepted else None
 
 
-def ask_names(parent: QWidget, names: list[str], species: Species) -> dict[str, str] | None:
+def ask_names(parent: QWidget, names: list[str], species: str) -> dict[str, str] | None:
     """Ours for each of a label file's point names."""
     skeleton = SKELETONS[KINDS[species]]
     ours, matched = (

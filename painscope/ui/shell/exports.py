@@ -20,7 +20,7 @@ class Exports:
         self._folder = Path(
             QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
         )
-        self.check = jobs.watch.check
+        self.check = jobs.monitor.check
 
     def run(self, doing: str, work: Callable[[], Any], then: Callable[[Any], object]) -> None:
         """`work` runs on another thread, so it must hold all that it needs."""

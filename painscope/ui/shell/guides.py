@@ -1,12 +1,11 @@
 """The guides, the log, and what Painscope is made of."""
 
-from importlib.resources import files
-
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTextBrowser, QWidget
 
 from painscope import __version__
+from painscope.core.bundled import RESOURCES
 from painscope.core.language import tr
 from painscope.core.log import log_path
 from painscope.ui.kit.widgets import column
@@ -26,7 +25,7 @@ def _page(parent: QWidget, title: str) -> tuple[QTextBrowser, QDialogButtonBox]:
 
 
 def _guide(name: str) -> str:
-    return (files("painscope") / f"resources/guides/{name}.md").read_text(encoding="utf-8")
+    return (RESOURCES / f"guides/{name}.md").read_text(encoding="utf-8")
 
 
 def show_text(parent: QWidget, title: str, markdown: str) -> None:

@@ -1,0 +1,1 @@
+"""A pain score for each clip of a dog (Zhu et al. 2022)."""

@@ -1,0 +1,1 @@
+"""A face's units, level and standing on its species' grimace scale."""
