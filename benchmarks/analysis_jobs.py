@@ -13,6 +13,7 @@ from inputs import with_key_frames
 from measuring import command, peak_megabytes, seconds
 
 import painscope
+from painscope.findings.clip_pain.pain import Pain
 from painscope.media.video import Video
 from painscope.reports.overlays import export_overlay
 
@@ -39,7 +40,7 @@ def start(folder):
 
 def rate(path, runs=3):
     result = painscope.analyse(path)
-    assert len(result.dogs[0].track) > 0.95 * result.frame_count and result.dogs[0].pain.clips
+    assert len(result.dogs[0].track) > 0.95 * result.frame_count and result.dogs[0][Pain].clips
     return result.frame_count / seconds(lambda: painscope.analyse(path), runs)
 
 

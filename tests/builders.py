@@ -4,16 +4,19 @@ import numpy as np
 from clips import encode
 from walkers import Walker
 
+from painscope.analysis.derive import derive
+from painscope.analysis.dog_video import tracked_dogs
 from painscope.core.geometry import bounding_box, frame_box, grown
 from painscope.core.results import Result
 from painscope.core.skeleton import DOG
 from painscope.core.species import FEATURES
 from painscope.core.tracks import Track
-from painscope.dog.findings import dogs_from
 from painscope.editing.document import Document
 from painscope.editing.history import History
 from painscope.editing.subject import Subject
-from painscope.findings.face_scale.judgement import Face, Judgement
+from painscope.findings.face_scale.face import Face
+from painscope.findings.face_scale.follow import animal_of
+from painscope.findings.face_scale.judgement import Judgement
 from painscope.media.thumbnails import portrait, scene
 
 LANDMARKS = np.array([[0, 20], [25, 20], [30, 35], [70, 35], [75, 20], [100, 20], [50, 80], [50, 92]], float)
@@ -46,11 +49,23 @@ def face(verdict=None, x=10, picture=None):
     )
 
 
+def sheep(*faces):
+    return [
+        animal_of(one, one.moment.id if one.moment else number) for number, one in enumerate(faces, start=1)
+    ]
+
+
 def flock_photo(path, picture, verdicts, faceless=0):
     faces = [face(verdict, 10 + 120 * number, picture) for number, verdict in enumerate(verdicts)]
     bodies = np.tile(frame_box(picture) / 4, (faceless, 1))
     return Result(
-        str(path), species="sheep", width=400, height=300, faces=faces, faceless=bodies, scene=scene(picture)
+        str(path),
+        species="sheep",
+        width=400,
+        height=300,
+        animals=sheep(*faces),
+        faceless=bodies,
+        scene=scene(picture),
     )
 
 
@@ -65,9 +80,8 @@ def walking_dog(walker=None, first=0, last=None, shift=(0, 0)):
 
 
 def dog_video(*tracks):
-    return Result(
-        "", species="dog", width=2000, height=2000, dogs=dogs_from(list(tracks), "research"), frame_count=120
-    )
+    dogs = tracked_dogs(list(tracks), "research")
+    return derive(Result("", species="dog", width=2000, height=2000, animals=dogs, frame_count=120))
 
 
 class Desk:

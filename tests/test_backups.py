@@ -17,6 +17,7 @@ from painscope.core.errors import PainscopeError
 from painscope.editing import edits
 from painscope.editing.document import Document
 from painscope.editing.visits import file_under
+from painscope.findings.face_scale.face import faces_of
 from painscope.records import database
 from painscope.records.backups import Backups, time_of
 from painscope.records.faults import Damaged
@@ -42,10 +43,10 @@ def session(path, **notes):
 def notes_in(path):
     with Workspace(path) as workspace:
         return {
-            Path(one.path).name: face.work.label.note
+            Path(one.path).name: face.label.note
             for one in workspace.recordings.all()
-            for face in Document.load(workspace, one).result.faces
-            if face.work
+            for face in faces_of(Document.load(workspace, one).result)
+            if face.label
         }
 
 

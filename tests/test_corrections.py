@@ -14,7 +14,9 @@ from painscope.core.tracks import Origin
 from painscope.editing import edits, track_edits
 from painscope.editing.carry import suggest
 from painscope.editing.review import review_queue
+from painscope.findings.face_scale.face import faces_of
 from painscope.findings.face_scale.judgement import FaceRefusal, Judgement
+from painscope.findings.gait.gait import Gait
 from painscope.reports.flock import gather
 
 NOSE, LEFT, RIGHT = DOG["nose"], LEGS["left_front"], LEGS["right_front"]
@@ -76,7 +78,7 @@ def exchanged(track, span):
 def test_an_exchange_of_sides_is_not_undone_when_a_better_model_has_them_right(desk):
     right = walking_dog()
     wrong = dog_video(right)
-    desk.predict(replace(wrong, dogs=[replace(wrong.dogs[0], track=exchanged(right, slice(20, 31)))]))
+    desk.predict(replace(wrong, animals=[replace(wrong.dogs[0], track=exchanged(right, slice(20, 31)))]))
     desk.do(track_edits.exchange_sides(desk.subject(20), (20, 30), ("front",)))
     np.testing.assert_allclose(desk.dogs[0].track.points, right.points)
     desk.predict(dog_video(right))
@@ -152,12 +154,12 @@ def test_suggestions_stay_apart_from_a_persons_points_until_accepted(desk):
 
 def test_gait_follows_corrections(desk):
     desk.predict(dog_video(walking_dog(Walker("left_front", limp=0.2, camera="treadmill"))))
-    assert (desk.dogs[0].gait.uneven_limb, desk.dogs[0].gait.count) == ("left_front", 7)
+    assert (desk.dogs[0][Gait].uneven_limb, desk.dogs[0][Gait].count) == ("left_front", 7)
     desk.do(track_edits.exchange_sides(desk.subject(), (0, 119)))
     desk.do(track_edits.leave_out(desk.document, 0, 1.2))
-    assert (desk.dogs[0].gait.uneven_limb, desk.dogs[0].gait.count) == ("right_front", 5)
+    assert (desk.dogs[0][Gait].uneven_limb, desk.dogs[0][Gait].count) == ("right_front", 5)
     desk.do(track_edits.set_capture_rate(desk.document, 60))
-    assert desk.dogs[0].gait.measures["stride_seconds"].mean == pytest.approx(0.25, rel=0.03)
+    assert desk.dogs[0][Gait].measures["stride_seconds"].mean == pytest.approx(0.25, rel=0.03)
 
 
 def test_a_pain_label_is_kept_for_the_video_and_for_a_clip(desk):
@@ -175,7 +177,7 @@ def test_a_persons_units_set_the_level_even_where_the_model_would_not_judge(floc
     flock.do(edits.set_unit(flock.subject(), "left_ear", 2))
     flock.do(edits.set_unit(flock.subject(), "nose", 1))
     flock.do(edits.set_unit(flock.subject(animal=1), "nose", 0))
-    first, second = (face.judgement for face in flock.document.result.faces)
+    first, second = (face.judgement for face in faces_of(flock.document.result))
     assert (first.standing, first.score, second.reason) == (
         Standing.WATCH,
         pytest.approx(2 / 3),
@@ -186,9 +188,9 @@ def test_a_persons_units_set_the_level_even_where_the_model_would_not_judge(floc
 
 def test_a_face_with_a_moved_landmark_is_not_green_until_it_is_judged_again(flock):
     flock.do(edits.accept(flock.subject()))
-    assert flock.document.result.faces[0].judgement.standing is Standing.NO_SIGNS
+    assert faces_of(flock.document.result)[0].judgement.standing is Standing.NO_SIGNS
     flock.do(edits.place_point(flock.subject(), "left_ear_tip", np.array([20.0, 120])))
-    assert flock.document.stale and flock.document.result.faces[0].judgement.reason is FaceRefusal.PENDING
+    assert flock.document.stale and faces_of(flock.document.result)[0].judgement.reason is FaceRefusal.PENDING
 
 
 def test_merged_sightings_count_once_with_the_worse_verdict(flock, workspace, tmp_path):

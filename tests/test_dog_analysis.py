@@ -10,6 +10,8 @@ from painscope.analysis.monitor import Monitor
 from painscope.core.geometry import centre, side
 from painscope.core.skeleton import DOG, LEGS
 from painscope.evaluation.pictures import best_match
+from painscope.findings.clip_pain.pain import Pain
+from painscope.findings.gait.gait import Gait
 from painscope.media.photos import read_photo
 from painscope.training.datasets import read_labels
 
@@ -29,14 +31,14 @@ def test_points_in_photos_land_on_their_labels(data):
             np.linalg.norm(points[DOG[name], :2] - at) < 0.1 * side(true.box)
             for name, at in true.points.items()
         ]
-        assert all(dog.pain.score is None and len(dog.track) == 1 for dog in result.dogs)
+        assert all(dog[Pain].score is None and len(dog.track) == 1 for dog in result.dogs)
     assert np.mean(hits) > 0.85
 
 
 def test_a_video_has_points_on_every_frame_and_a_scored_clip_with_its_heat(walking):
     (dog,) = walking.dogs
-    (clip,) = dog.pain.clips
-    assert (walking.status, walking.species, dog.pain.evidence) == ("ok", "dog", "research")
+    (clip,) = dog[Pain].clips
+    assert (walking.status, walking.species, dog[Pain].evidence) == ("ok", "dog", "research")
     assert dog.track.indices.tolist() == list(range(130))
     assert (clip.start, clip.end, clip.heat.shape) == (0, 4, (8, 14, 14))
     assert 0 < clip.score < 1 and clip.heat.max() == 1
@@ -51,8 +53,8 @@ def test_the_legs_pass_each_other_twice_a_stride_and_a_normal_dog_has_no_uneven_
         waves = (np.cos(2 * np.pi * np.arange(len(lead)) / 27 + shift) for shift in np.arange(0, 6.3, 0.1))
         apart = np.abs(lead) > 0.15
         assert max(np.mean(np.sign(wave[apart]) == np.sign(lead[apart])) for wave in waves) > 0.85
-    assert (dog.gait.kind, dog.gait.uneven_limb) == ("walk", None)
-    assert dog.gait.measures["stride_seconds"].mean == pytest.approx(0.9, abs=0.04)
+    assert (dog[Gait].kind, dog[Gait].uneven_limb) == ("walk", None)
+    assert dog[Gait].measures["stride_seconds"].mean == pytest.approx(0.9, abs=0.04)
 
 
 @pytest.mark.parametrize(("limb", "step"), [("left_back", 1), ("right_back", -1)])
@@ -60,7 +62,7 @@ def test_a_carried_hind_leg_is_named_and_not_the_foreleg_that_its_nod_mimics(dat
     """The handler's black trousers are no dog."""
     pictures = frames_of(data / "dog-videos/03.mp4", 0, 100)
     (dog,) = painscope.analyse(encode(tmp_path / "a.mp4", [picture[:, ::step] for picture in pictures])).dogs
-    assert dog.gait.uneven_limb == limb
+    assert dog[Gait].uneven_limb == limb
 
 
 def test_a_mirrored_clip_gives_mirrored_points_with_the_sides_exchanged(walk, walking, tmp_path):
@@ -86,7 +88,7 @@ def test_a_cut_starts_a_new_track(data, walk, tmp_path):
         encode(tmp_path / "a.mp4", walk[:20] + frames_of(data / "dog-videos/15.mp4", 0, 15))
     )
     assert sorted(dog.track.indices[[0, -1]].tolist() for dog in result.dogs) == [[0, 19], [20, 34]]
-    assert all(dog.pain.score is None and "2 seconds" in dog.pain.reason for dog in result.dogs)
+    assert all(dog[Pain].score is None and "2 seconds" in dog[Pain].reason for dog in result.dogs)
 
 
 def pasted(canvas, picture, left, top):

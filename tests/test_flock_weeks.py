@@ -20,7 +20,8 @@ from windows import click_card, open_and_wait, press, saved, settle, show_window
 from painscope.core.errors import PainscopeError
 from painscope.core.overlay import Outline
 from painscope.core.scale import Standing
-from painscope.findings.face_scale.judgement import FaceRefusal, Moment
+from painscope.findings.face_scale.face import Moment
+from painscope.findings.face_scale.judgement import FaceRefusal
 from painscope.records.copies import merge_workspace
 from painscope.records.recordings import Listing
 from painscope.records.workspace import Workspace

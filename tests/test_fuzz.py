@@ -17,12 +17,12 @@ from walkers import Walker
 
 from painscope.analysis.table import gait_of_table
 from painscope.core.errors import PainscopeError
-from painscope.core.results import gait_json
 from painscope.core.species import load_species, species_files
 from painscope.editing import edits
 from painscope.editing.document import Document
 from painscope.exchange.formats import FORMATS, load_labels, read_name_map, save_labels
 from painscope.exchange.labels import Instance, Keypoint, LabelledPicture, LabelSet
+from painscope.findings.gait.gait import gait_json
 from painscope.inference import archive, library
 from painscope.media.dates import date_taken
 from painscope.media.photos import read_photo

@@ -158,7 +158,7 @@ def test_exchanged_paws_are_never_a_limp():
 
 
 @pytest.mark.parametrize(
-    ("walker", "hindrance"),
+    ("walker", "refusal"),
     [
         ({"strides": 2.5}, GaitRefusal.TOO_FEW_STRIDES),
         ({"strides": 0.01, "stride_seconds": 500}, GaitRefusal.TOO_FEW_STRIDES),

@@ -9,6 +9,7 @@ from windows import open_and_wait
 from painscope.core.skeleton import SHEEP_FACE
 from painscope.editing.document import Document
 from painscope.editing.transfer import exported
+from painscope.findings.face_scale.face import faces_of
 from painscope.ui.shell import dialogs
 
 
@@ -22,7 +23,7 @@ def shown(monkeypatch):
 def test_an_import_keeps_units_on_their_side_and_counts_what_it_left(
     qtbot, window, workspace, two_sheep, tmp_path, monkeypatch, shown
 ):
-    face = open_and_wait(qtbot, window, two_sheep).faces[0]
+    face = faces_of(open_and_wait(qtbot, window, two_sheep))[0]
     sheep = {
         "image_id": 1,
         "category_id": 1,

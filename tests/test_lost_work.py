@@ -7,6 +7,7 @@ import threading
 from dataclasses import replace
 from types import SimpleNamespace
 
+import builders
 import numpy as np
 import pypdf
 import pytest
@@ -21,7 +22,6 @@ from painscope.analysis.added_species import SpeciesModels
 from painscope.analysis.monitor import Monitor
 from painscope.core.errors import PainscopeError
 from painscope.core.geometry import centre
-from painscope.core.others import OtherAnimal
 from painscope.core.results import Result
 from painscope.core.skeleton import SHEEP_FACE
 from painscope.core.species import load_species
@@ -31,7 +31,9 @@ from painscope.editing.forget import forget_animal
 from painscope.editing.stored import analyse_in
 from painscope.editing.visits import file_under
 from painscope.findings.face_scale import follow
-from painscope.findings.face_scale.judgement import Moment
+from painscope.findings.face_scale.face import Face, Moment, faces_of
+from painscope.findings.face_scale.follow import animal_of
+from painscope.findings.face_scale.judgement import Judgement
 from painscope.media.photos import read_photo
 
 MARCH = "2026-03-01"
@@ -138,7 +140,9 @@ def test_a_corrected_frame_is_exported_with_the_persons_points_although_nobody_a
 
 @pytest.mark.parametrize("format", ["coco", "dlc", "yolo", "imglab"])
 def test_a_sheep_that_was_only_scored_is_exported(workspace, photo, tmp_path, format):
-    desk = Desk(workspace, photo, Result("", species="sheep", width=400, height=300, faces=[face()]))
+    desk = Desk(
+        workspace, photo, Result("", species="sheep", width=400, height=300, animals=builders.sheep(face()))
+    )
     desk.do(edits.set_unit(desk.subject(), "nose", 2))
     assert ": 1 picture." in run("convert", workspace.path, tmp_path / "out", "--to", format).stderr
 
@@ -154,7 +158,7 @@ def during_analysis(monkeypatch, act):
         act()
         return Result(path, width=400, height=300)
 
-    monkeypatch.setattr(stored, "analyse", analyse)
+    monkeypatch.setattr(stored, "predict", analyse)
 
 
 @pytest.mark.parametrize("same_time", [False, True])
@@ -178,7 +182,7 @@ def test_a_file_that_is_only_touched_during_its_analysis_keeps_its_result(worksp
 
 
 def test_a_corrected_face_is_not_judged_on_a_file_that_has_changed(workspace, photo):
-    desk = Desk(workspace, photo, Result("", species="sheep", faces=[face()]))
+    desk = Desk(workspace, photo, Result("", species="sheep", animals=builders.sheep(face())))
     desk.do(edits.place_point(desk.subject(), "nose", np.array([50.0, 120])))
     Image.fromarray(texture(2)).save(photo)
     with pytest.raises(PainscopeError, match="has changed"):
@@ -198,30 +202,33 @@ def cancelled_halfway():
 
 @pytest.fixture
 def horses(monkeypatch):
-    def find(picture, index, time):
-        return [OtherAnimal(index, time, np.array([0.0, 0, 9, 9]), 1.0, np.ones((17, 3)))]
-
-    models = SimpleNamespace(name="horse", species=load_species("horse"), find=find)
+    box, species = np.array([0.0, 0, 9, 9]), load_species("horse")
+    horse = Face(box, 1.0, np.ones((17, 3)), box, Judgement(), species=species)
+    models = SimpleNamespace(
+        species=species, find=lambda _: [horse], point_model=None, judge=lambda *_: Judgement()
+    )
     monkeypatch.setattr(SpeciesModels, "load", lambda *_: models)
 
 
 def test_an_added_species_video_is_finished_when_opened_again_and_no_cancel_undoes_that(
     workspace, clip, horses
 ):
-    assert len(analyse_in(workspace, str(clip), "horse", monitor=cancelled_halfway()).others.animals) == 2
-    assert len(analyse_in(workspace, str(clip)).others.animals) == 3
+    assert len(analyse_in(workspace, str(clip), "horse", monitor=cancelled_halfway()).animals[0].track) == 2
+    assert len(analyse_in(workspace, str(clip)).animals[0].track) == 3
     analyse_in(workspace, str(clip), "horse", again=True, monitor=cancelled_halfway())
     kept = Desk(workspace, clip).document.result
-    assert (kept.status, len(kept.others.animals)) == ("ok", 3)
+    assert (kept.status, len(kept.animals[0].track)) == ("ok", 3)
 
 
 @pytest.mark.parametrize("status", ["ok", "partial"])
 def test_a_cancelled_run_as_another_species_leaves_a_finished_result_as_it_was(
     workspace, clip, horses, status
 ):
-    desk = Desk(workspace, clip, Result("", status, species="sheep", faces=[face()], frame_count=30))
+    desk = Desk(
+        workspace, clip, Result("", status, species="sheep", animals=builders.sheep(face()), frame_count=30)
+    )
     analyse_in(workspace, str(clip), "horse", monitor=cancelled_halfway())
-    assert (len(desk.document.result.faces), workspace.recordings.get(1).species) == (1, None)
+    assert (len(faces_of(desk.document.result)), workspace.recordings.get(1).species) == (1, None)
     assert analyse_in(workspace, str(clip), "horse").species == "horse"
 
 
@@ -231,9 +238,11 @@ def race(best):
     def sheep(number, start):
         trail = np.array([[frame, start + 6 * frame, 50, 100, 100.0] for frame in (0, 10, 20)])
         seen = face(judgement(), start + 6 * best)
-        return replace(seen, moment=Moment(number, best, best / 30, b""), trail=trail)
+        return replace(
+            animal_of(replace(seen, moment=Moment(number, best, best / 30, b"")), number), trail=trail
+        )
 
-    return Result("", species="sheep", frame_count=30, faces=[sheep(1, 130), sheep(2, 10)])
+    return Result("", species="sheep", frame_count=30, animals=[sheep(1, 130), sheep(2, 10)])
 
 
 def test_what_was_said_of_a_sheep_follows_it_to_its_new_best_frame(workspace, clip):
@@ -242,8 +251,8 @@ def test_what_was_said_of_a_sheep_follows_it_to_its_new_best_frame(workspace, cl
     desk.do(edits.set_unit(desk.subject(), "nose", 2))
     desk.do(edits.delete_box(desk.subject(animal=1)))
     desk.predict(race(best=20))
-    (sheep,) = desk.document.result.faces
-    assert (sheep.moment.id, sheep.index, sheep.work.label.note) == (1, 20, "lame")
+    (sheep,) = faces_of(desk.document.result)
+    assert (sheep.moment.id, sheep.index, sheep.label.note) == (1, 20, "lame")
     assert sheep.judgement.scores["nose"] == 2
     desk.do(edits.place_point(desk.subject(20), "nose", np.array([300.0, 120])))
     assert [(one.anchor.frame, one.note) for one in desk.document.corrections.values() if one.points] == [
@@ -256,12 +265,12 @@ def test_a_sheep_with_placed_points_stays_in_their_frame_and_is_judged_there(wor
     desk.do(edits.place_point(desk.subject(), "nose", np.array([170.0, 120])))
     desk.do(edits.identify([desk.subject()], workspace.animals.tagged("UK 7", None)))
     desk.predict(race(best=20))
-    sheep, other = analyse_in(workspace, str(clip)).faces
-    assert (sheep.index, sheep.box[0], other.index, other.work) == (0, 130, 20, None)
+    sheep, other = faces_of(analyse_in(workspace, str(clip)))
+    assert (sheep.index, sheep.box[0], other.index, other.label) == (0, 130, 20, None)
     assert sheep.landmarks[SHEEP_FACE["nose"]].tolist() == [170, 120, 1]
     assert sheep.landmarks[:, 2].all() and not desk.document.stale
-    forget_animal(workspace, sheep.work.label.animal)
-    assert [one.moment.id for one in desk.document.result.faces] == [2]
+    forget_animal(workspace, sheep.label.animal)
+    assert [one.moment.id for one in faces_of(desk.document.result)] == [2]
 
 
 def test_real_sheep_keep_a_note_and_a_deletion_when_another_frame_is_judged_best(
@@ -271,10 +280,10 @@ def test_real_sheep_keep_a_note_and_a_deletion_when_another_frame_is_judged_best
     desk = Desk(workspace, encode(tmp_path / "pen.mp4", [wide[:, n : n + 900] for n in range(21)]))
     monkeypatch.setattr(follow, "BEST_FRAMES", 1)
     monkeypatch.setattr(follow, "clarity", lambda face: 1)
-    first, second = analyse_in(workspace, desk.recording.path, "sheep").faces
+    first, second = faces_of(analyse_in(workspace, desk.recording.path, "sheep"))
     desk.do(edits.set_note(desk.subject(first.index), "lame"))
     desk.do(edits.delete_box(desk.subject(second.index, animal=1)))
     # The camera pans, so each later frame has the sheep further left.
     monkeypatch.setattr(follow, "clarity", lambda face: 2 ** (-centre(face.box)[0] / 2))
-    (sheep,) = analyse_in(workspace, desk.recording.path, "sheep", again=True).faces
-    assert sheep.index > first.index and sheep.work.label.note == "lame"
+    (sheep,) = faces_of(analyse_in(workspace, desk.recording.path, "sheep", again=True))
+    assert sheep.index > first.index and sheep.label.note == "lame"

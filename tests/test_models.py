@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFileDialog
 
 import painscope
 from painscope.core.errors import PainscopeError
+from painscope.findings.face_scale.face import faces_of
 from painscope.inference import library
 from painscope.inference.folder import model_folder
 from painscope.sheep.classifiers import Classifiers
@@ -33,7 +34,7 @@ def alarmed(tmp_path):
 
 
 def flags(path):
-    return [face.judgement.standing.flagged for face in painscope.analyse(path).faces]
+    return [face.judgement.standing.flagged for face in faces_of(painscope.analyse(path))]
 
 
 def test_a_model_is_imported_chosen_exported_and_put_aside(alarmed, two_sheep, tmp_path, monkeypatch):

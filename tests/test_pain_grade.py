@@ -14,12 +14,13 @@ from commands import run
 from msgspec import structs
 
 import painscope
+from painscope.analysis.derive import derive
 from painscope.core.geometry import sigmoid
 from painscope.core.overlay import Heat, Layer
-from painscope.core.tracks import Clip, Pain, by_frame
 from painscope.evaluation.dog_pain import measured
 from painscope.evaluation.pain_table import Scored
 from painscope.findings.clip_pain.calibration import calibrated
+from painscope.findings.clip_pain.pain import Clip, Pain, by_frame
 from painscope.inference import library
 from painscope.inference.archive import read_archive, write_archive
 from painscope.inference.cards import BACKGROUND_CONTROL, Figure, grade
@@ -27,7 +28,7 @@ from painscope.inference.folder import ModelFolder
 from painscope.inference.stored_model import StoredModel
 from painscope.records.codec import pack_result, unpack_result
 from painscope.reports.overlays import export_overlay
-from painscope.reports.shapes import dog_shapes
+from painscope.reports.shapes import animal_shapes
 from painscope.training.clip_pain.clips import Example
 from painscope.training.clip_pain.labels import labelled_videos, origins
 from painscope.training.job import Job
@@ -81,8 +82,8 @@ def stored_with(model_id, evidence):
     """The pain of a dog that was stored with the model's raw answer, 1.00, as its score."""
     result = dog_video(walking_dog())
     clip = Clip(0, 4, False, np.arange(8) / 2, 1.0, np.ones((8, 2, 2)), "", model_id, evidence)
-    dogs = [replace(result.dogs[0], pain=Pain(evidence, [clip]))]
-    return unpack_result(pack_result(replace(result, dogs=dogs)), "").dogs[0].pain
+    dogs = [result.dogs[0].with_finding(Pain(evidence, [clip]))]
+    return derive(unpack_result(pack_result(replace(result, animals=dogs)), "")).dogs[0][Pain]
 
 
 @pytest.mark.parametrize(("control", "evidence", "score"), [(0.5, "tested", 1), (0.95, "research", 0.6)])
@@ -134,7 +135,10 @@ def test_the_shipped_models_number_and_heat_are_only_there_for_those_who_ask(dat
     result = painscope.analyse(video)
     dog = result.dogs[0]
     heats = [
-        shape for index in range(2, 20) for shape in dog_shapes(dog, index, True) if isinstance(shape, Heat)
+        shape
+        for index in range(2, 20)
+        for shape in animal_shapes(dog, index, True)
+        if isinstance(shape, Heat)
     ]
     coloured = [(heat.rgba[..., 3] > 100).mean() for heat in heats]
     assert len(coloured) == 18 and min(coloured) > 0 and 0.05 < np.median(coloured) < 0.5

@@ -20,6 +20,7 @@ from painscope.editing.stored import analyse_in
 from painscope.editing.visits import file_under
 from painscope.evaluation import pain_table
 from painscope.evaluation.pain_table import background_warning, run_row
+from painscope.findings.clip_pain.pain import Pain
 from painscope.inference import library
 from painscope.paper.experiments import cues as pain_cues
 from painscope.paper.experiments.dog import report
@@ -198,7 +199,7 @@ def test_a_clinics_model_earns_tested_and_with_it_levels_and_a_place_in_reports(
 
     said = run("evaluate", "dog-pain", *common).stdout
     assert "(tested)" in said and not library.find(model_id).card.warnings
-    assert analyse_in(workspace, str(tmp_path / "41.mp4")).dogs[0].pain.evidence == "tested"
+    assert analyse_in(workspace, str(tmp_path / "41.mp4")).dogs[0][Pain].evidence == "tested"
     calm, sore = (entry["dogs"][0]["pain"] for entry in results(tmp_path / "40.mp4", tmp_path / "41.mp4"))
     assert (calm["evidence"], calm["level"]) == ("tested", "none") and sore["level"] in ("moderate", "severe")
     run("report", tmp_path / "41.mp4", "--pdf", tmp_path / "visit.pdf")
@@ -212,7 +213,7 @@ def test_a_clinics_model_earns_tested_and_with_it_levels_and_a_place_in_reports(
     run("models", "use", "dog-pain")
     desk = Desk(workspace, tmp_path / "41.mp4")
     desk.do(edits.place_point(desk.subject(), "nose", np.array([5.0, 5])))
-    pain = analyse_in(workspace, str(tmp_path / "41.mp4")).dogs[0].pain
+    pain = analyse_in(workspace, str(tmp_path / "41.mp4")).dogs[0][Pain]
     assert pain.evidence == "research" and {clip.model for clip in pain.clips} == {
         library.find("dog-pain").card.id
     }

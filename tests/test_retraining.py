@@ -11,6 +11,7 @@ from painscope.core.geometry import side
 from painscope.core.skeleton import DOG
 from painscope.editing import edits
 from painscope.editing.stored import analyse_in
+from painscope.findings.face_scale.face import faces_of
 from painscope.inference import library
 from painscope.inference.refit import Refit, as_maps, by_token
 from painscope.records.workspace import Workspace
@@ -151,7 +152,7 @@ def test_scores_teach_the_units(sheep_photos, workspace):
 
     def agreed(photos):
         return np.mean(
-            [painscope.analyse(photo.path).faces[0].judgement.scores["nose"] == 0 for photo in photos]
+            [faces_of(painscope.analyse(photo.path))[0].judgement.scores["nose"] == 0 for photo in photos]
         )
 
     taught, others = sheep_photos[:-4], sheep_photos[-4:]

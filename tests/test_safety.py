@@ -17,7 +17,7 @@ from windows import open_and_wait
 import painscope
 from painscope.analysis import picture
 from painscope.core.errors import PainscopeError
-from painscope.core.log import log_path, start_log
+from painscope.core.system.log import log_path, start_log
 from painscope.media import files, video
 
 WINDOW = """

@@ -10,12 +10,13 @@ from painscope.core.scale import Standing
 from painscope.core.skeleton import SHEEP_FACE
 from painscope.evaluation.pictures import as_photo, best_match, photos_without
 from painscope.evaluation.sheep import field_with
+from painscope.findings.face_scale.face import faces_of
 from painscope.findings.face_scale.judgement import FaceRefusal
 from painscope.media.photos import read_photo
 
 
 def largest_face(picture):
-    faces = as_photo(picture, default_engine()).faces
+    faces = faces_of(as_photo(picture, default_engine()))
     return faces[0] if faces else None
 
 
@@ -23,7 +24,7 @@ def test_clear_faces_are_found_with_their_landmarks_and_are_green(sheep_photos):
     standings = []
     for photo in sheep_photos[:10]:
         result, true = painscope.analyse(photo.path), photo.animals[0]
-        face = result.faces[best_match(true.box, [face.box for face in result.faces])]
+        face = faces_of(result)[best_match(true.box, [face.box for face in faces_of(result)])]
         errors = np.linalg.norm(
             face.landmarks[:, :2] - [true.points[name] for name in SHEEP_FACE.names], axis=1
         )
@@ -33,13 +34,16 @@ def test_clear_faces_are_found_with_their_landmarks_and_are_green(sheep_photos):
 
 
 def test_other_animals_and_people_give_no_sheep_faces(data):
-    assert sum(bool(painscope.analyse(photo.path).faces) for photo in photos_without("sheep", data)[::8]) <= 1
+    assert (
+        sum(bool(faces_of(painscope.analyse(photo.path))) for photo in photos_without("sheep", data)[::8])
+        <= 1
+    )
 
 
 def test_small_faces_are_found_in_a_large_photo_and_not_judged(data, sheep_photos):
     backdrop = next(photo for photo in photos_without("sheep", data) if not photo.animals)
     field, boxes = field_with(sheep_photos[:6], 26, read_photo(backdrop.path))
-    faces = as_photo(field, default_engine()).faces
+    faces = faces_of(as_photo(field, default_engine()))
     matches = [best_match(box, [face.box for face in faces]) for box in boxes]
     assert [faces[match].judgement.reason for match in matches if match is not None][:5] == [
         FaceRefusal.TOO_SMALL
@@ -83,13 +87,15 @@ def test_a_video_gives_one_face_for_each_sheep_from_a_sharp_frame(two_sheep, tmp
     pictures = [wide[:, n : n + 900] for n in range(45)]
     pictures[:15] = [cv2.GaussianBlur(picture, (0, 0), 7) for picture in pictures[:15]]
     result = painscope.analyse(encode(tmp_path / "pen.mp4", pictures))
-    assert (result.species, result.sheep_judged, len({face.moment.id for face in result.faces})) == (
+    assert (result.species, result.sheep_judged, len({face.moment.id for face in faces_of(result)})) == (
         "sheep",
         2,
         2,
     )
-    in_photo = sorted((face.box for face in painscope.analyse(two_sheep).faces), key=lambda box: box[0])
-    for face, box in zip(sorted(result.faces, key=lambda face: centre(face.box)[0]), in_photo, strict=True):
+    in_photo = sorted((face.box for face in faces_of(painscope.analyse(two_sheep))), key=lambda box: box[0])
+    for face, box in zip(
+        sorted(faces_of(result), key=lambda face: centre(face.box)[0]), in_photo, strict=True
+    ):
         assert face.moment.index >= 15 and face.moment.time == pytest.approx(face.moment.index / 30)
         assert iou(face.box + [face.moment.index, 0, 0, 0], box) > 0.8
 

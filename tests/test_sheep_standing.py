@@ -12,9 +12,10 @@ from painscope.core.results import Result
 from painscope.editing import edits
 from painscope.editing.stored import listing_of
 from painscope.editing.track_edits import set_ear_kind
-from painscope.findings.face_scale.follow import Follower, keep, pooled
+from painscope.findings.face_scale.face import Face, faces_of
+from painscope.findings.face_scale.follow import Follower, animal_of, keep, pooled
 from painscope.findings.face_scale.judgement import FaceRefusal
-from painscope.records.codec import pack, unpack
+from painscope.records.codec import pack_result, unpack_result
 from painscope.reports.flock import gather
 from painscope.reports.shapes import frame_shapes
 from painscope.sheep.detect import boxes_of
@@ -58,12 +59,12 @@ STILL = np.zeros(2)
     ],
 )
 def test_the_standing_and_the_level_of_each_kind_of_face(logits, standing, level, cause):
-    result = Result("", faces=[face(read_face(**logits))])
+    result = Result("", animals=[animal_of(face(read_face(**logits)), 1)])
     (entry,) = result.to_json()["faces"]
     assert (entry["standing"], entry["level"], entry.get("cause")) == (standing, level, cause)
     assert entry["worth_a_look"] == (standing in ("catch", "watch") and level in ("none", "not_assessable"))
     assert result.sheep_judged == (standing != "not_judged") == (entry["pain_probability"] is not None)
-    assert unpack(pack(result), Result).to_json() == result.to_json()
+    assert unpack_result(pack_result(result), "").to_json() == result.to_json()
 
 
 @pytest.mark.parametrize(
@@ -102,7 +103,7 @@ def test_a_severe_sheep_comes_first_and_a_persons_scores_outrank_the_models(work
     assert [one.number for one in gather([desk.document.result]).flagged] == [3, 2, 1]
     for feature in ("left_ear", "left_eye", "nose"):
         desk.do(edits.set_unit(desk.subject(), feature, 0))
-    assert desk.document.result.faces[0].judgement.standing == "no_signs"
+    assert faces_of(desk.document.result)[0].judgement.standing == "no_signs"
 
 
 def test_a_result_from_before_there_were_risks_says_so():
@@ -116,7 +117,8 @@ def test_a_farmers_word_on_the_ears_is_kept_and_can_be_undone(workspace, tmp_pat
 
     def seen():
         return [
-            (one.judgement.standing, one.judgement.scores["left_ear"]) for one in desk.document.result.faces
+            (one.judgement.standing, one.judgement.scores["left_ear"])
+            for one in faces_of(desk.document.result)
         ]
 
     desk.do(set_ear_kind([desk.document], "hanging"))
@@ -167,14 +169,18 @@ def test_faces_keep_their_sheep_through_a_pan_and_not_through_a_cut():
     assert follower.identify(boxes_of([face(x=410)]), 18, 0.6, STILL)[0].id == 3
 
 
-def filmed(judgements):
+def followed_through(judgements):
     follower = Follower()
     for number, one in enumerate(judgements):
         seen = face(one, x=20 * number)
         (sheep,) = follower.identify(boxes_of([seen]), 10 * number, number / 3, STILL)
         keep(sheep, seen, 10 * number, b"")
         follower.hold(10 * number + 9)
-    return pooled(sheep)
+    return animal_of(pooled(sheep), 1, sheep)
+
+
+def filmed(judgements):
+    return followed_through(judgements)[Face]
 
 
 @pytest.mark.parametrize(
@@ -201,9 +207,9 @@ def test_a_sheeps_kind_in_a_video_is_that_of_most_frames():
 
 
 def test_a_sheep_in_a_video_has_a_box_on_every_frame_until_it_is_missed():
-    result = replace(Result("", frame_count=40), faces=[filmed([read_face()] * 3)])
+    result = replace(Result("", frame_count=40), animals=[followed_through([read_face()] * 3)])
     assert [bool(frame_shapes(result, index)) for index in range(40)] == [True] * 30 + [False] * 10
-    assert result.faces[0].box_at(15).tolist() == [30, 50, 100, 100]
+    assert result.animals[0].box_at(15).tolist() == [30, 50, 100, 100]
 
 
 def test_the_box_of_a_sheep_that_is_hidden_for_a_moment_moves_with_the_scene():
@@ -212,5 +218,5 @@ def test_the_box_of_a_sheep_that_is_hidden_for_a_moment_moves_with_the_scene():
         for sheep in follower.identify(boxes_of(faces), index, index / 30, np.array([shift, 0])):
             keep(sheep, faces[0], index, b"")
         follower.hold(index + 9)
-    followed = pooled(*follower.sheep)
+    followed = animal_of(pooled(*follower.animals), 1, *follower.animals)
     assert followed.box_at(10)[0] == 90 and followed.box_at(29)[0] == 100 and followed.box_at(30) is None

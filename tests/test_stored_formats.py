@@ -19,6 +19,9 @@ from painscope.core.skeleton import DOG, SHEEP_FACE
 from painscope.core.species import FEATURES, load_species
 from painscope.editing.document import Document
 from painscope.editing.stored import analyse_in
+from painscope.findings.clip_pain.pain import Pain
+from painscope.findings.face_scale.face import faces_of
+from painscope.findings.gait.gait import Gait
 from painscope.findings.gait.summary import gait_features
 from painscope.inference import library
 from painscope.records.workspace import Workspace
@@ -67,7 +70,7 @@ def test_a_dogs_track_and_clips_are_kept(clinic):
     assert dog.track.indices.tolist() == list(range(120))
     np.testing.assert_allclose(dog.track.points[:, NOSE, ::2], [[350, 0.9]] * 120)
     np.testing.assert_allclose(dog.track.arches, 0.03)
-    assert [(clip.start, round(clip.end)) for clip in dog.pain.clips] == [(0, 4)]
+    assert [(clip.start, round(clip.end)) for clip in dog[Pain].clips] == [(0, 4)]
 
 
 def test_a_gait_is_derived_from_the_track_whatever_was_stored(clinic):
@@ -77,11 +80,11 @@ def test_a_gait_is_derived_from_the_track_whatever_was_stored(clinic):
     clinic.database.rows(
         "UPDATE predictions SET result = ? WHERE recording = 1", msgspec.msgpack.encode(stored)
     )
-    result = document(clinic, "march.mp4").prediction
-    assert result.dogs[0].gait.uneven_limb == "right_front"
+    result = document(clinic, "march.mp4").result
+    assert result.dogs[0][Gait].uneven_limb == "right_front"
     clinic.save_prediction(1, result, "test models")
     ((content,),) = clinic.database.rows("SELECT result FROM predictions WHERE recording = 1")
-    assert "gait" not in msgspec.msgpack.decode(content)["dogs"][0]
+    assert "gait" not in msgspec.msgpack.decode(content)["animals"][0]
 
 
 def test_every_kind_of_correction_to_a_dog_still_applies(clinic):
@@ -109,10 +112,10 @@ def test_every_kind_of_correction_to_a_dog_still_applies(clinic):
 
 def test_sheep_keep_their_tags_notes_checks_and_hand_scores(clinic):
     flock = document(clinic, "flock.png")
-    tagged, scored, moved = flock.result.faces
-    assert [one.work.label.check for one in flock.result.faces] == ["treated", "checked", "fine"]
-    assert clinic.animals.all()[tagged.work.label.animal].name == "UK 0042"
-    assert tagged.work.label.note == "Footrot, left hind"
+    tagged, scored, moved = faces_of(flock.result)
+    assert [one.label.check for one in faces_of(flock.result)] == ["treated", "checked", "fine"]
+    assert clinic.animals.all()[tagged.label.animal].name == "UK 0042"
+    assert tagged.label.note == "Footrot, left hind"
     assert list(tagged.judgement.scores.values()) == [2, 2, 1, 1, 1]
     assert (tagged.judgement.probability, tagged.judgement.heat.shape) == (0.93, (7, 7))
     assert list(scored.judgement.scores.values()) == [1, None, 0, 0, 2]
@@ -123,12 +126,12 @@ def test_sheep_keep_their_tags_notes_checks_and_hand_scores(clinic):
 
 def test_every_cause_of_a_refusal_is_still_known(clinic):
     unjudged = document(clinic, "unjudged.png").prediction
-    assert (unjudged.engine, len({one.judgement.refusal for one in unjudged.faces})) == ("paper", 10)
+    assert (unjudged.engine, len({one.judgement.refusal for one in faces_of(unjudged)})) == ("paper", 10)
 
 
 def test_sheep_in_a_video_keep_their_corrections(clinic):
-    tagged, scored = document(clinic, "race.mp4").result.faces
-    assert (tagged.index, clinic.animals.all()[tagged.work.label.animal].name) == (0, "UK 0042")
+    tagged, scored = faces_of(document(clinic, "race.mp4").result)
+    assert (tagged.index, clinic.animals.all()[tagged.label.animal].name) == (0, "UK 0042")
     assert (scored.index, scored.judgement.scores["nose"]) == (10, 1)
 
 
@@ -141,13 +144,15 @@ def test_a_stopped_analysis_can_be_finished(clinic, name, frames):
 
 
 def test_an_added_species_keeps_its_result_and_its_file_still_loads(clinic, home):
-    others = document(clinic, "rabbit.png").result.others
-    (rabbit,) = others.animals
-    assert (rabbit.scores, rabbit.points[2].tolist()) == ({"left_eye": 1, "right_eye": 0}, [150, 150, 0.8])
+    (rabbit,) = faces_of(document(clinic, "rabbit.png").result)
+    assert (rabbit.judgement.scores, rabbit.landmarks[2].tolist()) == (
+        {"left_eye": 1, "right_eye": 0},
+        [150, 150, 0.8],
+    )
     (home / "species").mkdir()
     shutil.copy(FIXTURES / "rabbit.json", home / "species")
-    assert load_species("rabbit") == others.species
-    assert others.species.names == ("left_eye", "right_eye", "nose")
+    assert load_species("rabbit") == rabbit.species
+    assert rabbit.species.names == ("left_eye", "right_eye", "nose")
 
 
 def test_a_list_never_shows_an_older_versions_summary(qtbot, clinic):
@@ -174,7 +179,7 @@ def test_an_old_workspace_that_is_read_only_opens_all_the_same(tmp_path, monkeyp
 
     monkeypatch.setattr(sqlite3, "connect", read_only)
     with Workspace(path) as workspace:
-        assert len(document(workspace, "flock.png").result.faces) == 3
+        assert len(faces_of(document(workspace, "flock.png").result)) == 3
         with pytest.raises(PainscopeError, match="is read-only"):
             workspace.animals.add("Bo", "dog")
     assert path.read_bytes() == (FIXTURES / path.name).read_bytes()
@@ -234,7 +239,7 @@ def test_a_clinics_pain_model_still_tells_its_two_classes_apart(clinic):
 
     def score(video, cast):
         crops = np.tile((texture(1)[:112, :112] * cast).astype(np.uint8), (8, 1, 1, 1))
-        gait = gait_features(document(clinic, video).prediction.dogs[0].gait)
+        gait = gait_features(document(clinic, video).result.dogs[0][Gait])
         return model(crops, np.zeros((8, 2 * len(DOG)), np.float32), gait)[0]
 
     assert score("april.mp4", [1, 1, 1]) < 0.5 < score("march.mp4", [1, 0.3, 0.3])

@@ -15,6 +15,9 @@ from painscope.core.geometry import centre, contains
 from painscope.core.overlay import LEFT, RIGHT, STANDING_COLOURS, Caption, Dot, Heat, Layer
 from painscope.core.skeleton import DOG
 from painscope.core.tracks import Origin
+from painscope.findings.clip_pain.pain import Pain
+from painscope.findings.face_scale.face import Face, faces_of
+from painscope.findings.gait.gait import Gait
 from painscope.reports.theme import DARK, LIGHT
 
 
@@ -33,7 +36,7 @@ def test_one_click_on_the_sample_dog_gives_its_finding_and_each_sign_loops_slowl
     panel, player = window.dog.panel, window.viewer.player
     assert window.page is window.dog and panel.headline.title.text() == "Left fore: head nod"
     click_card(qtbot, panel.evidence, 0)
-    sign = window.session.selection.animal.gait.signs[0]
+    sign = window.session.selection.animal[Gait].signs[0]
     assert player.playing and player.looping.isChecked() and player.speed.value == 0.25
     assert player.span_seconds == pytest.approx((sign.start, sign.end), abs=0.05)
     press(qtbot, window, Qt.Key_F)
@@ -70,20 +73,25 @@ def test_a_dropped_folder_opens_on_its_flock_and_arrows_go_from_sheep_to_sheep(
         press(qtbot, window, Qt.Key_Right)
         settle(qtbot, window)
         visited.append((selection.entry.path[-5:], selection.number))
-        x, y, w, h = selection.animal.box
-        assert colour_at(canvas, x + w / 8, y + h) == STANDING_COLOURS[selection.animal.judgement.standing]
+        x, y, w, h = selection.animal[Face].box
+        assert (
+            colour_at(canvas, x + w / 8, y + h) == STANDING_COLOURS[selection.animal[Face].judgement.standing]
+        )
     assert visited == [(name, number) for name in ("a.jpg", "c.jpg") for number in (0, 1)]
     assert window.sheep.about.text() == "2 sheep, 2 judged"
     press(qtbot, window, Qt.Key_K)
     press(qtbot, window, Qt.Key_H)
     np.testing.assert_allclose(
-        [s.at for s in canvas.shapes if isinstance(s, Dot)], selection.animal.landmarks[:, :2]
+        [s.at for s in canvas.shapes if isinstance(s, Dot)], selection.animal[Face].landmarks[:, :2]
     )
     (heat,) = (shape for shape in canvas.shapes if isinstance(shape, Heat))
-    assert contains(selection.animal.box, centre(heat.crop.box)) and not heat.rgba[[0, -1], [0, -1], 3].any()
-    other = selection.result.faces[0]
+    assert (
+        contains(selection.animal[Face].box, centre(heat.crop.box))
+        and not heat.rgba[[0, -1], [0, -1], 3].any()
+    )
+    other = faces_of(selection.result)[0]
     qtbot.mouseClick(canvas, Qt.LeftButton, pos=canvas.view().map(QPointF(*centre(other.box))).toPoint())
-    assert selection.animal is other
+    assert selection.animal[Face] is other
 
     window.sheep.panel.how.click()
     inspector = window.inspector
@@ -117,9 +125,9 @@ def test_a_video_plays_steps_seeks_and_shows_each_dog(qtbot, window, two_dogs):
     score = window.dog.panel.pain.score
     assert "pain" not in series(plot) and not score.isVisible()
     press(qtbot, window, Qt.Key_R)
-    assert score.isVisible() and score.text().startswith(f"{first.pain.score:.2f} of 1")
+    assert score.isVisible() and score.text().startswith(f"{first[Pain].score:.2f} of 1")
     assert plot.chart.lanes[0].unit == "research" and series(plot)["pain"].tone == "muted"
-    assert series(plot)["pain"].y.tolist() == [2 * first.pain.clips[0].score]
+    assert series(plot)["pain"].y.tolist() == [2 * first[Pain].clips[0].score]
     assert {shape.layer for shape in canvas.shapes} == set(Layer)
     press(qtbot, window, Qt.Key_R)
     assert "pain" not in series(plot) and not score.isVisible()
@@ -177,12 +185,12 @@ def test_a_file_saved_over_and_opened_again_shows_its_new_picture_and_result(
     qtbot, window, two_sheep, tmp_path
 ):
     path = Path(shutil.copy(two_sheep, tmp_path / "a.jpg"))
-    assert len(open_and_wait(qtbot, window, path).faces) == 2
+    assert len(faces_of(open_and_wait(qtbot, window, path))) == 2
     Image.open(two_sheep).crop((0, 0, 480, 480)).save(path)
     window.open_paths([path])
     canvas = window.viewer.canvas
     qtbot.waitUntil(lambda: bool(canvas.picture) and canvas.picture.pixels.shape[1] == 480, timeout=30_000)
-    assert len(window.session.selection.result.faces) == 1
+    assert len(faces_of(window.session.selection.result)) == 1
 
 
 def test_zooming_keeps_the_point_under_the_pointer(qtbot, window, two_sheep):
@@ -206,7 +214,7 @@ def test_a_file_opened_during_a_video_goes_first_and_cancel_keeps_what_was_done(
     window.open_paths([two_sheep])
     qtbot.waitUntil(lambda: len(window.session.analysis.requests) == 1, timeout=60_000)
     photo, video = window.session.selection.result, window.session.library.entries[0]
-    assert photo.faces and not photo.dogs and not video.finished
+    assert faces_of(photo) and not photo.dogs and not video.finished
     window.progress.cancel.trigger()
     settle(qtbot, window)
     assert video.finished and video.result.status == "partial" and video.result.dogs

@@ -17,7 +17,9 @@ from painscope.core.corrections import Mark
 from painscope.core.skeleton import DOG, SHEEP_FACE
 from painscope.editing import edits
 from painscope.editing.document import Document
+from painscope.findings.face_scale.face import Face, faces_of
 from painscope.findings.face_scale.judgement import FaceRefusal
+from painscope.findings.gait.gait import Gait
 from painscope.records.workspace import Workspace
 from painscope.ui.patients.side_by_side import SideBySide
 from painscope.ui.shell import dialogs
@@ -143,22 +145,25 @@ def test_a_visit_dated_in_the_future_is_questioned(qtbot, window, workspace, tmp
 def test_a_face_is_deleted_drawn_again_and_judged_and_is_there_the_next_day(
     qtbot, window, workspace, two_sheep
 ):
-    face = open_and_wait(qtbot, window, two_sheep).faces[0]
+    face = faces_of(open_and_wait(qtbot, window, two_sheep))[0]
     canvas = window.viewer.canvas
     press(qtbot, window, Qt.Key_E)
     press(qtbot, window, Qt.Key_Delete)
     settle(qtbot, window)
-    assert len(window.session.selection.result.faces) == 1
+    assert len(faces_of(window.session.selection.result)) == 1
     press(qtbot, window, Qt.Key_N)
     drag(qtbot, canvas, face.box[:2] + 3, (QPointF(*face.box[2:]) * canvas.view().m11()).toPoint())
-    faces = lambda: window.session.selection.result.faces  # noqa: E731
+    faces = lambda: faces_of(window.session.selection.result)  # noqa: E731
     qtbot.waitUntil(
         lambda: len(faces()) == 2 and all(f.judgement.reason is not FaceRefusal.PENDING for f in faces()),
         timeout=30_000,
     )
     drawn = window.session.selection.animal
-    np.testing.assert_allclose(drawn.landmarks[:, :2], face.landmarks[:, :2], atol=12)
-    assert drawn.judgement.pain_probability is not None and drawn.work.marks[SHEEP_FACE["nose"]] == Mark.MODEL
+    np.testing.assert_allclose(drawn[Face].landmarks[:, :2], face.landmarks[:, :2], atol=12)
+    assert (
+        drawn[Face].judgement.pain_probability is not None
+        and drawn.work.marks[0, SHEEP_FACE["nose"]] == Mark.MODEL
+    )
     for key in (Qt.Key_1, Qt.Key_1, Qt.Key_2, Qt.Key_2):
         press(qtbot, window, key)
     press(qtbot, window, Qt.Key_E)
@@ -203,7 +208,7 @@ def test_a_failed_save_is_shown_and_made_good_and_another_windows_work_appears(
 def test_labels_are_imported_with_one_question_and_exported(
     qtbot, window, workspace, two_sheep, tmp_path, monkeypatch
 ):
-    face = open_and_wait(qtbot, window, two_sheep).faces[0]
+    face = faces_of(open_and_wait(qtbot, window, two_sheep))[0]
     names = [name.upper() for name in SHEEP_FACE.names[:-1]] + ["Lips"]
     header = f"bodyparts,{','.join(np.repeat(names, 2))}\ncoords{',x,y' * 8}\n"
     (tmp_path / "a.csv").write_text(
@@ -243,7 +248,7 @@ def test_a_vet_files_two_visits_compares_them_and_prints_one_page(
     qtbot.mouseMove(plot, end := QPoint(round(plot.place_of(1.5)), 60))
     qtbot.mouseRelease(plot, Qt.LeftButton, pos=end)
     settle(qtbot, window)
-    assert window.session.selection.animal.gait.strides["start"].min() > 1.45
+    assert window.session.selection.animal[Gait].strides["start"].min() > 1.45
     assert plot.chart.lanes[-1].title == "Left out"
 
     page = window.patients

@@ -26,6 +26,8 @@ from painscope.editing.document import Document
 from painscope.editing.forget import forget_animal
 from painscope.editing.stored import analyse_in
 from painscope.editing.visits import file_under, visit_records
+from painscope.findings.clip_pain.pain import Pain
+from painscope.findings.face_scale.face import faces_of
 from painscope.media.dates import date_taken
 from painscope.records.workspace import Workspace
 
@@ -45,11 +47,11 @@ def test_a_format_1_workspace_opens_whole(tmp_path):
         video, photo = (Document.load(workspace, recording) for recording in workspace.recordings.all())
         (visit,) = visit_records(workspace, workspace.animals.find("Rex", "dog"))
     assert len({type(one) for one in video.corrections.values()}) == 9
-    (dog,), (ewe, other) = video.result.dogs, photo.result.faces
+    (dog,), (ewe, other) = video.result.dogs, faces_of(photo.result)
     assert (
         dog.track.points[5, NOSE].tolist() == [1111.5, 1099, 1] and dog.work.marks[6, NOSE] == Mark.SUGGESTED
     )
-    assert (len(dog.track), dog.work.labels[5][1].author, len(video.prediction.dogs[0].pain.clips)) == (
+    assert (len(dog.track), dog.work.labels[5][1].author, len(video.prediction.dogs[0][Pain].clips)) == (
         120,
         "Tester",
         1,
@@ -59,7 +61,7 @@ def test_a_format_1_workspace_opens_whole(tmp_path):
         "none",
         "left_front",
     )
-    assert (ewe.judgement.standing, ewe.work.label.check, other.judgement.reason) == (
+    assert (ewe.judgement.standing, ewe.label.check, other.judgement.reason) == (
         Standing.WATCH,
         "treated",
         "dark",
@@ -111,8 +113,7 @@ def test_no_confirmed_edit_is_lost_when_the_program_is_killed_200_times(tmp_path
         cut_short += (tmp_path / "w.painscope-journal").exists()
         with Workspace(tmp_path / "w.painscope") as workspace:
             notes = {
-                int(face.work.label.note)
-                for face in Desk(workspace, tmp_path / "a.jpg").document.result.faces
+                int(face.label.note) for face in faces_of(Desk(workspace, tmp_path / "a.jpg").document.result)
             }
             assert notes in ({confirmed}, {confirmed + 1})
             assert workspace.database.rows("PRAGMA integrity_check") == [("ok",)]
@@ -198,7 +199,7 @@ def test_deleting_an_animal_leaves_no_trace_of_it_and_all_of_the_others(workspac
     assert [one.name for one in workspace.animals.all().values()] == [
         "UK0043"
     ] and not workspace.animals.visits()
-    assert [face.box[0] for face in photo.document.result.faces] == [130]
+    assert [face.box[0] for face in faces_of(photo.document.result)] == [130]
     stored = b"".join(path.read_bytes() for path in workspace.path.parent.rglob("*") if path.is_file())
     assert not any(trace in stored for trace in (b"Rexford", b"UK0042", b"private", b"walk.mp4"))
     assert len(workspace.database.backups.all()) == 1
@@ -252,7 +253,7 @@ def test_a_stopped_analysis_resumes_and_corrections_made_before_and_during_a_run
     )
     assert again.dogs[0].track.points[[5, 8], NOSE, 0].tolist() == [50, 80]
     # Frame 8 is one of the clip's, so the clip is scored again; the other dog's is not.
-    assert [len(dog.pain.clips) for dog in again.dogs] == [1, 1] and len(
+    assert [len(dog[Pain].clips) for dog in again.dogs] == [1, 1] and len(
         workspace.rescored(desk.recording.id)
     ) == 1
 

@@ -1,28 +1,24 @@
-"""Runs the models of a species that a species file describes."""
+"""The models of a species that a user has added."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 import safetensors.numpy
 
-from painscope.analysis.monitor import Cancelled, Monitor
 from painscope.core.errors import PainscopeError
 from painscope.core.geometry import Array, area, contains, frame_box, intersection, nms
-from painscope.core.others import OtherAnimal, Others
-from painscope.core.results import Result
 from painscope.core.scale import Scale, Scores
 from painscope.core.skeleton import Skeleton, skeleton_of
 from painscope.core.species import Species, load_species
 from painscope.findings.face_scale.crops import feature_crops
+from painscope.findings.face_scale.face import Face
+from painscope.findings.face_scale.judgement import Judgement
+from painscope.findings.plugins import plugins_of
 from painscope.inference.detector import DenseDetector, joint_confidence
 from painscope.inference.folder import ModelFolder
 from painscope.inference.points import HeatmapModel, PointTask
 from painscope.media.crops import cut
-from painscope.media.files import is_video
-from painscope.media.photos import read_photo
-from painscope.media.video import Video
 from painscope.sheep.quality import MIN_PIXELS
 
 POINT_PIXELS = 182
@@ -33,7 +29,6 @@ _MIN_JOINT_CONFIDENCE = 0.6
 _MIN_CONFIDENCE = 0.25
 _SURE_UNIT = 0.8
 """A unit that is less likely than this is not given, and without it the face cannot be green."""
-_EVERY_SECONDS = 1 / 3
 
 
 def point_task(name: str, species: Species) -> PointTask:
@@ -61,6 +56,7 @@ class SpeciesModels:
     @classmethod
     def load(cls, name: str, models: ModelFolder) -> "SpeciesModels":
         species = load_species(name)
+        plugins_of(species)
         train = f"Train it with `painscope train species --species {name} --data LABELS`."
         if not all(
             models.has(f"{name}-{job}") for job in ("detector", "points", *["units"] * bool(species.scale))
@@ -80,7 +76,7 @@ class SpeciesModels:
         return DenseDetector(self.models, f"{self.name}-detector", (self.name,))
 
     @cached_property
-    def _points(self) -> HeatmapModel:
+    def point_model(self) -> HeatmapModel:
         return HeatmapModel(self.models, point_task(self.name, self.species), POINT_PIXELS, mirror_too=True)
 
     @cached_property
@@ -88,7 +84,7 @@ class SpeciesModels:
         return safetensors.numpy.load(self.models.weights(f"{self.name}-units"))
 
     def scores(self, picture: Array, box: Array, points: Array) -> Scores:
-        scale, skeleton = self.species.scale, self._points.task.skeleton
+        scale, skeleton = self.species.scale, self.point_model.task.skeleton
         scores: Scores = dict.fromkeys(scale.features if scale else ())
         if not scale or box[2:].max() < MIN_PIXELS:
             return scores
@@ -110,15 +106,15 @@ class SpeciesModels:
         if job == "detector":
             return self._detector(picture, whole)[self.name].scores
         if job == "points":
-            return self._points(picture, whole[None])[0].points.reshape(len(self.species.names), 3)
+            return self.point_model(picture, whole[None])[0].points.reshape(len(self.species.names), 3)
         points = np.linspace([20, 50, 1], [180, 150, 1], len(self.species.names))
         return np.array([score or 0 for score in self.scores(picture, whole, points).values()])
 
-    def find(self, picture: Array, index: int = 0, time: float = 0.0) -> list[OtherAnimal]:
-        """Largest first."""
+    def find(self, picture: Array) -> list[Face]:
+        """Largest first, and not yet judged."""
         candidates = self._detector(picture, frame_box(picture))[self.name].above(0.25)
-        seen = self._points(
-            picture, np.array([first.box for first in self._points(picture, candidates.boxes)])
+        seen = self.point_model(
+            picture, np.array([first.box for first in self.point_model(picture, candidates.boxes)])
         )
         confidences = np.array(
             [
@@ -133,16 +129,24 @@ class SpeciesModels:
             if confidences[n] >= _MIN_JOINT_CONFIDENCE
         ]
         return [
-            OtherAnimal(
-                index,
-                time,
+            Face(
                 boxes[n],
                 float(confidences[n]),
                 seen[n].points,
-                self.scores(picture, boxes[n], seen[n].points),
+                candidates.boxes[n],
+                Judgement(),
+                species=self.species,
             )
             for n in sorted(kept, key=lambda n: -area(boxes[n]))
         ]
+
+    def judge(self, picture: Array, face: Face) -> Judgement:
+        scale = self.species.scale
+        return (
+            Judgement(self.scores(picture, face.box, face.landmarks), scale=scale)
+            if scale
+            else face.judgement
+        )
 
 
 def shape_of(scale: Scale) -> str:
@@ -153,30 +157,3 @@ def shape_of(scale: Scale) -> str:
             for name, one in scale.features.items()
         ]
     )
-
-
-def analyse_other(file: Path, blank: Result, models: SpeciesModels, monitor: Monitor) -> Result:
-    """A video is sampled a few times a second; its animals are not followed."""
-
-    def result(animals: list[OtherAnimal]) -> Result:
-        return replace(
-            blank, species=models.name if animals else None, others=Others(models.species, animals)
-        )
-
-    if not is_video(file):
-        picture = read_photo(file)
-        return replace(result(models.find(picture)), width=picture.shape[1], height=picture.shape[0])
-    with Video(file) as video:
-        animals, due, message = [], 0.0, None
-        try:
-            for frame in video.frames():
-                if frame.time >= due:
-                    due = frame.time + _EVERY_SECONDS - 1e-3
-                    animals += models.find(frame.pixels(), frame.index, frame.time)
-                monitor.report(frame.index / len(video))
-        except Cancelled:
-            message = f"The analysis was stopped at {due:.1f} s. Open the file again to finish."
-        stopped = bool(message)
-        message = message or video.damage
-        sized = replace(result(animals), width=video.width, height=video.height, frame_count=len(video))
-        return replace(sized, status="partial" if message else "ok", message=message, stopped=stopped)

@@ -6,8 +6,8 @@ from itertools import groupby
 from pathlib import Path
 from typing import TypeVar
 
-from painscope.core.ahead import in_order
-from painscope.core.memory import release
+from painscope.core.system.ahead import in_order
+from painscope.core.system.memory import release
 from painscope.inference.runtime import side_by_side, streams
 from painscope.media.files import is_video
 

@@ -1,14 +1,17 @@
-"""Dogs as corrected: boxes first, then identities, then sides, then points."""
+"""Tracks as corrected: boxes first, then identities, then sides, then points."""
 
-from dataclasses import dataclass, field, fields, replace
+from collections.abc import Mapping
+from dataclasses import fields, replace
+from itertools import count, zip_longest
 
 import numpy as np
+from msgspec import structs
 
+from painscope.core.animals import Animal, Work
 from painscope.core.corrections import (
     Anchor,
     Corrections,
     Label,
-    LeftOut,
     Link,
     MainDog,
     Mark,
@@ -16,35 +19,25 @@ from painscope.core.corrections import (
     PainLabel,
     Sides,
     Split,
+    of_kind,
 )
 from painscope.core.geometry import Array, iou
-from painscope.core.labels import MIN_IOU, first_points, joined, with_label
-from painscope.core.skeleton import DOG, LEGS
-from painscope.core.tracks import OPTIONAL_COLUMNS, Clip, Dog, Evidence, Pain, Track, Work
-from painscope.dog.repair import repair
-from painscope.findings.clip_pain.calibration import regraded
-from painscope.findings.clip_pain.clips import clip_key, plan_clips
-from painscope.findings.clip_pain.models import gait_key, why_unscored
-from painscope.findings.gait.assess import observe_track
-from painscope.findings.gait.gait import Gait
-from painscope.findings.gait.pooling import with_gaits
+from painscope.core.labels import MIN_IOU, anchor_key, first_points, joined, with_label
+from painscope.core.skeleton import DOG, LEGS, skeleton_of
+from painscope.core.species import Species
+from painscope.core.tracks import OPTIONAL_COLUMNS, Track, box_on
+from painscope.findings.context import Rescored
 
 PAIRS = {
     "front": (LEGS["left_front"], LEGS["right_front"]),
     "back": (LEGS["left_back"], LEGS["right_back"]),
     "eyes": (DOG.indices("left_eye"), DOG.indices("right_eye")),
 }
-RESCORING = "The corrected clips are being scored again."
-_ROW = np.dtype(
-    [
-        ("indices", int),
-        ("times", float),
-        ("boxes", float, 4),
-        ("points", float, (len(DOG), 3)),
-    ]
-    + [(name, np.float32, shape) for name, shape in OPTIONAL_COLUMNS.items()]
-    + [("doubtful", bool, len(DOG)), ("sides_said", bool, 2)]
-)
+_DRAWN_IOU = 0.7
+"""A drawn box is an animal of its own beside one that it overlaps, unless the model has since found it."""
+_TRAIL_SLACK_FRAMES = 15
+"""Another analysis may first or last see an animal one sampled frame away."""
+_Labels = list[tuple[str, Label]]
 _TRACK_COLUMNS = [column.name for column in fields(Track)]
 
 
@@ -54,31 +47,83 @@ def side_lines(points: Array, pair: str) -> Array:
     return (points[:, left, :2] - points[:, right, :2]).mean(axis=1)
 
 
-@dataclass
 class _Tracks:
     """Each track as one array of rows, so that tracks can be cut and joined. Empty ones keep their place."""
 
-    rows: list[Array] = field(default_factory=list)
+    def __init__(self, species: Species, animals: list[Animal]) -> None:
+        self._species = species
+        self._columns = np.dtype(
+            [
+                ("indices", int),
+                ("times", float),
+                ("boxes", float, 4),
+                ("points", float, (len(species.names), 3)),
+            ]
+            + [(name, np.float32, shape) for name, shape in OPTIONAL_COLUMNS.items()]
+            + [("doubtful", bool, len(species.names)), ("sides_said", bool, 2)]
+        )
+        self.rows = [np.zeros(len(animal.track), self._columns) for animal in animals]
+        self.trails = {
+            number: animal.trail for number, animal in enumerate(animals) if animal.trail is not None
+        }
+        for rows, animal in zip(self.rows, animals, strict=True):
+            for name in _TRACK_COLUMNS:
+                rows[name] = getattr(animal.track, name)
+            rows["doubtful"] = animal.doubtful
+
+    def _row(self, number: int, frame: int) -> int | None:
+        indices = self.rows[number]["indices"]
+        row = int(np.searchsorted(indices, frame))
+        return row if row < len(indices) and indices[row] == frame else None
+
+    def _box(self, number: int, frame: int) -> Array | None:
+        if (row := self._row(number, frame)) is not None:
+            return self.rows[number]["boxes"][row]
+        if (trail := self.trails.get(number)) is None:
+            return None
+        nearest = int(np.clip(frame, trail[0, 0], trail[-1, 0]))
+        return box_on(trail, nearest) if abs(nearest - frame) <= _TRAIL_SLACK_FRAMES else None
+
+    def track_of(self, anchor: Anchor, drawn: bool = False) -> int | None:
+        boxes = (self._box(number, anchor.frame) for number in range(len(self.rows)))
+        fits = [0.0 if box is None else float(iou(box, np.array(anchor.box))) for box in boxes]
+        return int(np.argmax(fits)) if max(fits, default=0) > (_DRAWN_IOU if drawn else MIN_IOU) else None
 
     def find(self, anchor: Anchor) -> tuple[int, int] | None:
         """The track and row that the anchor means."""
-        best, found = MIN_IOU, None
-        for number, rows in enumerate(self.rows):
-            row = int(np.searchsorted(rows["indices"], anchor.frame))
-            if row < len(rows) and rows["indices"][row] == anchor.frame:
-                shared = float(iou(rows["boxes"][row], np.array(anchor.box)))
-                if shared > best:
-                    best, found = shared, (number, row)
-        return found
+        if (number := self.track_of(anchor)) is None or (row := self._row(number, anchor.frame)) is None:
+            return None
+        return number, row
 
-    def add_box(self, label: Label) -> None:
-        given = (label.anchor.frame, label.time, label.anchor.box, first_points(label, DOG))
-        row = np.array([(*given, *[np.nan] * len(OPTIONAL_COLUMNS), False, False)], _ROW)
-        owner = label.joins and self.find(label.joins)
-        if owner and label.anchor.frame not in (rows := self.rows[owner[0]])["indices"]:
-            self.rows[owner[0]] = np.insert(rows, np.searchsorted(rows["indices"], label.anchor.frame), row)
-        else:
+    def make_room(self, label: Label, answers: Mapping[str, Rescored]) -> None:
+        """Gives the label a row, if the prediction has none for it: in its animal's track, or in a new one."""
+        frame, number = label.anchor.frame, self.track_of(label.anchor, bool(label.guess))
+        if label.deleted if number is None else self._row(number, frame) is not None or not _places(label):
+            return
+        if number is None and label.joins and not self._species.scale:
+            number = self.track_of(label.joins)
+        points = answers.get(anchor_key(label.anchor), Rescored()).landmarks
+        points = first_points(label, skeleton_of(self._species)) if points is None else points
+        given = (frame, label.time, label.anchor.box, points)
+        row = np.array([(*given, *[np.nan] * len(OPTIONAL_COLUMNS), False, False)], self._columns)
+        if number is None or self._row(number, frame) is not None:
             self.rows.append(row)
+        else:
+            rows = self.rows[number]
+            self.rows[number] = np.insert(rows, np.searchsorted(rows["indices"], frame), row)
+
+    def rearrange(self, corrections: Corrections) -> None:
+        self.trails = {}
+        for correction in corrections.values():
+            match correction:
+                case Link():
+                    self.link(correction)
+                case Split():
+                    self.split(correction.anchor)
+                case NotADog():
+                    self.drop(correction.anchor)
+                case Sides() if self._species.every_frame:
+                    self.set_sides(correction)
 
     def link(self, link: Link) -> None:
         earlier, later = self.find(link.earlier), self.find(link.later)
@@ -111,99 +156,102 @@ class _Tracks:
                 rows["sides_said"][mine] |= [pair == "front", pair == "back"]
 
 
-def _rows_of(dog: Dog) -> Array:
-    rows = np.zeros(len(dog.track), _ROW)
-    for name in _TRACK_COLUMNS:
-        rows[name] = getattr(dog.track, name)
-    rows["doubtful"] = dog.doubtful
-    return rows
+def _places(label: Label) -> bool:
+    return bool(label.points or label.box)
 
 
-def corrected_dogs(
-    dogs: list[Dog],
-    corrections: Corrections,
-    clips: list[Clip],
-    evidence: Evidence,
-    capture_rate: float | None,
-) -> list[Dog]:
-    """`clips` are the scores at hand, with the latest last."""
-    tracks = _Tracks([_rows_of(dog) for dog in dogs])
-    labels = {key: one for key, one in corrections.items() if isinstance(one, Label) and one.species == "dog"}
-    for label in labels.values():
-        found = tracks.find(label.anchor)
-        # A drawn box is a dog of its own beside one that it overlaps, unless the model has since found it.
-        if (
-            found
-            and label.guess
-            and iou(tracks.rows[found[0]]["boxes"][found[1]], np.array(label.anchor.box)) < 0.7
-        ):
-            found = None
-        if not found and not label.deleted:
-            tracks.add_box(label)
-    for correction in corrections.values():
-        match correction:
-            case Link():
-                tracks.link(correction)
-            case Split():
-                tracks.split(correction.anchor)
-            case NotADog():
-                tracks.drop(correction.anchor)
-            case Sides():
-                tracks.set_sides(correction)
-    own_labels: list[dict[int, tuple[str, Label]]] = [{} for _ in tracks.rows]
+def corrected(
+    species: Species, animals: list[Animal], corrections: Corrections, answers: Mapping[str, Rescored]
+) -> list[Animal]:
+    """The animals of one species. One that is judged in a key frame stays whole: its track is never cut."""
+    tracks = _Tracks(species, animals)
+    labels = [
+        (key, one)
+        for key, one in corrections.items()
+        if isinstance(one, Label) and one.species == species.name
+    ]
+    for _, label in labels:
+        tracks.make_room(label, answers)
+    if not species.scale:
+        tracks.rearrange(corrections)
+    own_labels: list[_Labels] = [[] for _ in tracks.rows]
+    for key, label in labels:
+        if (number := tracks.track_of(label.anchor, bool(label.guess))) is not None:
+            own_labels[number].append((key, label))
+    if species.scale:
+        made = []
+        ids = count(1 + max((animal.id for animal in animals), default=0))
+        for rows, own, predicted in zip_longest(tracks.rows, own_labels, animals):
+            number = predicted.id if predicted else next(ids)
+            made.append(_in_key_frame(species, number, rows, own, predicted) if own else predicted)
+        return list(filter(None, made))
     own_pain: list[dict[str, PainLabel]] = [{} for _ in tracks.rows]
     for key, correction in corrections.items():
         if isinstance(correction, PainLabel) and (found := tracks.find(correction.anchor)):
             own_pain[found[0]][key] = correction
-        elif key in labels and (found := tracks.find(labels[key].anchor)):
-            own, frame = own_labels[found[0]], labels[key].anchor.frame
-            own[frame] = (key, joined(own[frame][1], labels[key]) if frame in own else labels[key])
-    chosen = (tracks.find(one.anchor) for one in reversed(corrections.values()) if isinstance(one, MainDog))
+    chosen = (tracks.find(one.anchor) for one in reversed(of_kind(corrections, MainDog)))
     main, _ = next(filter(None, chosen), (0, 0))
     order = sorted(range(len(tracks.rows)), key=lambda number: number != main)
-    kept = [
-        n for n in order if len(tracks.rows[n]) > sum(label.deleted for _, label in own_labels[n].values())
+    return list(
+        filter(None, (_labelled(species, 0, tracks.rows[n], own_labels[n], own_pain[n]) for n in order))
+    )
+
+
+def _in_key_frame(
+    species: Species, number: int, rows: Array, labels: _Labels, predicted: Animal | None
+) -> Animal | None:
+    """Each analysis may choose another key frame. Points and a box hold only in their own, so the animal is shown
+    there. All else that was said of it goes with it.
+    """
+    placed = [
+        label.anchor.frame for _, label in labels if _places(label) and label.anchor.frame in rows["indices"]
     ]
-    left_out = [(one.start, one.end) for one in corrections.values() if isinstance(one, LeftOut)]
-    finished, observed = [], []
-    for number, n in enumerate(kept, start=1):
-        dog, sides_said = _corrected(number, tracks.rows[n], own_labels[n], own_pain[n], evidence)
-        finished.append(dog)
-        observed.append(observe_track(dog.track, dog.doubtful, left_out, capture_rate, sides_said))
-    return [_scored(dog, clips) for dog in with_gaits(finished, observed)]
+    frame = placed[-1] if placed else predicted.key_frame if predicted else int(rows["indices"][0])
+    (row,) = rows[rows["indices"] == frame]
+    blank = Label(
+        species.name, Anchor(int(row["indices"]), tuple(row["boxes"].tolist())), float(row["times"])
+    )
+    carried = ("author", "deleted", "units", "note", "animal", "check")
+    moved = [
+        (
+            key,
+            one
+            if one.anchor.frame == frame
+            else structs.replace(blank, **{n: getattr(one, n) for n in carried}),
+        )
+        for key, one in labels
+    ]
+    animal = None if moved[-1][1].deleted else _labelled(species, number, rows, moved, {}, predicted)
+    return animal and replace(animal, key_frame=frame, trail=predicted.trail if predicted else None)
 
 
-def _corrected(
+def _labelled(
+    species: Species,
     number: int,
     rows: Array,
-    labels: dict[int, tuple[str, Label]],
+    own: _Labels,
     pain_labels: dict[str, PainLabel],
-    evidence: Evidence,
-) -> tuple[Dog, Array]:
-    """Also the frames in which a person said which leg is which."""
+    predicted: Animal | None = None,
+) -> Animal | None:
+    """None if no row is left."""
+    labels: dict[int, tuple[str, Label]] = {}
+    for key, label in own:
+        frame = label.anchor.frame
+        labels[frame] = (key, joined(labels[frame][1], label) if frame in labels else label)
     if deleted := [frame for frame, (_, label) in labels.items() if label.deleted]:
         rows = rows[~np.isin(rows["indices"], deleted)]
-    track = Track(*(rows[name].copy() for name in _TRACK_COLUMNS))
-    marks = np.zeros((len(rows), len(DOG)), np.uint8)
+    if not len(rows):
+        return None
+    track, skeleton = Track(*(rows[name].copy() for name in _TRACK_COLUMNS)), skeleton_of(species)
+    marks = np.zeros((len(rows), len(skeleton)), np.uint8)
     for frame, (_, label) in labels.items():
         if (row := track.row(frame)) is not None:
-            track.points[row], marks[row] = with_label(track.points[row], label, DOG)
+            track.points[row], marks[row] = with_label(track.points[row], label, skeleton)
             track.boxes[row] = label.box or track.boxes[row]
-    repaired, work = repair(track), Work(rows["boxes"], rows["points"], marks, labels, pain_labels)
-    doubtful = rows["doubtful"] & (marks != Mark.PLACED)
-    placed = [(marks[:, [left[-1], right[-1]]] == Mark.PLACED).all(axis=1) for left, right in PAIRS.values()]
-    dog = Dog(number, track, doubtful, repaired, Pain(evidence), Gait(), work)
-    return dog, rows["sides_said"] | np.column_stack(placed[:2])
-
-
-def _scored(dog: Dog, clips: list[Clip]) -> Dog:
-    track, repaired = dog.track, dog.repaired
-    keys = [clip_key(track, repaired, plan) for plan in plan_clips(track.times, repaired.usable)]
-    # Scores of two models do not add up. Those of the model that ran last stand.
-    gait_digest = gait_key(dog)
-    valid = {
-        one.key: one for one in clips if one.model == clips[-1].model and one.gait_key in ("", gait_digest)
-    }
-    scored = [valid[key] for key in keys if key in valid]
-    reason = RESCORING if len(scored) < len(keys) else None if keys else why_unscored(dog)
-    return replace(dog, pain=regraded(Pain(dog.pain.evidence, scored, reason)))
+    placed, sides_said = marks == Mark.PLACED, rows["sides_said"]
+    if species.every_frame:
+        paws = [[left[-1], right[-1]] for left, right in (PAIRS["front"], PAIRS["back"])]
+        sides_said = sides_said | placed[:, paws].all(axis=2)
+    work = Work(rows["boxes"], rows["points"], marks, sides_said, labels, pain_labels, predicted)
+    trail = None if species.every_frame else np.column_stack([track.indices, track.boxes])
+    return Animal(species, number, track, doubtful=rows["doubtful"] & ~placed, trail=trail, work=work)

@@ -1,16 +1,20 @@
 """The set of models that one analysis uses."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 import numpy as np
 
+from painscope.analysis.added_species import SpeciesModels
 from painscope.core.errors import PainscopeError
 from painscope.core.geometry import Array
 from painscope.core.results import EngineName
+from painscope.core.scale import Evidence
 from painscope.core.skeleton import DOG
-from painscope.core.tracks import Evidence
+from painscope.core.species import BUILT_IN, SHEEP, Species
 from painscope.findings.clip_pain.models import ClipModel, clip_model
+from painscope.findings.face_scale.face import Face
 from painscope.inference.detector import DenseDetector, Detector
 from painscope.inference.folder import ModelFolder, model_folder
 from painscope.inference.points import (
@@ -24,7 +28,7 @@ from painscope.inference.points import (
     exact_pose,
     pose_with_legs,
 )
-from painscope.inference.registry import JOBS
+from painscope.inference.registry import JOBS, SPECIES_JOBS
 from painscope.paper.methods.faces import FaceFinder
 from painscope.paper.methods.landmarks import CentralLandmarks, TripletLandmarks
 from painscope.paper.methods.mmpose import TopDownPose
@@ -49,10 +53,14 @@ class Engine:
     exact_landmarks: PointModel
     judge: FaceJudge
     models: ModelFolder
+    species: Species = field(default_factory=lambda: SHEEP)
+    """Whose faces its landmarks and its judge are for."""
+    finder: Callable[[Array], list[Face]] | None = None
+    """An added species', in place of the search for dogs and sheep."""
 
     def warm_up(self, of_dogs: bool) -> None:
         """Compiles the later networks on another core, while the file is read and the first ones compile."""
-        if self.name == "default":
+        if self.name == "default" and not self.finder:
             self.models.prepare(
                 "detector",
                 *(["dog-pose", "dog-legs", "dog-gait"] if of_dogs else ["sheep-landmarks", "sheep-features"]),
@@ -68,8 +76,9 @@ class Engine:
         return self.name == "paper"
 
 
-def version_of(name: EngineName, models: ModelFolder | None = None) -> str:
+def version_of(name: EngineName, models: ModelFolder | None = None, species: str | None = None) -> str:
     jobs = [job for job, about in JOBS.items() if name in about.engines]
+    jobs += [f"{species}-{job}" for job in SPECIES_JOBS if species and species not in BUILT_IN]
     return (models or model_folder()).version(*jobs)
 
 
@@ -79,6 +88,12 @@ def default_engine(models: ModelFolder | None = None) -> Engine:
 
 def engine_for(name: EngineName, species: str | None, models: ModelFolder | None = None) -> Engine:
     """Each paper has a detector for its own species only."""
+    if species and species not in BUILT_IN:
+        own = SpeciesModels.load(species, models or model_folder())
+        ours = default_engine(models)
+        return replace(
+            ours, species=own.species, finder=own.find, exact_landmarks=own.point_model, judge=own.judge
+        )
     return (
         default_engine(models) if name == "default" else _papers(models or model_folder(), species == "dog")
     )

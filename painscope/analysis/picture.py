@@ -8,7 +8,7 @@ from painscope.analysis.engine import Engine
 from painscope.analysis.monitor import Monitor
 from painscope.core.geometry import Array, frame_box, iou, share_inside, side
 from painscope.dog import detect as dog_detect
-from painscope.findings.face_scale.judgement import Face
+from painscope.findings.face_scale.face import Face
 from painscope.inference.detector import SURE_SCORE, Boxes, Detections
 from painscope.inference.points import PointModel, Sighting
 from painscope.media.thumbnails import portrait
@@ -44,7 +44,9 @@ class Found:
 
     @property
     def species(self) -> str | None:
-        return "dog" if self.dog_weight > self.sheep_weight else "sheep" if self.sheep_weight else None
+        if self.dog_weight > self.sheep_weight:
+            return "dog"
+        return self.faces[0].species.name if self.faces else "sheep" if len(self.faceless) else None
 
 
 def find_animals(
@@ -66,6 +68,8 @@ def find_animals(
 
         return run
 
+    if engine.finder:
+        return Found(faces=engine.finder(picture))
     first = look(picture, frame_box(picture))
     dogs = (
         [] if species == "sheep" else dog_detect.confirm(picture, first["dog"], look, engine.first_pose, pose)

@@ -4,24 +4,23 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import cast, get_args
+from typing import get_args
 
 import numpy as np
 
-from painscope.analysis.added_species import SpeciesModels, analyse_other
 from painscope.analysis.batch import each_file
-from painscope.analysis.dog_video import DogVideoRun
+from painscope.analysis.derive import derive
+from painscope.analysis.dog_video import DogVideoRun, tracked_dogs
 from painscope.analysis.engine import Engine, default_engine, engine_for
 from painscope.analysis.monitor import Cancelled, Monitor
 from painscope.analysis.picture import MAX_FACES, TooManyFaces, find_animals, judged
 from painscope.analysis.sampled_video import SampledVideoRun
 from painscope.core.geometry import frame_box
-from painscope.core.log import explain
 from painscope.core.results import EngineName, Result
-from painscope.core.species import BUILT_IN, species_files
-from painscope.dog.findings import dogs_from, still_track
-from painscope.findings.clip_pain.models import why_unscored
-from painscope.inference.folder import model_folder
+from painscope.core.species import species_files
+from painscope.core.system.log import explain
+from painscope.core.tracks import Track
+from painscope.findings.face_scale.follow import animal_of
 from painscope.media.files import check_readable, expand, is_video
 from painscope.media.photos import read_photo
 from painscope.media.slow_motion import check_frame_rate
@@ -48,6 +47,19 @@ def analyse(
     `resume` is a stopped result of the same video, to go on from. `filmed_at` is the frames a second that a
     slow-motion video was filmed at, and overrides what the file says.
     """
+    prediction = predict(path, species, engine, monitor, resume, filmed_at)
+    return explained(prediction.path, lambda: derive(prediction))
+
+
+def predict(
+    path: AnyPath,
+    species: str | None = None,
+    engine: Engine | EngineName = "default",
+    monitor: Monitor | None = None,
+    resume: Result | None = None,
+    filmed_at: float | None = None,
+) -> Result:
+    """What the models see in the file, before anything is derived from it."""
     if species is not None and species not in species_files():
         raise ValueError(f"species must be None or one of {', '.join(species_files())}, not {species!r}")
     if isinstance(engine, str) and engine not in get_args(EngineName):
@@ -61,15 +73,14 @@ def analyse(
     def run() -> Result:
         following.check()
         check_readable(file)
-        if species and species not in BUILT_IN:
-            return analyse_other(file, blank, SpeciesModels.load(species, model_folder()), following)
-        wanted = cast(str | None, species or (resume and resume.species))
+        wanted = species or (resume.species if resume else None)
         if engine == "paper":
             wanted = wanted or _recognised(file, following)
         models = engine_for(engine, wanted) if isinstance(engine, str) else engine
         models.warm_up(of_dogs=wanted == "dog" or (wanted is None and is_video(file)))
-        steps = _video if is_video(file) else _photo
-        return steps(file, resume or replace(blank, engine=models.name), wanted, models, following)
+        start = replace(blank, engine=models.name, added_species=models.species if models.finder else None)
+        start = resume if resume and resume.added_species == start.added_species else start
+        return (_video if is_video(file) else _photo)(file, start, wanted, models, following)
 
     return explained(blank.path, run)
 
@@ -119,16 +130,16 @@ def analyse_all(
 def _photo(file: Path, blank: Result, species: str | None, engine: Engine, monitor: Monitor) -> Result:
     picture = read_photo(file)
     found = find_animals(picture, engine, species, monitor, engine.exact_pose)
-    dogs = dogs_from([still_track(dog) for dog in found.dogs], engine.evidence)
+    tracks = [Track(np.zeros(1, int), np.zeros(1), dog.box[None], dog.points[None]) for dog in found.dogs]
+    faces = enumerate(judged(picture, found.faces, engine, monitor), start=1)
     return replace(
         blank,
         species=found.species,
         width=picture.shape[1],
         height=picture.shape[0],
-        dogs=[replace(dog, pain=replace(dog.pain, reason=why_unscored(dog))) for dog in dogs],
-        faces=judged(picture, found.faces, engine, monitor),
+        animals=tracked_dogs(tracks, engine.evidence) + [animal_of(face, number) for number, face in faces],
         faceless=found.faceless,
-        scene=scene(picture) if found.sheep_weight else b"",
+        scene=scene(picture) if found.sheep_weight and engine.species.scale else b"",
     )
 
 
@@ -139,8 +150,8 @@ def _video(file: Path, start: Result, species: str | None, engine: Engine, monit
             start, status="partial", message=unfinished, stopped=True, width=video.width, height=video.height
         )
         start = replace(start, capture_rate=start.capture_rate or video.capture_rate)
-        of_sheep = (species or _species_in(video, engine, monitor)) == "sheep"
-        run = (SampledVideoRun if of_sheep else DogVideoRun)(video, start, engine)
+        of_dogs = (species or _species_in(video, engine, monitor)) == "dog"
+        run = (DogVideoRun if of_dogs else SampledVideoRun)(video, start, engine)
         try:
             run.run(monitor)
         except Cancelled:
@@ -149,7 +160,7 @@ def _video(file: Path, start: Result, species: str | None, engine: Engine, monit
             return replace(
                 result, message=f"The analysis was stopped at {reached:.1f} s. Open the file again to finish."
             )
-        finished = replace(run.so_far(), stopped=False, followed=[])
+        finished = replace(run.so_far(), stopped=False, checkpoint=[])
         return replace(finished, status="partial" if video.damage else "ok", message=video.damage)
 
 

@@ -10,7 +10,8 @@ from painscope.core.geometry import Array, frame_box
 from painscope.core.skeleton import DOG, SHEEP_FACE
 from painscope.core.species import BUILT_IN, load_species, species_files
 from painscope.findings.clip_pain.clips import CROP_PIXELS, FRAMES
-from painscope.findings.face_scale.judgement import Face, Judgement
+from painscope.findings.face_scale.face import Face
+from painscope.findings.face_scale.judgement import Judgement
 from painscope.findings.gait.gait import Gait
 from painscope.findings.gait.summary import gait_features
 from painscope.inference.folder import ModelFolder

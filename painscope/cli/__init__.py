@@ -10,7 +10,7 @@ from typer.core import TyperOption
 from painscope.cli import analyse, convert, gait, models, training, window, workspace
 from painscope.cli.jobs import conclude
 from painscope.cli.wildcards import expand_wildcards
-from painscope.core.log import explain, start_log
+from painscope.core.system.log import explain, start_log
 
 app = typer.Typer(
     help="Finds signs of pain in dogs from video and in sheep from photos. "

@@ -1,10 +1,11 @@
 """`painscope analyse`."""
 
+import importlib
 import os
 import signal
 from contextlib import nullcontext
-from dataclasses import replace
 from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, BadParameter, Exit, Option
@@ -13,7 +14,8 @@ from painscope.cli.workspace import open_workspace
 from painscope.core.errors import PainscopeError
 
 if TYPE_CHECKING:
-    from painscope.core.results import Json, Result
+    from painscope.core.animals import Json
+    from painscope.core.results import Result
 
 
 def frame_rate(rate: float | None) -> float | None:
@@ -70,25 +72,26 @@ def analyse(
         raise BadParameter("give the flock a name.", param_hint="--flock")
     if flock and not workspace:
         raise BadParameter("give the --workspace that keeps the flock.", param_hint="--flock")
+    import msgspec
     from rich.console import Console
     from rich.progress import Progress
 
     from painscope.analysis import run
     from painscope.analysis.batch import each_file
+    from painscope.analysis.derive import derive
     from painscope.analysis.monitor import Cancelled, Monitor
+    from painscope.core.corrections import EarKind
     from painscope.core.results import DISCLAIMER, JSON_FORMAT
     from painscope.core.summary import summary
     from painscope.editing.flocks import FlockFiler
     from painscope.editing.stored import analyse_in
-    from painscope.findings.face_scale.derive import with_ear_kind
     from painscope.media.files import expand
-    from painscope.reports.overlays import export_overlay
     from painscope.reports.tables import COLUMNS, result_rows, write_csv
 
     files = list(expand(paths))
     refuse_to_overwrite(files, [json_file, csv_file], workspace)
     console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
-    entries: list[str] = []
+    entries: list[msgspec.Raw] = []
     rows: list[Json] = []
     whole, done = True, 0
 
@@ -120,17 +123,21 @@ def analyse(
                     filer=filer,
                 )
             result = run.analyse(file, species, monitor=monitor, engine=engine, filmed_at=filmed_at)
-            return replace(result, faces=with_ear_kind(result.faces, None if ears == "recognised" else ears))
+            return (
+                derive(result, {"ears": EarKind(ears)})
+                if ears and ears != "recognised" and result.faces
+                else result
+            )
 
         for result in each_file(work, files):
             whole &= result.status == "ok"
-            entries += [result.json_text()] if json_file else []
+            entries += [msgspec.Raw(result.json_text())] if json_file else []
             rows += result_rows(result) if csv_file else []
             if not (monitor.cancel.is_set() and result.status == "error"):
                 console.print(f"{result.path}: {summary(result)}")
             try:
                 if overlay and result.status != "error":
-                    export_overlay(result, overlay, check_cancelled=monitor.check)
+                    _overlays().export_overlay(result, overlay, check_cancelled=monitor.check)
             except PainscopeError as error:
                 fail(error)
             except Cancelled:
@@ -143,7 +150,9 @@ def analyse(
     for output, write in (
         (
             json_file,
-            lambda path: write_json(path, f'{{"format": {JSON_FORMAT}, "results": [{", ".join(entries)}]}}'),
+            lambda path: write_json(
+                path, msgspec.json.encode({"format": JSON_FORMAT, "results": entries}).decode()
+            ),
         ),
         (csv_file, lambda path: write_csv(path, COLUMNS, rows)),
     ):
@@ -153,6 +162,16 @@ def analyse(
         except PainscopeError as error:
             fail(error)
     raise Exit(0 if whole and not monitor.cancel.is_set() else 1)
+
+
+def _overlays() -> ModuleType:
+    """All else that `analyse` does runs without Qt."""
+    try:
+        return importlib.import_module("painscope.reports.overlays")
+    except ImportError as error:
+        raise PainscopeError(
+            f"The overlay cannot be drawn: {error}. Install the system libraries that the README lists for Qt."
+        ) from error
 
 
 def check_species(species: str | None) -> None:

@@ -25,9 +25,9 @@ def gait(
 ) -> None:
     """Measure gait from any table of keypoints."""
     from painscope.analysis.table import gait_of_table
-    from painscope.core.results import gait_json
     from painscope.exchange.formats import read_name_map
     from painscope.exchange.tally import Tally
+    from painscope.findings.gait.gait import gait_json
 
     refuse_to_overwrite([str(path) for path in (tracks, name_map) if path], [json_file])
     tally = Tally()

@@ -20,7 +20,7 @@ from painscope.cli.jobs import (
     conclude,
     start_job,
 )
-from painscope.core.extras import import_extra
+from painscope.core.system.extras import import_extra
 from painscope.inference.registry import JOBS
 from painscope.training.clip_pain.protocol import TABLE_3, Protocol, Usable
 

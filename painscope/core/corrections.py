@@ -6,7 +6,7 @@ These classes are part of the workspace's format: add fields with defaults, and 
 """
 
 from enum import IntEnum
-from typing import Literal
+from typing import Literal, TypeVar
 
 from msgspec import Struct
 
@@ -46,7 +46,7 @@ class _Correction(Struct, frozen=True, tag=True, omit_defaults=True, kw_only=Tru
 class Label(_Correction, frozen=True):
     """One animal in one frame. Whatever is not given is left to the model."""
 
-    species: Literal["dog", "sheep"]
+    species: str
     anchor: Anchor
     time: float = 0.0
     box: Box | None = None
@@ -64,7 +64,7 @@ class Label(_Correction, frozen=True):
     units: dict[str, int | None] = {}
     note: str = ""
     animal: int | None = None
-    """The workspace's animal that this sheep is."""
+    """The workspace's animal that this one is."""
     check: Check | None = None
 
 
@@ -128,3 +128,11 @@ class EarKind(_Correction, frozen=True):
 Correction = Label | Link | Split | NotADog | MainDog | Sides | PainLabel | LeftOut | CaptureRate | EarKind
 Corrections = dict[str, Correction]
 """By key. Keys sort in the order that the corrections were first made."""
+
+
+_Kind = TypeVar("_Kind")
+
+
+def of_kind(corrections: Corrections, kind: type[_Kind]) -> list[_Kind]:
+    """The latest last."""
+    return [one for one in corrections.values() if isinstance(one, kind)]

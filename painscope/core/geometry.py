@@ -5,6 +5,7 @@ A box is x, y, w, h. Coordinates are continuous: the top-left pixel spans 0 to 1
 
 import hashlib
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -133,3 +134,14 @@ class Crop:
 def _turned_size(size: Array, linear: Array) -> Array:
     # An animal fills its box like an ellipse; following the corners would inflate the box at every turn.
     return np.sqrt(size**2 @ (linear**2).T)
+
+
+def rounded(values: ArrayLike | None, digits: int = 4) -> Any:
+    return None if values is None else np.round(np.asarray(values, float), digits).tolist()
+
+
+def rounded_points(points: Array) -> Any:
+    """x, y and confidence, as lists for JSON."""
+    return np.concatenate(
+        [np.round(points[..., :2].astype(float), 2), rounded(points[..., 2:], 3)], -1
+    ).tolist()

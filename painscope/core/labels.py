@@ -3,8 +3,8 @@
 import numpy as np
 from msgspec.structs import replace
 
-from painscope.core.corrections import Label, Mark
-from painscope.core.geometry import Array, centre
+from painscope.core.corrections import Anchor, Label, Mark
+from painscope.core.geometry import Array, centre, digest
 from painscope.core.merge import merged
 from painscope.core.skeleton import Skeleton
 
@@ -39,3 +39,7 @@ def joined(earlier: Label, later: Label) -> Label:
     if later.confirmed:
         label = replace(label, points=later.points, disputed=later.disputed)
     return replace(label, deleted=later.deleted)
+
+
+def anchor_key(anchor: Anchor) -> str:
+    return digest([anchor.frame], np.array(anchor.box))

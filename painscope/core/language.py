@@ -2,7 +2,7 @@
 
 import gettext
 
-from painscope.core.home import home
+from painscope.core.system.home import home
 
 _CATALOGUE = gettext.translation("painscope", home() / "locale", fallback=True)
 

@@ -83,10 +83,6 @@ def side_colour(*names: str) -> Colour:
     return next(filter(None, sides), WHITE)
 
 
-def ink_on(background: Colour) -> Colour:
-    return BLACK if np.dot(background, [0.3, 0.6, 0.1]) > 140 else WHITE
-
-
 def box_outline(box: Array, colour: Colour, weight: float = 1.0, dashed: bool = False) -> Outline:
     return Outline(Layer.BOXES, Crop(box, 1, 1).corners, colour, weight=weight, dashed=dashed)
 

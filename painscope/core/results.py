@@ -1,27 +1,25 @@
 """The result of analysing one file, and its JSON."""
 
 import json
-from dataclasses import asdict, dataclass, field
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from typing import Any, Literal
 
 import numpy as np
 
-from painscope.core.geometry import Array
+from painscope.core.animals import Animal, Json
+from painscope.core.geometry import Array, area, rounded, rounded_points
 from painscope.core.language import tr
-from painscope.core.others import UNJUDGED, OtherAnimal, Others
-from painscope.core.scale import Level, Scale, Scores, Standing
-from painscope.core.skeleton import DOG, LEGS, SHEEP_FACE
-from painscope.core.species import SHEEP_SCALE
-from painscope.core.tracks import Dog
-from painscope.findings.face_scale.judgement import Face, Followed, box_on
-from painscope.findings.gait.gait import LIMB_MEASURES, MEASURES, Gait
-from painscope.findings.gait.signs import SignName
+from painscope.core.scale import Standing
+from painscope.core.species import BUILT_IN, Species
+from painscope.core.tracks import box_on
 
 JSON_FORMAT = 1
 DISCLAIMER = tr("Painscope is a screening aid, not a diagnosis.")
 
 EngineName = Literal["default", "paper"]
-Json = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -32,37 +30,49 @@ class Result:
     species: str | None = None
     width: int | None = None
     height: int | None = None
-    dogs: list[Dog] = field(default_factory=list)
-    faces: list[Face] = field(default_factory=list)
+    animals: list[Animal] = field(default_factory=list)
+    """Those of the file's own species first, and of them the main one."""
     faceless: Array = field(default_factory=lambda: np.empty((0, 4)))
     """The boxes of sheep whose face is not in sight."""
     frame_count: int | None = None
     """The frames that were analysed; None for a photo."""
     scene: bytes = b""
-    """A small JPEG of a photo that has sheep."""
+    """A small JPEG of a photo of a flock."""
     stopped: bool = False
     """The analysis has not reached the end, and can go on from here."""
-    followed: list[Followed] = field(default_factory=list)
-    """What a stopped video of sheep needs to go on."""
+    checkpoint: list[Any] = field(default_factory=list)
+    """What a stopped analysis needs to go on, besides its animals."""
     engine: EngineName = "default"
-    others: Others | None = None
-    """Animals of a species that a species file describes."""
+    added_species: Species | None = None
+    """As its file was then, so that the result means the same whatever becomes of that."""
     capture_rate: float | None = None
     """The frames a second that a video was filmed at, if it does not play at life's pace."""
     faceless_trails: list[Array] = field(default_factory=list)
-    """In a video, where sheep showed no face. Each is like a face's trail."""
+    """In a video, where sheep showed no face. Each is like an animal's trail."""
 
     def faceless_at(self, index: int) -> list[Array]:
         if self.frame_count is None:
             return list(self.faceless)
         return [box for trail in self.faceless_trails if (box := box_on(trail, index)) is not None]
 
-    @property
-    def animals(self) -> list[Dog | Face]:
-        """Those of the file's own species first."""
-        return [*self.faces, *self.dogs] if self.species == "sheep" else [*self.dogs, *self.faces]
+    @cached_property
+    def dogs(self) -> list[Animal]:
+        return [animal for animal in self.animals if animal.species.name == "dog"]
 
-    def main_dog_at(self, time: float) -> tuple[Dog, int]:
+    @cached_property
+    def faces(self) -> list[Animal]:
+        return [animal for animal in self.animals if animal.species.name == "sheep"]
+
+    @cached_property
+    def flock(self) -> list[Animal]:
+        """Those of any species that has a scale."""
+        return [animal for animal in self.animals if animal.species.scale]
+
+    @property
+    def flock_seen(self) -> int:
+        return len(self.flock) + len(self.faceless)
+
+    def main_dog_at(self, time: float) -> tuple[Animal, int]:
         """Of all the main dog's tracks, the one and its row that are nearest to this time."""
         own = [dog for dog in self.dogs if self.dogs[0].id in (dog.id, dog.same_as)]
         dog = min(own, key=lambda dog: np.abs(dog.track.times - time).min())
@@ -74,21 +84,23 @@ class Result:
 
     @property
     def sheep_judged(self) -> int:
-        return sum(face.judgement.standing is not Standing.NOT_JUDGED for face in self.faces)
+        return sum(sheep.standing is not Standing.NOT_JUDGED for sheep in self.faces)
 
     def json_text(self) -> str:
-        """`to_json` as text. An hour's frames would take half a gigabyte as objects, so they go in parts."""
-        # Inside a JSON string a quotation mark follows a backslash, so only a real key can match.
-        start, *after = json.dumps(self.to_json(with_frames=False), allow_nan=False).split(', "frames": []')
-        for dog, rest in zip(self.dogs, after, strict=True):
-            parts = (_frames(dog, slice(row, row + 1000)) for row in range(0, len(dog.track), 1000))
-            start += (
-                f', "frames": [{", ".join(json.dumps(part, allow_nan=False)[1:-1] for part in parts)}]{rest}'
-            )
-        return start
+        """`to_json` as text. An hour's frames would take half a gigabyte as objects, so each is made in turn."""
+        return json.dumps(self._entry(partial), default=operator.call, allow_nan=False)
 
-    def to_json(self, with_frames: bool = True) -> Json:
+    def to_json(self) -> Json:
         """One entry of the command line's `results`."""
+        return self._entry(operator.call)
+
+    def _entry(self, make: Callable[..., object]) -> Json:
+        dogs = [
+            {"id": dog.id, **_given(same_as=dog.same_as)}
+            | {"frames": [make(_frame, dog, row) for row in range(len(dog.track))]}
+            | _findings(dog)
+            for dog in self.dogs
+        ]
         return {
             "path": self.path,
             "status": self.status,
@@ -99,146 +111,42 @@ class Result:
             **_given(frame_count=self.frame_count, capture_rate=self.capture_rate),
             "sheep_seen": self.sheep_seen,
             "sheep_judged": self.sheep_judged,
-            "dogs": [_dog(dog, with_frames) for dog in self.dogs],
-            "faces": [_face(face) for face in self.faces],
-            **({"animals": [_other(self.others, one) for one in self.others.animals]} if self.others else {}),
+            "dogs": dogs,
+            "faces": [_findings(sheep) for sheep in self.faces],
+            **self._added(make),
             **({"engine": self.engine} if self.engine != "default" else {}),
         }
+
+    def _added(self, make: Callable[..., object]) -> Json:
+        """One entry for each instance, by frame and then the largest first."""
+        own = [animal for animal in self.animals if animal.species.name not in BUILT_IN]
+        shared = {animal: {"id": animal.id} | _findings(animal) for animal in own}
+        rows = [(animal, row) for animal in own for row in range(len(animal.track))]
+        rows.sort(key=lambda one: (one[0].track.indices[one[1]], -area(one[0].track.boxes[one[1]])))
+        entries = [make(_frame, animal, row, shared[animal]) for animal, row in rows]
+        return {"animals": entries} if own or self.added_species else {}
 
 
 def _given(**values: object) -> Json:
     return {name: value for name, value in values.items() if value is not None}
 
 
-def _rounded(values: Array | float | None, digits: int = 4) -> Any:
-    return None if values is None else np.round(np.asarray(values, float), digits).tolist()
+def _findings(animal: Animal) -> Json:
+    return {key: value for finding in animal.findings for key, value in finding.to_json().items()}
 
 
-def _points(points: Array) -> Any:
-    return np.concatenate(
-        [np.round(points[..., :2].astype(float), 2), _rounded(points[..., 2:], 3)], -1
-    ).tolist()
-
-
-def _frames(dog: Dog, rows: slice) -> list[Json]:
-    track = dog.track
-    columns = (
-        track.indices[rows].tolist(),
-        _rounded(track.times[rows], 6),
-        _rounded(track.boxes[rows], 2),
-        _points(track.points[rows]),
-    )
-    frames = [
-        {"index": index, "time": time, "box": box, "keypoints": dict(zip(DOG.names, points, strict=True))}
-        for index, time, box, points in zip(*columns, strict=True)
-    ]
-    for row, point in np.argwhere(dog.doubtful[rows]):
-        frames[row].setdefault("side_doubtful", []).append(DOG.names[point])
-    return frames
-
-
-def _dog(dog: Dog, with_frames: bool) -> Json:
-    pain = dog.pain
-    clips = [
-        {"start": _rounded(c.start), "end": _rounded(c.end), "score": _rounded(c.score), "short": c.short}
-        for c in pain.clips
-    ]
-    return {
-        "id": dog.id,
-        **_given(same_as=dog.same_as),
-        "frames": _frames(dog, slice(None)) if with_frames else [],
-        "pain": {
-            "evidence": pain.evidence,
-            "score": _rounded(pain.score),
-            "level": pain.level.value if pain.level else None,
-            "clips": clips,
-            **_given(reason=pain.reason),
-        },
-        "gait": gait_json(dog.gait),
-    }
-
-
-def gait_json(gait: Gait) -> Json:
-    finding = {
-        "verdict": gait.verdict.value,
-        "uneven_limb": gait.uneven_limb,
-        "candidate_limbs": gait.candidate_limbs,
-        "summary": gait.in_words(),
-        "view": gait.view and gait.view.value,
-        "signs": [
-            {"sign": sign.name.value, "limb": sign.limb}
-            | {name: _rounded(getattr(sign, name), 3) for name in ("start", "end", "size")}
-            for sign in gait.signs
-        ],
-        "smallest_limp": {part: _rounded(size) for part, size in gait.smallest_limp.items()},
-        "other_gaits": [gait_json(other) for other in gait.other_gaits],
-    }
-    if gait.refusal:
-        why = {"reason": gait.refusal.advice, "cause": gait.refusal.value}
-        return {"status": "not_assessable", **why, "strides": 0, "stride_seconds": None, **finding}
-    carried = [sign.limb for sign in gait.signs if sign.name is SignName.CARRIED]
-
-    def measure(name: str) -> Json | None:
-        found = gait.measures.get(name)
-        return {key: round(value, 4) for key, value in asdict(found).items()} if found else None
-
-    def spans(start: str, end: str) -> Any:
-        both = np.column_stack([gait.strides[start], gait.strides[end]])
-        return _rounded(both[~np.isnan(both[:, 0])], 3)
-
-    return {
-        "status": "ok",
-        "strides": gait.count,
-        "stride_seconds": round(gait.measures["stride_seconds"].mean, 4),
-        **finding,
-        "kind": gait.kind,
-        "stride_spans": spans("start", "end"),
-        "measures": {name: measure(name) for name in MEASURES},
-        "limbs": {
-            limb: {name: measure(f"{limb}_{name}") for name in LIMB_MEASURES}
-            | {"carried": limb in carried, "footfalls": spans(f"{limb}_down", f"{limb}_up")}
-            for limb in LEGS
-        },
-    }
-
-
-def _features(scale: Scale, scores: Scores) -> Json:
-    return {
-        name: {"unit": None if score is None else scale.unit(name, score).unit, "score": score}
-        for name, score in scores.items()
-    }
-
-
-def _other(others: Others, animal: OtherAnimal) -> Json:
+def _frame(animal: Animal, row: int, shared: Json | None = None) -> Json:
+    track, names, index = animal.track, animal.species.names, int(animal.track.indices[row])
     entry = {
-        "index": animal.index,
-        "time": _rounded(animal.time, 6),
-        "box": _rounded(animal.box, 2),
-        "confidence": _rounded(animal.confidence),
-        "keypoints": dict(zip(others.species.names, _points(animal.points), strict=True)),
+        "index": index,
+        "time": rounded(track.times[row], 6),
+        "box": rounded(track.boxes[row], 2),
+        "keypoints": dict(zip(names, rounded_points(track.points[row]), strict=True)),
     }
-    score, level = others.verdict(animal)
-    if level and (scale := others.species.scale):
-        entry |= {"features": _features(scale, animal.scores), "score": _rounded(score), "level": level.value}
-    return entry | ({"reason": UNJUDGED} if level is Level.NOT_ASSESSABLE else {})
-
-
-def _face(face: Face) -> Json:
-    judgement, moment = face.judgement, face.moment
-    return {
-        **({"id": moment.id, "index": moment.index, "time": _rounded(moment.time, 6)} if moment else {}),
-        "box": _rounded(face.box, 2),
-        "confidence": _rounded(face.confidence),
-        "landmarks": dict(zip(SHEEP_FACE.names, _points(face.landmarks), strict=True)),
-        "standing": judgement.standing.value,
-        "summary": judgement.in_words(),
-        "ears": judgement.ears,
-        "profile": judgement.profile,
-        "lamb": judgement.lamb,
-        "features": _features(SHEEP_SCALE, judgement.scores),
-        "score": _rounded(judgement.score),
-        "level": judgement.level.value,
-        **({"reason": judgement.reason.advice, "cause": judgement.reason.value} if judgement.reason else {}),
-        "worth_a_look": judgement.worth_a_look,
-        "pain_probability": _rounded(judgement.pain_probability),
-    }
+    if not np.isnan(track.confidences[row]):
+        entry["confidence"] = rounded(track.confidences[row])
+    if animal.doubtful[row].any():
+        entry["side_doubtful"] = [names[point] for point in np.flatnonzero(animal.doubtful[row])]
+    for finding in animal.findings:
+        entry |= finding.frame_json(index)
+    return entry | (shared or {})

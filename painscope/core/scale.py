@@ -1,12 +1,14 @@
 """A grimace scale: where its features lie, their action units, and the rule that combines them."""
 
 from enum import StrEnum, auto
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
 from painscope.core.language import tr
 
+Evidence = Literal["research", "tested"]
+"""What a pain model has shown on held-out animals."""
 Scores = dict[str, int | None]
 """By feature; None where it could not be judged."""
 _Pixels = Annotated[int, Meta(ge=8, le=512)]
@@ -89,6 +91,9 @@ class Scale(Struct, frozen=True, forbid_unknown_fields=True):
             raise ValueError(f"the part {min(odd)!r} needs both a feature and its units")
         if self.severe_from < self.moderate_from:
             raise ValueError("severe_from is below moderate_from")
+
+    def features_of(self, part: str) -> list[str]:
+        return [name for name, feature in self.features.items() if feature.part == part]
 
     def top_score(self, part: str) -> int:
         return len(self.units[part]) - 1

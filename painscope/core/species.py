@@ -1,4 +1,4 @@
-"""A species is one JSON file: its points and, if it has one, its grimace scale."""
+"""A species is one JSON file: its points, its grimace scale if it has one, and the findings that apply."""
 
 import re
 from collections.abc import Sequence
@@ -9,15 +9,15 @@ from typing import Annotated, cast
 import msgspec
 from msgspec import Meta
 
-from painscope.core.bundled import RESOURCES
 from painscope.core.errors import PainscopeError
-from painscope.core.home import home
 from painscope.core.scale import Scale
+from painscope.core.system.bundled import RESOURCES
+from painscope.core.system.home import home
 from painscope.core.tables import read_json
 
 _SHIPPED = RESOURCES / "species"
-BUILT_IN = ("dog", "sheep")
-"""These two have pipelines of their own."""
+_RECOGNISED = ("dog", "sheep")
+"""Their models come with Painscope, and tell them apart."""
 _OPPOSITES = {"left": "right", "right": "left", "l": "r", "r": "l"}
 # Not the left of "cleft", nor the right of "upright".
 _SIDE_WORD = re.compile(r"(?<![a-z])(?:left|right)|Left|Right|(?<![A-Z])(?:LEFT|RIGHT)")
@@ -33,6 +33,12 @@ class Species(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True
     category: str = ""
     """What label files call the animal, if not by the file's name."""
     scale: Scale | None = None
+    findings: list[Annotated[str, Meta(pattern=r"^[a-z]\w*\Z")]] = []
+    """Folders of `painscope.findings`, in the order that they are derived. A scale brings `face_scale` with it."""
+    every_frame: bool = False
+    """Its points are measured in every frame of a video, and not only three times a second."""
+    name: str = ""
+    """That of its file."""
 
     def __post_init__(self) -> None:
         features = self.scale.features.values() if self.scale else ()
@@ -48,6 +54,10 @@ class Species(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True
     @cached_property
     def names(self) -> tuple[str, ...]:
         return tuple(self.points)
+
+    @property
+    def kind(self) -> str:
+        return self.category or self.name
 
 
 def _opposite(side: re.Match[str]) -> str:
@@ -91,16 +101,28 @@ def species_files() -> dict[str, Path]:
     return {path.stem: path for path in sorted(_SHIPPED.glob("*.json"))} | own
 
 
+def _read(name: str, path: Path) -> Species:
+    species = read_json(path, Species, "a species file", "Correct it: the manual shows the form.")
+    if species.every_frame and name not in _RECOGNISED:
+        raise PainscopeError(
+            f"{path.name} asks for every_frame, which only the dog's models can do. Remove it."
+        )
+    return msgspec.structs.replace(species, name=name)
+
+
 def load_species(name: str) -> Species:
-    path = _SHIPPED / f"{name}.json" if name in BUILT_IN else species_files().get(name)
-    if path is None:
+    if name in BUILT_IN:
+        return BUILT_IN[name]
+    if (path := species_files().get(name)) is None:
         raise PainscopeError(
             f"There is no species {name!r}. Describe it in {home() / 'species' / name}.json."
         )
-    return read_json(path, Species, "a species file", "Correct it: the manual shows the form.")
+    return _read(name, path)
 
 
-SHEEP_SCALE = cast(Scale, load_species("sheep").scale)
+BUILT_IN = {name: _read(name, _SHIPPED / f"{name}.json") for name in _RECOGNISED}
+SHEEP = BUILT_IN["sheep"]
+SHEEP_SCALE = cast(Scale, SHEEP.scale)
 FEATURES = {name: feature.part for name, feature in SHEEP_SCALE.features.items()}
 """Each feature of a sheep's face, and the part that it is one of."""
 PARTS = tuple(SHEEP_SCALE.units)

@@ -5,7 +5,7 @@ import numpy as np
 from painscope.core.geometry import Array
 from painscope.core.skeleton import LEGS, SPINE
 from painscope.core.species import other_side
-from painscope.core.tracks import MIN_CONFIDENCE, Origin, RepairedPoses, Track
+from painscope.core.tracks import Origin, RepairedPoses, Track
 
 MAX_GAP_SECONDS = 1.0
 MAX_MISSING = 9
@@ -16,9 +16,8 @@ LEG_SHIFT = 0.75
 
 
 def repair(track: Track) -> RepairedPoses:
-    measured = track.points[..., 2] >= MIN_CONFIDENCE
-    points = np.where(measured[..., None], track.points[..., :2], np.nan)
-    origins = np.where(measured, Origin.MEASURED, Origin.MISSING).astype(np.uint8)
+    measured = RepairedPoses.as_measured(track.points)
+    points, origins = measured.points, measured.origins
 
     def mark(origin: Origin) -> None:
         origins[(origins == Origin.MISSING) & ~_missing(points)] = origin

@@ -3,9 +3,10 @@
 import numpy as np
 
 from painscope.analysis.engine import Engine
+from painscope.core.animals import Animal
 from painscope.core.corrections import Anchor, Check, Label, Mark, Point
 from painscope.core.geometry import Array
-from painscope.core.tracks import Dog
+from painscope.core.species import load_species
 from painscope.editing.document import Document
 from painscope.editing.history import Edit
 from painscope.editing.subject import Subject, added, anchor_of, as_box, as_place
@@ -47,7 +48,7 @@ def delete_box(subject: Subject) -> Edit:
 
 
 def guess_points(engine: Engine, picture: Array, species: str, box: Array) -> Array:
-    model = engine.exact_pose if species == "dog" else engine.exact_landmarks
+    model = engine.exact_pose if load_species(species).every_frame else engine.exact_landmarks
     return model(picture, box[None])[0].points
 
 
@@ -58,12 +59,17 @@ def add_box(
     time: float,
     box: Array,
     guess: Array,
-    dog: Dog | None = None,
+    animal: Animal | None = None,
 ) -> Edit:
-    """`dog` is the one that the box is of, if it has none in this frame."""
+    """`animal` is the one that the box is of, if it has none in this frame."""
     joins = None
-    if dog and species == "dog" and dog.track.row(index) is None:
-        joins = anchor_of(dog, int(np.abs(dog.track.indices - index).argmin()))
+    if (
+        animal
+        and animal.species.name == species
+        and animal.key_frame is None
+        and animal.track.row(index) is None
+    ):
+        joins = anchor_of(animal, int(np.abs(animal.track.indices - index).argmin()))
     points = [(x, y, confidence) for x, y, confidence in guess.tolist()]
     label = Label(species, Anchor(index, as_box(box)), time, box=as_box(box), guess=points, joins=joins)
     return Edit("Add box", [added(document, label)], label.anchor)

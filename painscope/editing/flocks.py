@@ -21,7 +21,7 @@ class FlockFiler:
 
     def __call__(self, document: Document) -> Document:
         workspace, recording, result = self._workspace, document.recording, document.result
-        of_sheep = result.sheep_seen or not (result.dogs or result.frame_count is not None)
+        of_sheep = result.flock_seen or not (result.animals or result.frame_count is not None)
         if not of_sheep or (recording.flock and not self._move):
             return document
         with workspace.database.transaction():

@@ -5,7 +5,7 @@ from dataclasses import replace
 from painscope.core.corrections import Label
 from painscope.editing.document import Document
 from painscope.editing.stored import listing_of
-from painscope.findings.face_scale.judgement import Face
+from painscope.findings.face_scale.face import Face
 from painscope.records.workspace import Change, Workspace
 
 
@@ -29,12 +29,6 @@ def forget_animal(workspace: Workspace, animal: int) -> set[int]:
     return filed | seen_in
 
 
-def _same(predicted: Face, corrected: Face) -> bool:
-    if predicted.moment and corrected.moment:
-        return predicted.moment.id == corrected.moment.id
-    return corrected.work is not None and predicted.box is corrected.work.anchor
-
-
 def _forget_faces(workspace: Workspace, document: Document, animal: int) -> None:
     number, prediction = document.recording.id, document.prediction
     its = {
@@ -44,11 +38,14 @@ def _forget_faces(workspace: Workspace, document: Document, animal: int) -> None
     }
     workspace.save([Change(number, key, label, None) for key, label in its.items()])
     if prediction:
-        its_faces = [face for face in document.result.faces if face.work and face.work.label.animal == animal]
-        others = [face for face in prediction.faces if not any(_same(face, one) for one in its_faces)]
+        works = (
+            one.work for one in document.result.flock if (label := one[Face].label) and label.animal == animal
+        )
+        gone = {work.predicted for work in works if work}
+        others = [one for one in prediction.animals if one not in gone]
         models = workspace.models_of(number) or ""
         workspace.clear_prediction(number)
-        workspace.save_prediction(number, replace(prediction, faces=others), models)
+        workspace.save_prediction(number, replace(prediction, animals=others), models)
         workspace.recordings.set_listing(
             number, listing_of(Document.load(workspace, document.recording).result)
         )

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from painscope.core.animals import Animal
 from painscope.core.corrections import Anchor, Label, Mark
 from painscope.core.geometry import Array, centre, side
 from painscope.core.language import tr
-from painscope.core.skeleton import DOG
-from painscope.core.tracks import MIN_CONFIDENCE, Dog
+from painscope.core.skeleton import Skeleton
+from painscope.core.tracks import MIN_CONFIDENCE
 from painscope.editing.document import Document
-from painscope.editing.subject import anchor_of, as_box
+from painscope.editing.subject import anchor_of
 
 _DISPUTED = 100.0
 _SAME_POSE = 0.035
@@ -40,15 +41,9 @@ def review_queue(documents: Iterable[Document]) -> list[Item]:
     items = []
     for document in documents:
         number = document.recording.id
-        for dog in document.result.dogs:
-            items += [Item(number, anchor_of(dog, row), *why) for row, why in _dog_concerns(dog).items()]
-        for face in document.result.faces:
-            label = face.work.label if face.work else None
-            where = label.anchor if label else Anchor(face.index, as_box(face.box))
-            if label and label.disputed:
-                items.append(Item(number, where, _DISPUTED, _REASONS[-1]))
-            elif not (label and label.confirmed):
-                items.append(Item(number, where, float(unsureness(face.landmarks)), _REASONS[0]))
+        for animal in document.result.animals:
+            concerns = _concerns(animal).items()
+            items += [Item(number, _where(animal, row), *why) for row, why in concerns]
     return sorted(items, key=lambda item: -item.concern)
 
 
@@ -57,34 +52,37 @@ def unsureness(points: Array) -> Array:
     return 0.5 * (points[..., 2] * (1 - points[..., 2])).sum(axis=-1)
 
 
-def _dog_concerns(dog: Dog) -> dict[int, tuple[float, str]]:
+def _concerns(animal: Animal) -> dict[int, tuple[float, str]]:
     """The worst row of each run of near-identical frames, unless a person has accepted one of the run."""
-    track = dog.track
+    track = animal.track
     poses = (track.points[..., :2] - centre(track.boxes)[:, None]) / side(track.boxes)[:, None, None]
     seen = track.points[..., 2] >= MIN_CONFIDENCE
-    modelled = seen & (dog.work.marks != Mark.PLACED) if dog.work else seen
+    modelled = seen & (animal.work.marks != Mark.PLACED) if animal.work else seen
     labels: dict[int, Label] = {}
-    for frame, (_, label) in (dog.work.labels if dog.work else {}).items():
+    for frame, (_, label) in (animal.work.labels if animal.work else {}).items():
         if (row := track.row(frame)) is not None:
             labels[row] = label
     signs = np.zeros((len(track), len(_REASONS)))
     signs[:, 0] = unsureness(track.points)
     wobble = np.linalg.norm(poses[1:-1] - (poses[:-2] + poses[2:]) / 2, axis=2)
-    signs[1:-1, 1] = ((wobble > _JUMP) & modelled[1:-1] & seen[:-2] & seen[2:]).sum(axis=1)
-    signs[:, 2] = _long_bones(poses, seen)
-    signs[:, 3] = dog.doubtful.sum(axis=1) / 3
+    signs[1:-1, 1] = animal.species.every_frame * (
+        (wobble > _JUMP) & modelled[1:-1] & seen[:-2] & seen[2:]
+    ).sum(axis=1)
+    signs[:, 2] = _long_bones(animal.skeleton, poses, seen)
+    signs[:, 3] = animal.doubtful.sum(axis=1) / 3
     signs[[row for row, label in labels.items() if label.confirmed]] = 0
     signs[[row for row, label in labels.items() if label.disputed], 4] = _DISPUTED
     totals, worst = signs.sum(axis=1), set(np.flatnonzero(signs[:, 4]).tolist())
-    for run in _runs(poses, seen):
+    key_row = None if animal.key_frame is None else track.row(animal.key_frame)
+    for run in _runs(poses, seen) if key_row is None else [range(key_row, key_row + 1)]:
         if not any(row in labels and labels[row].confirmed for row in run):
             worst.add(run[int(totals[run.start : run.stop].argmax())])
     return {row: (float(totals[row]), _REASONS[signs[row].argmax()]) for row in sorted(worst)}
 
 
-def _long_bones(poses: Array, seen: Array) -> Array:
+def _long_bones(skeleton: Skeleton, poses: Array, seen: Array) -> Array:
     """A bone can look short from any angle, but never longer than it is."""
-    starts, ends = np.array(DOG.bones).T
+    starts, ends = np.array(skeleton.bones, int).reshape(-1, 2).T
     lengths = np.linalg.norm(poses[:, starts] - poses[:, ends], axis=2) * (seen[:, starts] & seen[:, ends])
     return (lengths > np.maximum(_LONG_BONE * np.percentile(lengths, 85, axis=0), 0.3)).sum(axis=1)
 
@@ -99,3 +97,8 @@ def _runs(poses: Array, seen: Array) -> list[range]:
         runs.append(range(start, start + length))
         start += length
     return runs
+
+
+def _where(animal: Animal, row: int) -> Anchor:
+    labelled = animal.work.labels.get(int(animal.track.indices[row])) if animal.work else None
+    return labelled[1].anchor if labelled else anchor_of(animal, row)

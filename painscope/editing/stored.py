@@ -9,7 +9,7 @@ from typing import Literal
 
 from painscope.analysis.engine import version_of
 from painscope.analysis.monitor import Cancelled, Monitor
-from painscope.analysis.run import analyse, explained
+from painscope.analysis.run import explained, predict
 from painscope.core.corrections import Ears
 from painscope.core.errors import PainscopeError
 from painscope.core.results import EngineName, Result
@@ -17,17 +17,19 @@ from painscope.core.summary import summary
 from painscope.editing.document import Document
 from painscope.editing.history import Edit, History
 from painscope.editing.track_edits import set_capture_rate, set_ear_kind
+from painscope.findings.context import Rescored
+from painscope.findings.face_scale.face import Face
 from painscope.media.files import check_readable, is_video
 from painscope.records.recordings import Listing, Recording
-from painscope.records.workspace import Rescored, Workspace
+from painscope.records.workspace import Workspace
 
 _SAVE_EVERY_SECONDS = 10
 
 
 def listing_of(result: Result) -> Listing:
-    flagged = [face.judgement for face in result.faces if face.to_do]
+    flagged = [animal[Face].judgement for animal in result.flock if animal.to_do]
     worst = min(flagged, key=lambda judgement: judgement.urgency).standing.name if flagged else None
-    return Listing(summary(result), worst, result.sheep_seen, result.status == "ok")
+    return Listing(summary(result), worst, result.flock_seen, result.status == "ok")
 
 
 def derived_listings(workspace: Workspace, recordings: list[Recording]) -> dict[int, Listing]:
@@ -125,7 +127,7 @@ def _predicted(
     tell: Callable[[Document], None],
 ) -> Document:
     recording, last_saved = document.recording, time.monotonic()
-    models, version = workspace.models_of(recording.id), version_of(engine)
+    models, version = workspace.models_of(recording.id), version_of(engine, species=recording.species)
 
     def save(result: Result) -> None:
         """The species goes with the result, or a run that was given up would relabel the one before."""
@@ -144,7 +146,7 @@ def _predicted(
             last_saved = time.monotonic()
 
     resume = document.prediction if models == version else None
-    result = analyse(
+    result = predict(
         recording.path,
         recording.species,
         engine=engine,

@@ -1,4 +1,4 @@
-"""One animal in one frame, the same for dogs and sheep: what the editor shows and changes."""
+"""One animal in one frame, of any species: what the editor shows and changes."""
 
 import secrets
 import time
@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from msgspec import structs
 
+from painscope.core.animals import Animal
 from painscope.core.corrections import Anchor, Box, Correction, Label, Mark, Point
 from painscope.core.geometry import Array
-from painscope.core.skeleton import DOG, SHEEP_FACE, Skeleton
-from painscope.core.tracks import MIN_CONFIDENCE, Dog
+from painscope.core.skeleton import Skeleton
+from painscope.core.tracks import MIN_CONFIDENCE
 from painscope.editing.document import Document
-from painscope.findings.face_scale.judgement import Face
 from painscope.records.workspace import Change
 
 
@@ -34,16 +34,17 @@ def added(document: Document, correction: Correction) -> Change:
     return Change(document.recording.id, new_key(), None, correction)
 
 
-def anchor_of(dog: Dog, row: int) -> Anchor:
+def anchor_of(animal: Animal, row: int) -> Anchor:
     return Anchor(
-        int(dog.track.indices[row]), as_box((dog.work.anchors if dog.work else dog.track.boxes)[row])
+        int(animal.track.indices[row]),
+        as_box((animal.work.anchors if animal.work else animal.track.boxes)[row]),
     )
 
 
 @dataclass(frozen=True)
 class Subject:
     document: Document
-    animal: Dog | Face
+    animal: Animal
     skeleton: Skeleton
     box: Array
     points: Array
@@ -53,25 +54,15 @@ class Subject:
     key: str | None
 
     @classmethod
-    def of(cls, document: Document, animal: Dog | Face, index: int) -> "Subject | None":
-        """None if the animal is not in this frame."""
-        if isinstance(animal, Face):
-            if animal.index != index:
-                return None
-            shown = (document, animal, SHEEP_FACE, animal.box, animal.landmarks)
-            if work := animal.work:
-                return cls(*shown, work.marks, work.label, work.key)
-            blank = Label(
-                "sheep", Anchor(index, as_box(animal.box)), animal.moment.time if animal.moment else 0
-            )
-            return cls(*shown, np.zeros(len(SHEEP_FACE), np.uint8), blank, None)
-        track, row = animal.track, animal.track.row(index)
-        if row is None:
+    def of(cls, document: Document, animal: Animal, index: int) -> "Subject | None":
+        """None if the animal is not in this frame, or is judged in another."""
+        track, row, skeleton = animal.track, animal.track.row(index), animal.skeleton
+        if row is None or animal.key_frame not in (None, index):
             return None
-        marks = animal.work.marks[row] if animal.work else np.zeros(len(DOG), np.uint8)
-        blank = Label("dog", anchor_of(animal, row), float(track.times[row]))
+        marks = animal.work.marks[row] if animal.work else np.zeros(len(skeleton), np.uint8)
+        blank = Label(animal.species.name, anchor_of(animal, row), float(track.times[row]))
         key, label = (animal.work.labels if animal.work else {}).get(index, (None, blank))
-        return cls(document, animal, DOG, track.boxes[row], track.points[row], marks, label, key)
+        return cls(document, animal, skeleton, track.boxes[row], track.points[row], marks, label, key)
 
     @property
     def index(self) -> int:
@@ -109,5 +100,5 @@ def subjects_in(document: Document, index: int) -> list[Subject]:
     return [subject for animal in document.result.animals if (subject := Subject.of(document, animal, index))]
 
 
-def frames_of(animal: Dog | Face) -> list[int]:
-    return [animal.index] if isinstance(animal, Face) else animal.track.indices.tolist()
+def frames_of(animal: Animal) -> list[int]:
+    return animal.track.indices.tolist() if animal.key_frame is None else [animal.key_frame]

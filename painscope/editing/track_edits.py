@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from painscope.analysis.corrected_tracks import PAIRS, side_lines
+from painscope.core.animals import Animal
 from painscope.core.corrections import (
     CaptureRate,
     EarKind,
@@ -20,21 +21,20 @@ from painscope.core.corrections import (
 from painscope.core.errors import PainscopeError
 from painscope.core.skeleton import DOG
 from painscope.core.species import other_side
-from painscope.core.tracks import Dog
 from painscope.editing.document import Document
 from painscope.editing.history import Edit
 from painscope.editing.subject import Subject, added, anchor_of, as_place
 from painscope.records.workspace import Change
 
 
-def _first_row(dog: Dog, index: int) -> int:
+def _first_row(dog: Animal, index: int) -> int:
     return int(np.searchsorted(dog.track.indices, index))
 
 
 def exchange_sides(subject: Subject, span: tuple[int, int], pairs: tuple[str, ...] = tuple(PAIRS)) -> Edit:
-    """For a dog, from the span's first frame to its last; a sheep has only its one."""
+    """For a dog, from the span's first frame to its last; for any other animal, in the subject's frame."""
     dog, document = subject.animal, subject.document
-    if not isinstance(dog, Dog):
+    if not dog.species.every_frame:
         points = {other_side(name): point for name, point in subject.seen_points(suggestions=False).items()}
         return Edit("Exchange sides", [subject.change(points=points)], subject.label.anchor)
     rows = slice(_first_row(dog, span[0]), _first_row(dog, span[1] + 1))
@@ -57,7 +57,7 @@ def exchange_sides(subject: Subject, span: tuple[int, int], pairs: tuple[str, ..
     return Edit("Exchange sides", changes, anchor_of(dog, rows.start))
 
 
-def swap_tracks(document: Document, index: int, dog: Dog, other: Dog) -> Edit:
+def swap_tracks(document: Document, index: int, dog: Animal, other: Animal) -> Edit:
     """From this frame on, each goes on as the other."""
     for one, two in ((dog, other), (other, dog)):
         last, following = _first_row(one, index) - 1, _first_row(two, index)
@@ -67,7 +67,7 @@ def swap_tracks(document: Document, index: int, dog: Dog, other: Dog) -> Edit:
     raise PainscopeError("To swap, one dog must be seen before this frame and the other from it on.")
 
 
-def merge_tracks(document: Document, dog: Dog, other: Dog) -> Edit:
+def merge_tracks(document: Document, dog: Animal, other: Animal) -> Edit:
     first, second = sorted((dog, other), key=lambda one: one.track.indices[0])
     if len(np.intersect1d(first.track.indices, second.track.indices)):
         raise PainscopeError(
@@ -100,7 +100,7 @@ def delete_track(subject: Subject) -> Edit:
 
 
 def label_pain(
-    document: Document, dog: Dog, span: tuple[float, float] | None, in_pain: bool | None, note: str
+    document: Document, dog: Animal, span: tuple[float, float] | None, in_pain: bool | None, note: str
 ) -> Edit:
     """For a clip or, with no span, the video. None takes the label away."""
     anchor = anchor_of(dog, int(np.searchsorted(dog.track.times[:-1], span[0])) if span else 0)

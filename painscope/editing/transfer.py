@@ -11,19 +11,18 @@ from painscope.core.corrections import Anchor, Label, Mark, Point
 from painscope.core.errors import PainscopeError
 from painscope.core.geometry import iou, share_inside
 from painscope.core.language import tr
-from painscope.core.species import FEATURES, SHEEP_SCALE
-from painscope.core.tracks import MIN_CONFIDENCE, Dog
+from painscope.core.species import Species, load_species
+from painscope.core.tracks import MIN_CONFIDENCE
 from painscope.editing.document import Document
 from painscope.editing.history import Edit
 from painscope.editing.subject import Subject, added, as_box, frames_of, subjects_in
-from painscope.exchange.labels import NO_SCORE, SKELETONS, Instance, Keypoint, LabelledPicture, LabelSet
+from painscope.exchange.labels import NO_SCORE, Instance, Keypoint, LabelledPicture, LabelSet
 from painscope.exchange.tally import Tally
 from painscope.media.files import check_readable, is_video
 from painscope.media.video import Video
 from painscope.records.recordings import Recording
 from painscope.records.workspace import Change, Workspace
 
-KINDS: dict[str, str] = {"dog": "dog", "sheep": "sheep_face"}
 _SAME_PLACE_PIXELS = 0.75
 
 
@@ -64,8 +63,8 @@ def exported(
                 sum(confirmed_only and not one.label.confirmed for one in subjects),
                 Path(result.path).name,
             )
-            for instance in instances:
-                kinds.setdefault(instance.kind, dict.fromkeys(SKELETONS[instance.kind].names)).update(
+            for subject, instance in zip(subjects, instances, strict=True):
+                kinds.setdefault(instance.kind, dict.fromkeys(subject.skeleton.names)).update(
                     dict.fromkeys(instance.points)
                 )
             size = (result.width, result.height) if result.width and result.height else None
@@ -97,11 +96,12 @@ def _instance(subject: Subject, with_model: bool) -> Instance:
     for name, point in subject.label.points.items():
         if point.at and point.mark is not Mark.SUGGESTED:
             points[name] = Keypoint(*point.at, point.mark is Mark.HIDDEN)
-    individual = f"dog{subject.animal.id}" if isinstance(subject.animal, Dog) else ""
+    species = subject.animal.species
+    individual = "" if species.scale else f"{species.name}{subject.animal.id}"
     scores: dict[str, int | str | None] = {
         feature: NO_SCORE if score is None else score for feature, score in subject.label.units.items()
     }
-    return Instance(KINDS[subject.label.species], points, as_box(subject.box), individual, scores)
+    return Instance(species.kind, points, as_box(subject.box), individual, scores)
 
 
 @dataclass
@@ -127,7 +127,7 @@ def imported(
     A person's labels arrive confirmed, and a model's as suggestions. Neither replaces a correction. What is
     not taken in is added to the labels' tally.
     """
-    outcome = Imported(Edit("Import labels", []))
+    outcome, described = Imported(Edit("Import labels", [])), load_species(species)
     by_file: dict[Path, list[LabelledPicture]] = {}
     for picture in labels.pictures:
         if any(instance.kind == kind for instance in picture.instances):
@@ -160,7 +160,7 @@ def imported(
                     joins=last_seen.get(instance.individual),
                 )
                 label = structs.replace(
-                    _taken_in(subject.label if subject else blank, instance, labels.tally),
+                    _taken_in(subject.label if subject else blank, instance, described, labels.tally),
                     author=(subject and subject.label.author) or author,
                 )
                 last_seen[instance.individual] = label.anchor
@@ -194,13 +194,13 @@ def _match(instance: Instance, subjects: list[Subject]) -> Subject | None:
     return subjects[int(np.argmax(fits))] if max(fits, default=0) > 0.45 else None
 
 
-def _units(label: Label, instance: Instance, tally: Tally) -> dict[str, int | None]:
+def _units(label: Label, instance: Instance, species: Species, tally: Tally) -> dict[str, int | None]:
     """The label's own scores, and a person's from the file where it has none."""
     units = dict(label.units)
     for feature, given in instance.scores.items():
         scores: dict[str, int | None] = {}
-        if label.species == "sheep" and feature in FEATURES:
-            scores = {str(score): score for score in range(len(SHEEP_SCALE.units[FEATURES[feature]]))}
+        if (scale := species.scale) and feature in scale.features:
+            scores = {str(score): score for score in range(len(scale.units[scale.features[feature].part]))}
             scores[NO_SCORE] = None
         if (said := instance.units[feature][0]) not in scores:
             tally.add(
@@ -212,7 +212,7 @@ def _units(label: Label, instance: Instance, tally: Tally) -> dict[str, int | No
     return units
 
 
-def _taken_in(label: Label, instance: Instance, tally: Tally) -> Label:
+def _taken_in(label: Label, instance: Instance, species: Species, tally: Tally) -> Label:
     own = {name: point for name, point in label.points.items() if point.mark is not Mark.SUGGESTED}
     theirs, suggested = {}, {}
     for name, point in instance.points.items():
@@ -227,7 +227,7 @@ def _taken_in(label: Label, instance: Instance, tally: Tally) -> Label:
 
     def disagrees(name: str) -> bool:
         if name not in own:
-            return label.confirmed and name in SKELETONS[KINDS[label.species]].names
+            return label.confirmed and name in species.names
         mine, other = own[name].at, theirs[name].at
         return not mine or bool(np.linalg.norm(np.subtract(mine, other or mine)) > _SAME_PLACE_PIXELS)
 
@@ -237,7 +237,7 @@ def _taken_in(label: Label, instance: Instance, tally: Tally) -> Label:
         label,
         points=label.points | suggested | agreed | own,
         disputed=label.disputed | disputed,
-        units=_units(label, instance, tally),
+        units=_units(label, instance, species, tally),
         box=label.box or (as_box(instance.any_box) if instance.box and theirs else None),
         confirmed=label.confirmed or (bool(theirs) and len(theirs) == len(instance.points)),
     )

@@ -31,13 +31,13 @@ class VisitRecord:
     @cached_property
     def assessed(self) -> list[Result]:
         """The videos whose main dog has strides, the one with most first."""
-        usable = [result for result in self.results if result.dogs and not result.dogs[0].gait.refusal]
-        return sorted(usable, key=lambda result: -result.dogs[0].gait.count)
+        usable = [result for result in self.results if result.dogs and not result.dogs[0][Gait].refusal]
+        return sorted(usable, key=lambda result: -result.dogs[0][Gait].count)
 
     @cached_property
     def gait(self) -> Gait:
         """Its strides and signs keep the seconds of their own videos."""
-        return judged([result.dogs[0].gait.observations for result in self.results if result.dogs])
+        return judged([result.dogs[0][Gait].observations for result in self.results if result.dogs])
 
     @property
     def change(self) -> Comparison | None:

@@ -5,12 +5,12 @@ from typing import cast
 
 import numpy as np
 
-from painscope.core.tracks import NO_SIGNS_BELOW, SIGNS_FROM
 from painscope.evaluation.figures import Measured, share
 from painscope.evaluation.pain_calibration import cross_calibrated, score_curve
 from painscope.evaluation.pain_table import Scored, background_warning, run_row
 from painscope.findings.clip_pain.clips import CROP_PIXELS
 from painscope.findings.clip_pain.models import clip_model
+from painscope.findings.clip_pain.pain import NO_SIGNS_BELOW, SIGNS_FROM
 from painscope.inference.cards import BACKGROUND_CONTROL, Card, at_chance, grade
 from painscope.training.backbone import WIDTH
 from painscope.training.clip_pain.clips import Example, examples

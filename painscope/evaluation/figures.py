@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from scipy.stats import binomtest, mannwhitneyu
 
 from painscope.core.geometry import Array
-from painscope.core.tracks import Evidence
+from painscope.core.scale import Evidence
 from painscope.inference.cards import CalibrationPoint, Card, Figure, ScoreCurve
 
 _RESAMPLES = 1000

@@ -6,9 +6,10 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from painscope.analysis.derive import derive
 from painscope.analysis.engine import default_engine
+from painscope.core.animals import Animal
 from painscope.core.geometry import Array
-from painscope.core.tracks import Dog
 from painscope.dog import detect, flow, sides, track
 from painscope.evaluation.pictures import analysed
 from painscope.findings.gait.gait import Gait
@@ -16,7 +17,7 @@ from painscope.records.codec import pack_result, unpack_result
 from painscope.training.job import Job
 
 
-def main_dog(job: Job, key: object, write: Callable[[Path], object]) -> Dog | None:
+def main_dog(job: Job, key: object, write: Callable[[Path], object]) -> Animal | None:
     """`write` makes the clip, and `key` holds all that it is made from. The gait is derived afresh each time."""
     engine = default_engine(job.models)
 
@@ -26,9 +27,9 @@ def main_dog(job: Job, key: object, write: Callable[[Path], object]) -> Dog | No
             return {"result": np.frombuffer(pack_result(analysed(path, engine)), np.uint8)}
 
     stored = job.cached("gait-clip", (key, engine.version, detect, flow, sides, track), run)
-    return next(iter(unpack_result(stored["result"].tobytes(), "").dogs), None)
+    return next(iter(derive(unpack_result(stored["result"].tobytes(), "")).dogs), None)
 
 
 def gait_of(job: Job, key: object, write: Callable[[Path], object]) -> Gait:
     dog = main_dog(job, key, write)
-    return dog.gait if dog else Gait()
+    return dog[Gait] if dog else Gait()

@@ -13,7 +13,8 @@ from painscope.analysis.engine import default_engine
 from painscope.core.errors import PainscopeError
 from painscope.core.geometry import Array, side
 from painscope.evaluation.figures import share
-from painscope.findings.face_scale.judgement import Face, Judgement
+from painscope.findings.face_scale.face import Face
+from painscope.findings.face_scale.judgement import Judgement
 from painscope.inference.folder import ModelFolder
 from painscope.inference.points import HeatmapModel
 from painscope.inference.stored_model import StoredModel

@@ -11,6 +11,7 @@ from painscope.core.skeleton import SHEEP_FACE
 from painscope.evaluation.figures import Measured, mean, share
 from painscope.evaluation.pictures import analysed, as_photo, best_match, photos_without
 from painscope.evaluation.sheep_pain import measure_pain
+from painscope.findings.face_scale.face import faces_of
 from painscope.inference.cards import Figure
 from painscope.media.photos import read_photo
 from painscope.training.datasets import Photo, read_labels
@@ -28,7 +29,7 @@ def measure_finding(data: Path, engine: Engine) -> dict[str, Measured]:
     photos, source = read_labels(data / "sheep-faces/val.json"), "sheep-faces val"
     found, groups, errors = [], [], []
     for photo in photos:
-        faces = analysed(photo.path, engine).faces
+        faces = faces_of(analysed(photo.path, engine))
         for true in photo.animals:
             match = best_match(true.box, [face.box for face in faces])
             found.append(match is not None)
@@ -37,7 +38,7 @@ def measure_finding(data: Path, engine: Engine) -> dict[str, Measured]:
                 offsets = faces[match].landmarks[:, :2] - [true.points[name] for name in SHEEP_FACE.names]
                 errors.append(np.linalg.norm(offsets, axis=1).mean() / side(true.box))
     others = photos_without("sheep", data) + read_labels(data / "dog-stanford/val.json")[::6]
-    false = [bool(analysed(photo.path, engine).faces) for photo in others]
+    false = [bool(faces_of(analysed(photo.path, engine))) for photo in others]
     other_source = "scenes, animal-pose and a sixth of dog-stanford val"
     figures = [
         share("Sheep faces found, overlap 0.5", source, found, groups),
@@ -68,7 +69,7 @@ def _small_faces(photos: list[Photo], backdrops: list[Photo], pixels: int, engin
     found, bare = [], [photo for photo in backdrops if not photo.animals]
     for number, start in enumerate(range(0, len(photos), _GRID**2)):
         field, boxes = field_with(photos[start : start + _GRID**2], pixels, read_photo(bare[number].path))
-        faces = [face.box for face in as_photo(field, engine).faces]
+        faces = [face.box for face in faces_of(as_photo(field, engine))]
         found += [best_match(box, faces) is not None for box in boxes]
     source = "sheep-faces val, pasted into 12-megapixel scenes"
     return share(f"Faces of {pixels} pixels found", source, found, [photo.group for photo in photos])

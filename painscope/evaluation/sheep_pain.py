@@ -13,7 +13,8 @@ from painscope.core.scale import Standing
 from painscope.core.species import FEATURES, PARTS
 from painscope.evaluation.figures import Measured, auc, balanced_accuracy, share
 from painscope.evaluation.pictures import analysed, as_photo, best_match
-from painscope.findings.face_scale.judgement import Face, FaceRefusal, Judgement
+from painscope.findings.face_scale.face import Face, faces_of
+from painscope.findings.face_scale.judgement import FaceRefusal, Judgement
 from painscope.inference.cards import (
     FLAGGED_IN_FLOCKS,
     FLAGGED_IN_PAIN,
@@ -71,12 +72,12 @@ def _green(case: _Case) -> bool:
 
 
 def _cases(photo: SheepPhoto, result: Result) -> list[_Case]:
-    faces: list[Face | None] = [*result.faces]
+    faces: list[Face | None] = [*faces_of(result)]
     if photo.box is not None:
-        match = best_match(photo.box, [face.box for face in result.faces])
-        faces = [None if match is None else result.faces[match]]
+        match = best_match(photo.box, [face.box for face in faces_of(result)])
+        faces = [None if match is None else faces_of(result)[match]]
     elif photo.source == "pain":
-        faces = [max(result.faces, key=lambda face: area(face.box), default=None)]
+        faces = [max(faces_of(result), key=lambda face: area(face.box), default=None)]
     size = np.array([result.width, result.height] * 2)
     return [_Case(photo, face, traits_of(photo, face.box / size) if face else set()) for face in faces]
 

@@ -3,6 +3,9 @@
 import numpy as np
 
 from painscope.analysis.added_species import SpeciesModels
+from painscope.analysis.engine import engine_for
+from painscope.analysis.monitor import Monitor
+from painscope.analysis.picture import judged
 from painscope.core.errors import PainscopeError
 from painscope.core.geometry import side
 from painscope.core.scale import Level
@@ -17,6 +20,7 @@ from painscope.training.species_labels import read_species
 def evaluate(job: Job, name: str) -> dict[str, Measured]:
     """A missed animal's points count as wrong."""
     models = SpeciesModels.load(name, job.models)
+    engine = engine_for("default", name, job.models)
     kind, photos = read_species(job.data, name, models.species)
     answers: dict[tuple[str, str], list[tuple[bool, str]]] = {}
 
@@ -28,7 +32,8 @@ def evaluate(job: Job, name: str) -> dict[str, Measured]:
             f"{job.data.name} marks no animal of the category {kind!r}. Choose another label file."
         )
     for photo in photos:
-        found = models.find(read_photo(photo.path))
+        picture = read_photo(photo.path)
+        found = judged(picture, models.find(picture), engine, Monitor())
         if not photo.all(kind):
             note("detector", "Photos without one in which one is found", found)
         for true in photo.all(kind):
@@ -38,7 +43,7 @@ def evaluate(job: Job, name: str) -> dict[str, Measured]:
             )
             note("detector", "Found, overlap 0.5", match is not None)
             errors = np.linalg.norm(
-                points - (np.inf if match is None else found[match].points[:, :2]), axis=1
+                points - (np.inf if match is None else found[match].landmarks[:, :2]), axis=1
             )
             for error in errors[~np.isnan(points[:, 0])]:
                 note("points", "PCK@0.1", error <= 0.1 * side(true.box))
@@ -49,14 +54,18 @@ def evaluate(job: Job, name: str) -> dict[str, Measured]:
                     if said[0] != "x" and feature in scale.features
                 }
                 for feature, score in truth.items():
-                    note("units", "Features judged", (given := found[match].scores[feature]) is not None)
+                    note(
+                        "units",
+                        "Features judged",
+                        (given := found[match].judgement.scores[feature]) is not None,
+                    )
                     if given is not None:
                         note("units", "Units right, among those judged", given == score)
                 if scale.combine({**truth})[1] in (Level.MODERATE, Level.SEVERE):
                     note(
                         "units",
                         "Animals with signs shown green",
-                        scale.combine(found[match].scores)[1] is Level.NONE,
+                        scale.combine(found[match].judgement.scores)[1] is Level.NONE,
                     )
     measured: dict[str, Measured] = {}
     for (model, figure), rows in answers.items():

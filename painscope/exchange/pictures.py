@@ -15,9 +15,9 @@ from typing import Literal
 from PIL import Image
 
 from painscope.core.errors import PainscopeError
-from painscope.core.home import home
 from painscope.core.language import tr
 from painscope.core.output import unused_path, whole_file
+from painscope.core.system.home import home
 from painscope.exchange.labels import LabelledPicture, picture_path
 from painscope.exchange.tally import Tally
 from painscope.exchange.upright import orientation

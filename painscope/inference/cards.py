@@ -6,7 +6,7 @@ from typing import Annotated, TypeVar
 from msgspec import Meta, Struct, ValidationError, convert, structs
 
 from painscope.core.errors import PainscopeError
-from painscope.core.tracks import Evidence
+from painscope.core.scale import Evidence
 
 Setting = TypeVar("Setting")
 Name = Annotated[str, Meta(pattern=r"^\w[\w.-]{0,99}\Z")]

@@ -9,7 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from painscope.core.errors import PainscopeError
-from painscope.core.home import home
+from painscope.core.system.home import home
 from painscope.inference import library
 from painscope.inference.cards import Card
 from painscope.inference.runtime import Network, shared_network

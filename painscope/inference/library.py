@@ -6,8 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from painscope.core.errors import PainscopeError
-from painscope.core.home import home
 from painscope.core.output import write_text
+from painscope.core.species import BUILT_IN, species_files
+from painscope.core.system.home import home
 from painscope.core.tables import read_json
 from painscope.inference.cards import Card
 from painscope.inference.stored_model import SHIPPED, StoredModel
@@ -77,3 +78,7 @@ def remove(model: StoredModel) -> None:
     if chosen().get(model.card.name) == model.card.id:
         _choose(model.card.name, None)
     shutil.rmtree(model.card_path.parent)
+
+
+def trained_species() -> list[str]:
+    return [name for name in species_files() if name in BUILT_IN or f"{name}-points" in chosen()]

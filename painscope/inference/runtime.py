@@ -14,7 +14,7 @@ import openvino
 
 from painscope.core.errors import PainscopeError
 from painscope.core.geometry import Array
-from painscope.core.memory import release
+from painscope.core.system.memory import release
 from painscope.inference.attention import attend_in_float
 from painscope.inference.stored_model import StoredModel
 

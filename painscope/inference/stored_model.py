@@ -7,9 +7,9 @@ from typing import Self
 
 import msgspec
 
-from painscope.core.bundled import MODELS
 from painscope.core.errors import PainscopeError
 from painscope.core.output import whole_file, write_text
+from painscope.core.system.bundled import MODELS
 from painscope.core.tables import read_json
 from painscope.inference.cards import Card, held_to_its_control
 

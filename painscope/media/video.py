@@ -15,10 +15,10 @@ from av.container import InputContainer
 from av.sidedata.sidedata import Type as SideData
 from av.video.reformatter import Colorspace, VideoReformatter
 
-from painscope.core.ahead import ahead
 from painscope.core.errors import PainscopeError
 from painscope.core.geometry import Array
-from painscope.core.memory import release
+from painscope.core.system.ahead import ahead
+from painscope.core.system.memory import release
 from painscope.media.files import check_readable
 from painscope.media.hdr import to_sdr
 from painscope.media.slow_motion import capture_rate

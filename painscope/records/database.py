@@ -12,8 +12,8 @@ from typing import Any
 
 from painscope.core.errors import PainscopeError
 from painscope.core.language import tr
-from painscope.core.log import log
 from painscope.core.output import unused_path
+from painscope.core.system.log import log
 from painscope.records.backups import Backups
 from painscope.records.codec import UNREADABLE, from_json
 from painscope.records.faults import Damaged, ReadOnly, explained

@@ -39,7 +39,7 @@ ALTER TABLE findings ADD COLUMN made_by TEXT NOT NULL DEFAULT '';
 CREATE TABLE flocks (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL);
 ALTER TABLE recordings ADD COLUMN flock INTEGER REFERENCES flocks ON DELETE SET NULL
 """
-"""From here on a stored dog has no gait."""
+"""From here on a prediction is written as version 2 of `stored.py`. One of version 1 is upgraded as it is read."""
 STEPS = (_FORMAT_1, _FORMAT_2)
 """Step `n` takes a file from format `n` to the next."""
 FORMAT = len(STEPS)

@@ -11,27 +11,26 @@ from typing import Any, Self
 
 from painscope.core.corrections import Correction, Corrections
 from painscope.core.errors import PainscopeError
-from painscope.core.geometry import Array
-from painscope.core.home import home
 from painscope.core.merge import merged
 from painscope.core.results import Result
-from painscope.core.tracks import Clip
-from painscope.findings.face_scale.judgement import Judgement
+from painscope.core.system.home import home
+from painscope.findings.context import Rescored
 from painscope.records.animals import Animals
 from painscope.records.codec import (
     UNREADABLE,
-    Progress,
     from_json,
-    pack,
+    pack_rescored,
     pack_result,
     to_json,
     unpack,
+    unpack_rescored,
     unpack_result,
 )
 from painscope.records.copies import merge_conflicted_copies
 from painscope.records.database import Database
 from painscope.records.flocks import Flocks
 from painscope.records.recordings import Recording, Recordings
+from painscope.records.stored import Header
 
 SUFFIX = ".painscope"
 
@@ -52,18 +51,6 @@ class Change:
     @property
     def inverse(self) -> "Change":
         return replace(self, before=self.after, after=self.before)
-
-
-@dataclass(frozen=True)
-class Rescored:
-    """A model's answer for a corrected clip or face."""
-
-    clip: Clip | None = None
-    judgement: Judgement | None = None
-    portrait: bytes = b""
-    scene: bytes = b""
-    landmarks: Array | None = None
-    """Of a corrected sheep of a video, in a frame that the prediction does not show it in."""
 
 
 class Workspace:
@@ -111,7 +98,7 @@ class Workspace:
         """Whether the stored analysis reached the end of the file, or of what can be read of it."""
         rows = self.database.rows("SELECT result FROM predictions WHERE recording = ?", recording)
         with suppress(*UNREADABLE):
-            return any(not unpack(content, Progress).stopped for (content,) in rows)
+            return any(not unpack(content, Header).stopped for (content,) in rows)
         return False
 
     def models_of(self, recording: int) -> str | None:
@@ -138,13 +125,13 @@ class Workspace:
             "SELECT key, value FROM rescored WHERE recording = ? ORDER BY rowid", recording
         )
         with self._undamaged("A stored score", "Clear this file's predictions; corrections are kept."):
-            return {key: unpack(value, Rescored) for key, value in rows}
+            return {key: unpack_rescored(value) for key, value in rows}
 
     def save_rescored(self, recording: int, answers: dict[str, Rescored]) -> None:
         with self.database.transaction():
             for key, answer in answers.items():
                 self.database.rows(
-                    "INSERT OR REPLACE INTO rescored VALUES (?, ?, ?)", recording, key, pack(answer)
+                    "INSERT OR REPLACE INTO rescored VALUES (?, ?, ?)", recording, key, pack_rescored(answer)
                 )
 
     def corrections(self, recording: int) -> Corrections:

@@ -10,6 +10,7 @@ from painscope.core.geometry import grown, side
 from painscope.core.language import tr
 from painscope.core.overlay import STANDING_COLOURS, box_outline
 from painscope.core.results import DISCLAIMER
+from painscope.findings.face_scale.face import Face
 from painscope.reports.flock import CHECK_WORDS, Flock, FlockSighting, catch_notes
 from painscope.reports.painter import fitted, paint_shapes
 from painscope.reports.pdf import Pages, pdf_pages
@@ -61,6 +62,8 @@ def _to_do(pages: Pages, rank: int, sighting: FlockSighting) -> None:
         tick = QRectF(row.right() - 76, row.top() + 2 + 28 * line, 18, 18)
         ink.box(tick, "", "text", 3, 1.2)
         ink.text(tick.adjusted(24, 0, 60, 0), CHECK_WORDS[check])
+    animal = result.flock[sighting.number - 1]
+    pages.findings(animal.findings_but(Face), animal)
     if sighting.note:
         pages.take(6)
         pages.text(tr("Your note: {note}").format(note=sighting.note), size=12, at_most=200)

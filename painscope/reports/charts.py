@@ -1,68 +1,22 @@
 """Describes the charts. The window and the PDF draw them from this."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 
 import numpy as np
 
-from painscope.core.geometry import Array
+from painscope.core.animals import Animal
+from painscope.core.charts import Band, Chart, Lane, Series, Ticks, bars, reach_percent
 from painscope.core.language import tr
 from painscope.core.scale import Standing
 from painscope.core.skeleton import LEGS
-from painscope.core.tracks import Dog
+from painscope.findings.clip_pain.pain import Pain
+from painscope.findings.gait.chart import side_of
 from painscope.findings.gait.gait import Gait, Verdict
 from painscope.findings.gait.signs import SignName
 
 LIMB_TITLES = dict(
     zip(LEGS, (tr("Left fore"), tr("Right fore"), tr("Left hind"), tr("Right hind")), strict=True)
 )
-Ticks = list[tuple[float, str]]
-
-
-@dataclass(frozen=True)
-class Series:
-    name: str
-    x: Array
-    y: Array
-    """NaN breaks the line."""
-    tone: str = "text"
-    width: float = 1.5
-    dots: bool = False
-
-
-@dataclass(frozen=True)
-class Lane:
-    """Names a row of the chart, to the left of its ticks."""
-
-    y: float
-    title: str
-    unit: str = ""
-    tone: str = "muted"
-
-
-@dataclass(frozen=True)
-class Band:
-    """A stretch of a lane that has no line to show, and why."""
-
-    start: float
-    end: float
-    y: float
-    text: str
-    tone: str = "muted"
-
-
-@dataclass(frozen=True)
-class Chart:
-    x_range: tuple[float, float]
-    y_range: tuple[float, float]
-    y_ticks: Ticks
-    series: list[Series] = field(default_factory=list)
-    x_ticks: Ticks | None = None
-    """None is seconds."""
-    lanes: list[Lane] = field(default_factory=list)
-    bands: list[Band] = field(default_factory=list)
-    markers: Ticks = field(default_factory=list)
-    """Numbered, along the top."""
 
 
 def round_steps(low: float, high: float, most: int) -> list[float]:
@@ -90,39 +44,18 @@ def limb_tone(gait: Gait, limb: str) -> str:
     return "not_judged" if unseen else "text"
 
 
-def _bars(
-    name: str, starts: Iterable[float], ends: Iterable[float], y: Array | float, tone: str, width: float
-) -> Series:
-    x = np.array([(start, end, np.nan) for start, end in zip(starts, ends, strict=True)]).reshape(-1, 3)
-    return Series(name, x.ravel(), (0 * x + np.reshape(y, (-1, 1))).ravel(), tone, width)
-
-
-def _side(limb: str) -> str:
-    return limb.partition("_")[0]
-
-
-def _reach(values: Array) -> int:
-    """In whole percent of the back's length, and never so little that noise would look like a limp."""
-    return max(4, int(np.ceil(100 * np.nanmax(np.abs(np.append(values, 0))))))
-
-
 def timeline(
-    dog: Dog, span: tuple[float, float], left_out: list[tuple[float, float]], with_pain: bool
+    dog: Animal, span: tuple[float, float], left_out: list[tuple[float, float]], with_pain: bool
 ) -> Chart:
     """Footfalls, head and pelvis height, and clip scores, on one time axis. Lanes are stacked from the bottom."""
-    gait, series, ticks, lanes, bands, top = dog.gait, [], [], [], [], 0.0
+    gait, top = dog[Gait], 0.0
+    series: list[Series] = []
+    ticks: Ticks = []
+    lanes: list[Lane] = []
+    bands: list[Band] = []
     if with_pain:
-        clips, tested = dog.pain.clips, dog.pain.evidence == "tested"
-        starts, ends, scores = (
-            np.array([(clip.start, clip.end, clip.score) for clip in clips]).reshape(-1, 3).T
-        )
-        tone = "watch" if tested else "muted"
-        series += [
-            _bars("clips", starts, ends, 2 * scores, tone, 1),
-            Series("pain", (starts + ends) / 2, 2 * scores, tone, 2, True),
-        ]
-        lanes.append(Lane(1, tr("Pain"), "" if tested else tr("research"), "text"))
-        ticks, top = [(0.0, "0"), (2.0, "1")], 2.8
+        pain = dog[Pain].chart(dog)
+        series, ticks, lanes, top = [*pain.series], [*pain.y_ticks], [*pain.lanes], pain.y_range[1]
     strides = gait.strides
     if strides:
         in_span = (strides["end"] > span[0] - 1) & (strides["start"] < span[1])
@@ -131,7 +64,7 @@ def timeline(
         times = strides["start"][:, None] + (strides["end"] - strides["start"])[:, None] * phases
         for part, title in (("pelvis", tr("Pelvis")), ("head", tr("Head"))):
             heights = np.column_stack([strides[part], times[:, -1]])
-            reach, middle = _reach(heights), top + 1
+            reach, middle = reach_percent(heights), top + 1
             series.append(Series(part, times.ravel(), middle + 100 * heights.ravel() / reach))
             ticks += [(middle + way, f"{way * reach:+}" if way else "0") for way in (-1, 0, 1)]
             lanes.append(Lane(middle, title, tr("% of back"), "text"))
@@ -148,7 +81,7 @@ def timeline(
         ]
         bands += [Band(sign.start, sign.end, y, sign.in_words().capitalize(), "catch") for sign in held]
         if strides:
-            series.append(_bars(limb, strides[f"{limb}_down"], strides[f"{limb}_up"], y, _side(limb), 8))
+            series.append(bars(limb, strides[f"{limb}_down"], strides[f"{limb}_up"], y, side_of(limb), 8))
         if not held and (not strides or np.isnan(strides[f"{limb}_down"]).all()):
             bands.append(Band(*span, y, tr("no footfalls measured")))
         top += 1
@@ -158,38 +91,6 @@ def timeline(
         top += 1
     markers = [(sign.start, sign.name.words.capitalize()) for sign in gait.signs]
     return Chart(span, (-0.4, top), ticks, series, None, lanes, bands, markers)
-
-
-def stride_overlay(gait: Gait) -> Chart:
-    """The mean stride from each limb's own landing, left laid over right. In an even gait the two coincide."""
-    series, ticks, lanes = [], [], []
-    rows = (
-        (tr("Pelvis"), "back", "pelvis"),
-        (tr("Hind paw"), "back", ""),
-        (tr("Head"), "front", "head"),
-        (tr("Fore paw"), "front", ""),
-    )
-    for number, (title, end, part) in enumerate(rows if gait.strides else ()):
-        limbs = [f"left_{end}", f"right_{end}"]
-        curves = np.array([_mean_from_landing(gait, limb, part or f"{limb}_reach") for limb in limbs])
-        reach = _reach(curves)
-        for limb, curve in zip(limbs, number + 32 * curves / reach, strict=True):
-            series.append(Series(f"{title} {limb}", np.linspace(0, 100, len(curve)), curve, _side(limb), 2))
-        ticks += [(number + 0.32 * way, f"{way * reach:+}") for way in (-1, 1)]
-        lanes.append(Lane(number, title, tr("% of back"), "text"))
-    phases = [(0.0, tr("lands")), (50.0, tr("half")), (100.0, tr("lands"))]
-    return Chart((0, 100), (-0.5, 3.5), ticks, series, phases, lanes)
-
-
-def _mean_from_landing(gait: Gait, limb: str, name: str) -> Array:
-    strides, samples = gait.strides, gait.strides[name].shape[1]
-    landing = (strides[f"{limb}_down"] - strides["start"]) / (strides["end"] - strides["start"])
-    known = ~np.isnan(landing + strides[name][:, 0])
-    if not known.any():
-        return np.full(samples, np.nan)
-    columns = (np.arange(samples) + np.round(landing[known, None] * samples).astype(int)) % samples
-    mean = np.take_along_axis(strides[name][known], columns, axis=1).mean(axis=0)
-    return mean - mean.mean()
 
 
 def trend(measure: str, visits: list[tuple[str, Gait]]) -> Chart:

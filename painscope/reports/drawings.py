@@ -4,10 +4,11 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QPen, QTransform
 
+from painscope.core.charts import Band, Chart
 from painscope.core.language import tr
 from painscope.core.scale import Standing
 from painscope.findings.gait.gait import Gait
-from painscope.reports.charts import LIMB_TITLES, Band, Chart, limb_tone, round_steps
+from painscope.reports.charts import LIMB_TITLES, limb_tone, round_steps
 from painscope.reports.ink import CENTRE, LEFT, RIGHT, Ink, square, width_of
 from painscope.reports.painter import polygon
 

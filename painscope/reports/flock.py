@@ -9,14 +9,16 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from painscope.core.animals import Json
 from painscope.core.corrections import DONE, Check
 from painscope.core.geometry import Array, iou
 from painscope.core.language import counted, tr
 from painscope.core.merge import both_texts
-from painscope.core.results import Json, Result
+from painscope.core.results import Result
 from painscope.core.scale import Standing
 from painscope.editing.document import Document
-from painscope.findings.face_scale.judgement import Face, Judgement
+from painscope.findings.face_scale.face import Face, faces_of
+from painscope.findings.face_scale.judgement import Judgement
 from painscope.inference.cards import FLAGGED_IN_FLOCKS, Card
 from painscope.inference.folder import model_folder
 from painscope.media.thumbnails import from_jpeg
@@ -58,11 +60,11 @@ class FlockSighting:
 
     @property
     def face(self) -> Face | None:
-        return self.result.faces[self.number - 1] if self.number <= len(self.result.faces) else None
+        return self.result.flock[self.number - 1][Face] if self.number <= len(self.result.flock) else None
 
     @property
     def box(self) -> Array:
-        return self.face.box if self.face else self.result.faceless[self.number - 1 - len(self.result.faces)]
+        return self.face.box if self.face else self.result.faceless[self.number - 1 - len(self.result.flock)]
 
     @property
     def standing(self) -> Standing:
@@ -91,7 +93,13 @@ class FlockSighting:
         moment = self.face and self.face.moment
         others = counted(len(self.others), "other sighting", "other sightings")
         return (
-            tr("Sheep {number} in {name}").format(number=self.number, name=Path(self.result.path).name)
+            tr("{species} {number} in {name}").format(
+                species=self.face.species.name.capitalize()
+                if self.face and not self.face.judgement.of_sheep
+                else tr("Sheep"),
+                number=self.number,
+                name=Path(self.result.path).name,
+            )
             + (tr(" at {time:.1f} s").format(time=moment.time) if moment else "")
             + (tr(" (and {sightings})").format(sightings=others) if self.others else "")
         )
@@ -129,6 +137,17 @@ class Flock:
         left = [one for one in self.sightings + self.faceless if not one.done]
         return {standing: [one for one in left if one.standing is standing] for standing in Standing}
 
+    @cached_property
+    def of_sheep(self) -> bool:
+        return all(one.face.judgement.of_sheep for one in self.sightings if one.face)
+
+    def _counted(self, count: int) -> str:
+        return (
+            tr("{count:,} sheep").format(count=count)
+            if self.of_sheep
+            else counted(count, "animal", "animals")
+        )
+
     @property
     def seen(self) -> int:
         return len(self.sightings) + len(self.faceless)
@@ -160,22 +179,27 @@ class Flock:
         rest = tr("{count:,} could not be judged.").format(count=unjudged) if unjudged else ""
         if catch:
             more = tr("and {count:,} to watch. ").format(count=watch) if watch else ""
-            return tr("{count:,} sheep to catch").format(count=catch), more + tr("Worst first.")
+            return tr("{animals} to catch").format(animals=self._counted(catch)), more + tr("Worst first.")
         if watch:
-            return tr("{count:,} sheep to watch").format(count=watch), tr("None to catch. ") + rest
+            return tr("{animals} to watch").format(animals=self._counted(watch)), tr("None to catch. ") + rest
         if self.flagged:
-            return tr("Every flagged sheep is done"), rest
+            return tr("Every flagged sheep is done") if self.of_sheep else tr(
+                "Every flagged animal is done"
+            ), rest
         if self.judged:
             return tr("No signs in the {count:,} judged").format(count=self.judged), rest
         if self.unjudged_reasons:
-            return tr("No sheep could be judged"), self.unjudged_reasons[0][0]
+            return tr("No sheep could be judged") if self.of_sheep else tr(
+                "No animal could be judged"
+            ), self.unjudged_reasons[0][0]
         return tr("No sheep to show"), ""
 
     def totals(self) -> str:
         text = tr(
-            "{sightings} of sheep in {files}: {judged:,} judged, {count:,} to look at, {done:,} done. "
+            "{sightings} of {kind} in {files}: {judged:,} judged, {count:,} to look at, {done:,} done. "
             "{unjudged:,} could not be judged"
         ).format(
+            kind=tr("sheep") if self.of_sheep else tr("animals"),
             sightings=counted(self.seen, "sighting", "sightings"),
             files=counted(self.files, "file", "files"),
             judged=self.judged,
@@ -185,7 +209,7 @@ class Flock:
         )
         faceless = tr(", {faceless:,} of them with no face in sight.").format(faceless=len(self.faceless))
         text += faceless if self.faceless else "."
-        text += tr(" A sheep in five photos is five sightings, unless you merge or tag them.")
+        text += tr(" One that is in five photos is five sightings, unless you merge or tag them.")
         if self.repeated_photos:
             text += tr(" Bursts count once ({photos}).").format(
                 photos=counted(self.repeated_photos, "near-identical photo", "near-identical photos")
@@ -227,15 +251,15 @@ def gather(
     tags, dates = tags or {}, dates or {}
     for result in results:
         unread += result.status != "ok"
-        if not result.sheep_seen:
+        if not result.flock_seen:
             continue
         date = dates.get(result.path, "")
         burst = last is not None and dates.get(last.path, "") == date and _same_scene(last, result)
-        earlier = dict(zip(places, last.faces, strict=True)) if last and burst else {}
+        earlier = dict(zip(places, faces_of(last), strict=True)) if last and burst else {}
         places = []
-        for number, face in enumerate(result.faces, start=1):
+        for number, face in enumerate(faces_of(result), start=1):
             sighting = FlockSighting(result, number, date)
-            if label := face.work and face.work.label:
+            if label := face.label:
                 animal = label.animal or 0
                 sighting = FlockSighting(
                     result, number, date, animal, tags.get(animal, ""), label.check, label.note
@@ -255,7 +279,7 @@ def gather(
             else:
                 sightings[place] = _joined(sightings[place], sighting)
         faceless_in_burst *= burst
-        new_bodies = range(len(result.faces) + faceless_in_burst, result.sheep_seen)
+        new_bodies = range(len(result.flock) + faceless_in_burst, result.flock_seen)
         faceless += [FlockSighting(result, place + 1, date) for place in new_bodies]
         faceless_in_burst = max(faceless_in_burst, len(result.faceless))
         files, repeated, last = files + 1, repeated + burst, result
@@ -308,6 +332,8 @@ def _fingerprint(jpeg: bytes) -> Array:
 
 
 def catch_notes(flock: Flock) -> str:
+    if not flock.of_sheep:
+        return tr("It is not known how many flags are false for this species. ") + LAMENESS_NOTE
     if any(sighting.result.engine == "paper" for sighting in flock.sightings):
         return tr("Some sheep were judged by the paper's own method, which is often wrong. ") + LAMENESS_NOTE
     return f"{false_flags_note(flock.judged, model_folder().card('sheep-pain'))} {LAMENESS_NOTE}"

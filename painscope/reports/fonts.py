@@ -1,10 +1,11 @@
 """The font that Painscope ships, so that a PDF does not depend on which fonts Qt can find."""
 
+import sys
 from functools import cache
 
 from PySide6.QtGui import QFont, QFontDatabase, QGuiApplication
 
-from painscope.core.bundled import RESOURCES
+from painscope.core.system.bundled import RESOURCES
 
 _FAMILY = "Inter"
 
@@ -24,3 +25,9 @@ def shipped_font() -> QFont:
     # Inter would draw the x of 3x4 as a cross, and -> as an arrow. Text stays as it was typed.
     font.setFeature(QFont.Tag("calt"), 0)
     return font
+
+
+def start_qt() -> None:
+    if QGuiApplication.instance() is None:
+        # Fonts need one. PySide keeps it alive. On Windows, the offscreen platform sees no system fonts.
+        QGuiApplication(["painscope", "-platform", "windows" if sys.platform == "win32" else "offscreen"])

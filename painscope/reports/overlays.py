@@ -11,7 +11,7 @@ from painscope.media.output import write_video
 from painscope.media.photos import read_photo
 from painscope.media.thumbnails import to_jpeg
 from painscope.media.video import Video
-from painscope.reports.raster import drawn
+from painscope.reports.painter import drawn
 from painscope.reports.shapes import frame_shapes
 
 

@@ -1,4 +1,4 @@
-"""Draws an overlay with Qt, on screen or on paper."""
+"""Draws an overlay with Qt, on screen, on paper or into pixels."""
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -6,7 +6,9 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF, QTransform
 
 from painscope.core.geometry import Array
 from painscope.core.overlay import BLACK, WHITE, Caption, Colour, Dot, Heat, Outline, Shape
+from painscope.reports.fonts import shipped_font, start_qt
 
+_WINDOW_PIXELS = 900
 _FORMATS = {
     1: QImage.Format.Format_Grayscale8,
     3: QImage.Format.Format_RGB888,
@@ -86,3 +88,19 @@ def _paint_label(painter: QPainter, label: Caption, at: QPointF, bounds: QRectF)
         painter.drawPolygon(polygon(5.5 * label.symbol + [left + 12, plate.center().y()]))
     painter.setPen(colour)
     painter.drawText(plate.adjusted(indent, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, label.text)
+
+
+def drawn(picture: Array, shapes: list[Shape]) -> Array:
+    """A copy with the shapes in it, as large as they would be in a window that showed it whole."""
+    start_qt()
+    image, scale = to_image(picture), max(1.0, max(picture.shape) / _WINDOW_PIXELS)
+    with QPainter(image) as painter:
+        font = shipped_font()
+        font.setPixelSize(13)
+        painter.setFont(font)
+        painter.scale(scale, scale)
+        bounds = QRectF(0, 0, image.width() / scale, image.height() / scale)
+        paint_shapes(painter, shapes, QTransform.fromScale(1 / scale, 1 / scale), bounds)
+    rgb = image.convertToFormat(QImage.Format.Format_RGB888)
+    rows = np.frombuffer(rgb.constBits(), np.uint8).reshape(rgb.height(), -1)
+    return rows[:, : 3 * rgb.width()].reshape(picture.shape).copy()

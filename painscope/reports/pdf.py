@@ -2,24 +2,26 @@
 
 import math
 import re
-import sys
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QPointF, QRectF, Qt
-from PySide6.QtGui import QFont, QGuiApplication, QPageLayout, QPageSize, QPainter, QPdfWriter
+from PySide6.QtGui import QFont, QPageLayout, QPageSize, QPainter, QPdfWriter
 
+from painscope.core.animals import Animal, Finding
 from painscope.core.language import tr
 from painscope.core.output import whole_file
-from painscope.reports.fonts import shipped_font
+from painscope.reports.drawings import paint_chart
+from painscope.reports.fonts import shipped_font, start_qt
 from painscope.reports.ink import RIGHT, Ink
 from painscope.reports.theme import REGULAR, SEMIBOLD
 
 _BODY_PIXELS = 13
 _SMALLEST_PIXELS = 9
 _FOOTER_HEIGHT = 24
+_CHART_HEIGHT = 120
 _DIGIT_WIDTH = 0.64
 """As a share of the font's size."""
 
@@ -83,6 +85,16 @@ class Pages:
         height = min(self._height(text, self._writer.width()), at_most)
         self.fit_text(self.take(height + size / 2).adjusted(0, 0, 0, -size / 2), text, size, bold, tone)
 
+    def findings(self, findings: list[Finding], animal: Animal) -> None:
+        """Those that the page has no place of their own for."""
+        for finding in findings:
+            chart = finding.chart(animal)
+            self.keep_together(_CHART_HEIGHT * bool(chart) + 50)
+            self.text(finding.title, bold=True)
+            self.text(finding.in_words(), size=12)
+            if chart:
+                paint_chart(self.ink, self.take(_CHART_HEIGHT), chart)
+
     def rule(self) -> None:
         strip = self.take(13)
         self.ink.line(QPointF(0, strip.center().y()), QPointF(strip.right(), strip.center().y()))
@@ -122,9 +134,7 @@ class Pages:
 
 @contextmanager
 def pdf_pages(path: Path, title: str, footer: str) -> Iterator[Pages]:
-    if QGuiApplication.instance() is None:
-        # Fonts need one. PySide keeps it alive. On Windows, the offscreen platform sees no system fonts.
-        QGuiApplication(["painscope", "-platform", "windows" if sys.platform == "win32" else "offscreen"])
+    start_qt()
     # Qt does not report a failed write, so the file is made in memory.
     buffer = QBuffer()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)

@@ -4,53 +4,31 @@ import csv
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from painscope.core.animals import Json
+from painscope.core.geometry import rounded
 from painscope.core.output import whole_file
-from painscope.core.results import Json, Result
+from painscope.core.results import Result
 from painscope.core.species import FEATURES
 
-_GAIT = ("strides", "stride_seconds", "uneven_limb")
 COLUMNS = (
     *("path", "status", "message", "species", "sheep_seen", "sheep_judged", "animal", "id", "time"),
     *("x", "y", "w", "h", "level", "worth_a_look", "reason", "score", "pain_probability", *FEATURES),
-    *("frames", "pain_evidence", "pain_score", "gait", *_GAIT),
+    *("frames", "pain_evidence", "pain_score", "gait", "strides", "stride_seconds", "uneven_limb"),
     *("standing", "ears", "lamb", "verdict", "candidate_limbs", "signs"),
 )
 
 
 def result_rows(result: Result) -> Iterator[Json]:
     """One row for each animal, or one for a file that has none."""
-    entry = result.to_json(with_frames=False)
-    file = {name: entry.get(name) for name in COLUMNS[:6]}
-    for number, face in enumerate(entry["faces"], start=1):
-        row = {name: face[name] for name in COLUMNS if name in face} | dict(
-            zip("xywh", face["box"], strict=True)
-        )
-        scores = {name: feature["score"] for name, feature in face["features"].items()}
-        yield file | {"animal": "sheep", "id": number} | row | scores
-    for dog, track in zip(entry["dogs"], (one.track for one in result.dogs), strict=True):
-        pain, box = dog["pain"], track.boxes[0].astype(float).round(2).tolist()
-        row = {
-            "animal": "dog",
-            "id": dog["id"],
-            "time": round(float(track.times[0]), 6),
-            "frames": len(track),
-        }
-        row |= {
-            "pain_evidence": pain["evidence"],
-            "pain_score": pain["score"] if pain["evidence"] == "tested" else None,
-            "level": pain["level"],
-            "reason": dog["gait"].get("reason"),
-        }
-        row |= {"gait": dog["gait"]["status"]} | {name: dog["gait"][name] for name in (*_GAIT, "verdict")}
-        row["candidate_limbs"] = " ".join(dog["gait"]["candidate_limbs"])
-        row["signs"] = " ".join(sign["sign"] for sign in dog["gait"]["signs"])
-        yield file | row | dict(zip("xywh", box, strict=True))
-    for number, other in enumerate(entry.get("animals", []), start=1):
-        row = {name: other[name] for name in COLUMNS if name in other} | dict(
-            zip("xywh", other["box"], strict=True)
-        )
-        yield file | {"animal": result.species, "id": number} | row
-    if not (entry["faces"] or entry["dogs"] or entry.get("animals")):
+    file = {name: getattr(result, name) for name in COLUMNS[:6]}
+    for animal in sorted(result.animals, key=lambda one: not one.species.scale):
+        track = animal.track
+        place = track.row(animal.key_frame or 0) or 0
+        row = {"animal": animal.species.name, "id": animal.id, "time": rounded(track.times[place], 6)}
+        row |= dict(zip("xywh", rounded(track.boxes[place], 2), strict=True))
+        row |= {"frames": len(track)} if animal.key_frame is None else {}
+        yield file | row | {name: cell for finding in animal.findings for name, cell in finding.row().items()}
+    if not result.animals:
         yield file
 
 
@@ -62,6 +40,9 @@ def _cell(value: object) -> object:
 
 
 def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Json]) -> None:
+    """A column that only some rows have goes after these."""
+    rows = list(rows)
+    columns = list(dict.fromkeys([*columns, *(name for row in rows for name in row)]))
     # Excel reads UTF-8 only after a byte order mark.
     with (
         whole_file(path) as scratch,

@@ -7,23 +7,25 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 
 from painscope import __version__
+from painscope.core.animals import Animal, Json
 from painscope.core.errors import PainscopeError
 from painscope.core.geometry import Crop, box_around, centre
 from painscope.core.language import counted, tr
 from painscope.core.overlay import Layer
-from painscope.core.results import DISCLAIMER, Json, Result
-from painscope.core.tracks import Dog
+from painscope.core.results import DISCLAIMER, Result
 from painscope.editing.visits import VisitRecord
+from painscope.findings.clip_pain.pain import Pain
+from painscope.findings.gait.chart import stride_overlay
 from painscope.findings.gait.gait import LIMB_MEASURES, MEASURES, Gait
 from painscope.findings.gait.signs import LIMB_WORDS, SignName
 from painscope.findings.gait.stride_signs import passes
 from painscope.media.crops import cut
 from painscope.media.pictures import read_pictures
-from painscope.reports.charts import gait_answer, stride_overlay, timeline
+from painscope.reports.charts import gait_answer, timeline
 from painscope.reports.drawings import paint_chart, paint_dog
 from painscope.reports.painter import fitted, paint_shapes, to_image
 from painscope.reports.pdf import Pages, pdf_pages, set_font
-from painscope.reports.shapes import dog_shapes
+from painscope.reports.shapes import animal_shapes
 from painscope.reports.tables import write_csv
 
 _COLUMNS = (
@@ -96,8 +98,10 @@ def write_report(path: Path, record: VisitRecord) -> None:
         _findings(pages, record, shown)
         if shown:
             _key_frames(pages, shown)
-        if shown and not shown.dogs[0].gait.refusal:
+        if shown and not shown.dogs[0][Gait].refusal:
             _plots(pages, shown.dogs[0], gait)
+        if shown:
+            pages.findings(shown.dogs[0].findings_but(Gait, Pain), shown.dogs[0])
         if visit.note:
             pages.text(tr("Vet's note"), bold=True)
             pages.text(visit.note, size=12, at_most=pages.room - 44)
@@ -117,7 +121,7 @@ def _findings(pages: Pages, record: VisitRecord, shown: Result | None) -> None:
                 date=record.earlier.visit.date, finding=record.change.in_words()
             )
         )
-    if shown and (level := (pain := shown.dogs[0].pain).level):
+    if shown and (level := (pain := shown.dogs[0][Pain]).level):
         lines.append(
             tr("Pain score: {score:.2f} of 1, {state}.").format(score=pain.score, state=level.words.lower())
         )
@@ -135,9 +139,9 @@ def _findings(pages: Pages, record: VisitRecord, shown: Result | None) -> None:
     pages.fit_text(strip.adjusted(0, 34, -300, -4), "\n".join(lines), 13)
 
 
-def _moments(dog: Dog) -> list[tuple[str, float]]:
+def _moments(dog: Animal) -> list[tuple[str, float]]:
     """Through the plainest sign; else each limb in the middle of its stance; else all through the video."""
-    gait = dog.gait
+    gait = dog[Gait]
     if gait.signs and (gait.refusal or gait.signs[0].name in (SignName.CARRIED, SignName.SKIPPING)):
         sign = gait.signs[0]
         return [
@@ -169,7 +173,7 @@ def _key_frames(pages: Pages, result: Result) -> None:
         region = box_around(centre(box), 1.1 * shape * (box[2:] / shape).max())
         painter.drawImage(cell, to_image(cut(picture, Crop(region, *(3 * shape).astype(int)))))
         shapes = [
-            one for one in dog_shapes(dog, int(dog.track.indices[row]), False) if one.layer is Layer.POINTS
+            one for one in animal_shapes(dog, int(dog.track.indices[row]), False) if one.layer is Layer.POINTS
         ]
         view = fitted(QRectF(*region), QRectF(0, 0, *(2 * shape)))
         painter.save()
@@ -181,8 +185,8 @@ def _key_frames(pages: Pages, result: Result) -> None:
         painter.drawText(cell.adjusted(0, 124, 0, 16), f"{caption}{dog.track.times[row]:.2f} s")
 
 
-def _plots(pages: Pages, dog: Dog, gait: Gait) -> None:
-    painter, strides = pages.painter, dog.gait.strides
+def _plots(pages: Pages, dog: Animal, gait: Gait) -> None:
+    painter, strides = pages.painter, dog[Gait].strides
     pages.text(tr("Footfalls, and the height of the head and the pelvis"), bold=True)
     start, end, count = passes(strides)[0]
     span = (start, start + (end - start) * min(1, _STRIDES_SHOWN / count))

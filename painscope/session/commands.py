@@ -6,7 +6,7 @@ import sys
 from tempfile import TemporaryFile
 
 from painscope.core.language import tr
-from painscope.core.log import log
+from painscope.core.system.log import log
 from painscope.session.events import Event
 from painscope.session.jobs import JobQueue, Priority
 

@@ -9,7 +9,8 @@ from painscope.core.errors import PainscopeError
 from painscope.core.language import tr
 from painscope.editing.history import Edit
 from painscope.editing.stored import rescore_in
-from painscope.records.workspace import Change, Rescored
+from painscope.findings.context import Rescored
+from painscope.records.workspace import Change
 from painscope.session.events import Event
 from painscope.session.jobs import JobQueue, Priority
 from painscope.session.library import Entry, Library

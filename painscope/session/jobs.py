@@ -9,7 +9,7 @@ from itertools import count
 from typing import Any
 
 from painscope.analysis.monitor import Cancelled, Monitor
-from painscope.core.log import explain
+from painscope.core.system.log import explain
 from painscope.session.events import Event
 
 Post = Callable[[Callable[[], object]], object]

@@ -65,7 +65,7 @@ class Entry:
     @property
     def has_sheep(self) -> bool:
         stored = self.recording.listing if self.recording else None
-        return bool(self.document.result.sheep_seen if self.document else stored and stored.sheep)
+        return bool(self.document.result.flock_seen if self.document else stored and stored.sheep)
 
     @property
     def state(self) -> str:

@@ -13,7 +13,7 @@ import numpy as np
 from painscope.core.errors import PainscopeError
 from painscope.core.geometry import Array, Crop, frame_box
 from painscope.core.language import tr
-from painscope.core.log import explain
+from painscope.core.system.log import explain
 from painscope.media.crops import cut
 from painscope.media.files import check_readable, is_video
 from painscope.media.photos import read_photo

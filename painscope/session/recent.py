@@ -47,13 +47,13 @@ def plan_recent(library: Library, flocks: Flocks) -> Callable[[], tuple[list[Rec
         for name, day, entries in latest:
             documents = {one: entry for entry in entries if (one := reading.document(entry))}
             results = [document.result for document in documents]
-            if any(result.sheep_seen for result in results):
+            if any(result.flock_seen for result in results):
                 flock = gather_documents(list(documents), {})
                 judged = Standing.NO_SIGNS if flock.judged and not flock.flagged else Standing.NOT_JUDGED
                 answer = views.Answer(flock.to_do[0].standing if flock.to_do else judged, flock.headline()[0])
                 found.append(
                     RecentWork(
-                        next(entry for one, entry in documents.items() if one.result.sheep_seen),
+                        next(entry for one, entry in documents.items() if one.result.flock_seen),
                         name,
                         day,
                         answer,

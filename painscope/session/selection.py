@@ -1,5 +1,6 @@
 """Which file and which animal the window is about."""
 
+from painscope.core.animals import Animal
 from painscope.core.corrections import Anchor
 from painscope.core.results import Result
 from painscope.editing.document import Document
@@ -31,7 +32,7 @@ class Selection:
         return self.entry.result if self.entry else None
 
     @property
-    def animals(self) -> list[views.Animal]:
+    def animals(self) -> list[Animal]:
         return self.result.animals if self.result else []
 
     @property
@@ -40,7 +41,7 @@ class Selection:
         return min(self._number, len(self.animals) - 1) if self._number >= 0 else len(self.animals) - 1
 
     @property
-    def animal(self) -> views.Animal | None:
+    def animal(self) -> Animal | None:
         return self.animals[self.number] if self.animals else None
 
     def subject(self, index: int) -> Subject | None:

@@ -1,10 +1,11 @@
-"""What the pages read of a result. Only this knows how a result holds its animals."""
+"""What the pages read of a result."""
 
 from dataclasses import dataclass, replace
 from datetime import date
 
 import numpy as np
 
+from painscope.core.animals import Animal
 from painscope.core.corrections import Anchor, CaptureRate, Label, LeftOut
 from painscope.core.geometry import Array, area, box_around, centre, contains, iou
 from painscope.core.labels import with_label
@@ -12,15 +13,13 @@ from painscope.core.language import counted, tr
 from painscope.core.results import Result
 from painscope.core.scale import Standing
 from painscope.core.summary import summary
-from painscope.core.tracks import Dog
 from painscope.editing.document import Document
 from painscope.editing.subject import Subject, frames_of
-from painscope.findings.face_scale.judgement import Face
+from painscope.findings.face_scale.face import Face, faces_of
 from painscope.findings.gait.gait import Gait
 from painscope.findings.gait.stride_signs import passes
 from painscope.reports.charts import LIMB_TITLES, gait_answer
 
-Animal = Dog | Face
 _MOST_EVIDENCE = 6
 _STEADY_FRAMES = 10
 """To each side of a frame, over which the box that the view follows is averaged."""
@@ -41,15 +40,15 @@ class Evidence:
     end: float
 
 
-def as_dog(animal: Animal | None) -> Dog | None:
-    return animal if isinstance(animal, Dog) else None
+def as_dog(animal: Animal | None) -> Animal | None:
+    return animal if animal and animal.get(Gait) else None
 
 
 def as_face(animal: Animal | None) -> Face | None:
-    return animal if isinstance(animal, Face) else None
+    return animal.get(Face) if animal else None
 
 
-def dogs_of(result: Result | None) -> list[Dog]:
+def dogs_of(result: Result | None) -> list[Animal]:
     return result.dogs if result else []
 
 
@@ -57,40 +56,33 @@ def is_of_dogs(result: Result | None) -> bool:
     return bool(result and result.dogs and result.species != "sheep")
 
 
-def is_main(result: Result, dog: Dog) -> bool:
+def is_main(result: Result, dog: Animal) -> bool:
     return result.dogs[0].id in (dog.id, dog.same_as)
 
 
 def face_number(result: Result, face: Face) -> int:
     """From 1, as on the overlay and in a flock's sightings."""
-    return next(number for number, other in enumerate(result.faces, start=1) if other is face)
+    return next(number for number, other in enumerate(faces_of(result), start=1) if other is face)
 
 
 def place_of_face(result: Result, number: int) -> int:
     """Among the result's animals."""
-    return number - 1 + (0 if result.species == "sheep" else len(result.dogs))
+    return result.animals.index(result.flock[number - 1])
 
 
 def face_subject(document: Document, number: int) -> Subject | None:
-    faces = document.result.faces[number - 1 : number]
-    return Subject.of(document, faces[0], faces[0].index) if faces else None
+    found = document.result.flock[number - 1 : number]
+    return Subject.of(document, found[0], found[0][Face].index) if found else None
 
 
 def first_frame(animal: Animal, index: int) -> int:
-    """Where to show it: a sheep where it was judged, and a dog in this frame if it is there."""
-    if isinstance(animal, Face):
-        return animal.index
+    """Where to show it: where it was judged, or else in this frame if it is there."""
+    if animal.key_frame is not None:
+        return animal.key_frame
     return index if animal.track.row(index) is not None else int(animal.track.indices[0])
 
 
-def box_on_frame(animal: Animal, index: int) -> Array | None:
-    if isinstance(animal, Face):
-        return animal.box_at(index)
-    row = animal.track.row(index)
-    return None if row is None else animal.track.boxes[row]
-
-
-def steady_box(result: Result, dog: Dog, index: int) -> Array | None:
+def steady_box(result: Result, dog: Animal, index: int) -> Array | None:
     """With room around it, on whichever of the dog's tracks is in this frame."""
     for one in result.dogs:
         if (one.same_as or one.id) == (dog.same_as or dog.id) and (row := one.track.row(index)) is not None:
@@ -101,7 +93,7 @@ def steady_box(result: Result, dog: Dog, index: int) -> Array | None:
 
 def number_under(result: Result, index: int, point: Array) -> int | None:
     """Of the smallest animal at this place."""
-    boxes = enumerate(box_on_frame(animal, index) for animal in result.animals)
+    boxes = enumerate(animal.box_at(index) for animal in result.animals)
     hits = [(area(box), number) for number, box in boxes if box is not None and contains(box, point)]
     return min(hits)[1] if hits else None
 
@@ -151,16 +143,14 @@ def file_answer(result: Result) -> Answer:
         return Answer(Standing.NOT_JUDGED, tr("Not analysed"), result.message or "")
     if result.sheep_seen:
         return Answer(Standing.NOT_JUDGED, tr("No face is in sight"), tr("Take the photo from the front."))
-    if others := result.others:
-        standings = [level.standing for one in others.animals if (level := others.verdict(one)[1])]
-        worst = min(standings, key=list(Standing).index, default=Standing.NOT_JUDGED)
-        return Answer(worst, worst.words, summary(result))
+    if result.animals or result.added_species:
+        return Answer(Standing.NOT_JUDGED, Standing.NOT_JUDGED.words, summary(result))
     remedy = tr("Go closer, and get the whole dog or the sheep's face in the picture.")
     return Answer(Standing.NOT_JUDGED, tr("No dog or sheep found"), result.message or remedy)
 
 
-def dog_answer(result: Result, dog: Dog) -> Answer:
-    gait = dog.gait
+def dog_answer(result: Result, dog: Animal) -> Answer:
+    gait = dog[Gait]
     if result.frame_count is None:
         advice = tr("A photo cannot show a limp. Film the dog walking, from the side.")
         return Answer(Standing.NOT_JUDGED, tr("A dog, in a photo"), advice)

@@ -16,7 +16,8 @@ from painscope.core.geometry import (
     share_inside,
     side,
 )
-from painscope.findings.face_scale.judgement import Face, Judgement
+from painscope.findings.face_scale.face import Face
+from painscope.findings.face_scale.judgement import Judgement
 from painscope.inference.detector import Boxes, joint_confidence
 from painscope.inference.points import PointModel
 

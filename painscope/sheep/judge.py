@@ -11,7 +11,8 @@ from painscope.core.geometry import Array
 from painscope.core.skeleton import SHEEP_FACE
 from painscope.core.species import FEATURES
 from painscope.findings.face_scale.crops import face_crop
-from painscope.findings.face_scale.judgement import Face, Judgement
+from painscope.findings.face_scale.face import Face
+from painscope.findings.face_scale.judgement import Judgement
 from painscope.inference.folder import ModelFolder
 from painscope.sheep.classifiers import Classifiers
 from painscope.sheep.describe import describe

@@ -9,7 +9,8 @@ from painscope.core.geometry import Array, contains, frame_box
 from painscope.core.skeleton import SHEEP_FACE
 from painscope.core.species import FEATURES
 from painscope.findings.face_scale.crops import face_crop
-from painscope.findings.face_scale.judgement import Face, FaceRefusal
+from painscope.findings.face_scale.face import Face
+from painscope.findings.face_scale.judgement import FaceRefusal
 from painscope.media.crops import cut
 
 MIN_PIXELS = 56

@@ -7,9 +7,10 @@ import cv2
 import numpy as np
 import scipy
 
+from painscope.core.animals import Animal
 from painscope.core.geometry import Array
 from painscope.core.skeleton import DOG, SPINE
-from painscope.core.tracks import Dog
+from painscope.findings.gait.gait import Gait
 from painscope.media.output import write_video
 from painscope.media.video import Video
 
@@ -18,12 +19,12 @@ _RADIUS = {"front": 0.5, "back": 0.45}
 """Of the part that moves, in spine lengths."""
 
 
-def _rises(dog: Dog, limb: str) -> Array:
+def _rises(dog: Animal, limb: str) -> Array:
     """For each frame of the track: 1 in the middle of the limb's stance, -1 half a stride on, 0 with no strides.
 
     The footfalls are those that Painscope found in the clip as it was, so the side is model-labelled.
     """
-    strides, times = dog.gait.strides, dog.track.times
+    strides, times = dog[Gait].strides, dog.track.times
     side, _, end = limb.partition("_")
     rises = np.zeros(len(times))
     for start, stop, stance in zip(strides["start"], strides["end"], strides[f"{end}_stance"], strict=True):
@@ -32,12 +33,12 @@ def _rises(dog: Dog, limb: str) -> Array:
     return np.nan_to_num(rises) * (1 if side == "left" else -1)
 
 
-def write_limping(source: Path, dog: Dog, limb: str, size: float, path: Path) -> None:
+def write_limping(source: Path, dog: Animal, limb: str, size: float, path: Path) -> None:
     """`size` is the whole once-a-stride rise and fall, in spine lengths."""
     end = limb.partition("_")[2]
     points = scipy.ndimage.gaussian_filter1d(dog.track.points[..., :2], 1.5, axis=0)
     withers, tail_base = points[:, SPINE].transpose(1, 0, 2)
-    spines = np.interp(dog.track.times, dog.gait.strides["start"], dog.gait.strides["spine_pixels"])
+    spines = np.interp(dog.track.times, dog[Gait].strides["start"], dog[Gait].strides["spine_pixels"])
     middles = points[:, _HEAD].mean(axis=1) if end == "front" else 0.9 * tail_base + 0.1 * withers
     lifts = _rises(dog, limb) * size * spines / 2
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from painscope.analysis.smoke_test import check_model
 from painscope.core.errors import PainscopeError
-from painscope.core.extras import import_extra
 from painscope.core.skeleton import DOG
+from painscope.core.system.extras import import_extra
 from painscope.exchange.labels import matched_names
 from painscope.inference import archive, library
 from painscope.inference.cards import Card

@@ -12,10 +12,10 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication, QFileDialog
 
-from painscope.core.bundled import RESOURCES
 from painscope.core.errors import PainscopeError
 from painscope.core.language import tr
-from painscope.core.log import explain
+from painscope.core.system.bundled import RESOURCES
+from painscope.core.system.log import explain
 from painscope.records.faults import Damaged, explained
 from painscope.records.restore import repair, restore
 from painscope.records.workspace import SUFFIX, Workspace, default_workspace

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from painscope.core.errors import PainscopeError
-from painscope.core.tracks import Clip, Evidence, Pain
+from painscope.core.scale import Evidence
+from painscope.findings.clip_pain.pain import Clip, Pain
 from painscope.inference import library
 from painscope.inference.cards import Card, ScoreCurve
 from painscope.inference.folder import model_folder

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from painscope.core.geometry import Array, Crop, digest, grown
-from painscope.core.tracks import PAIN_CROP_GROWTH, RepairedPoses, Track
+from painscope.core.tracks import RepairedPoses, Track
 from painscope.dog.repair import normalise_to_spine
+from painscope.findings.clip_pain.pain import PAIN_CROP_GROWTH
 from painscope.media.crops import cut
 from painscope.media.video import Video
 

@@ -9,18 +9,18 @@ import cv2
 import numpy as np
 import safetensors.numpy
 
+from painscope.core.animals import Animal
 from painscope.core.geometry import Array, digest, sigmoid
-from painscope.core.tracks import Clip, Dog
 from painscope.findings.clip_pain.calibration import graded
 from painscope.findings.clip_pain.clips import (
     CROP_PIXELS,
-    SHORTEST_SECONDS,
     ClipPlan,
     KeptCrops,
     clip_inputs,
     clip_key,
-    end_time,
 )
+from painscope.findings.clip_pain.pain import Clip
+from painscope.findings.gait.gait import Gait
 from painscope.findings.gait.summary import gait_features
 from painscope.inference.cards import Card
 from painscope.inference.folder import ModelFolder
@@ -83,14 +83,15 @@ def clip_model(models: ModelFolder) -> ClipModel:
     return (TwoStreamModel if card.file.endswith(".onnx") else LinearClipModel)(models, card)
 
 
-def gait_key(dog: Dog) -> str:
-    return digest(gait_features(dog.gait))
+def gait_key(dog: Animal) -> str:
+    return digest(gait_features(dog[Gait]))
 
 
 def score_clips(
-    video: Video, dog: Dog, plans: list[ClipPlan], model: ClipModel, kept: KeptCrops | None = None
+    video: Video, dog: Animal, plans: list[ClipPlan], model: ClipModel, kept: KeptCrops | None = None
 ) -> Iterator[Clip]:
-    gait, reads_gait = gait_features(dog.gait), isinstance(model, LinearClipModel)
+    reads_gait = isinstance(model, LinearClipModel)
+    gait = gait_features(dog[Gait] if reads_gait else Gait())
     for plan, inputs in zip(plans, clip_inputs(video, dog.track, dog.repaired, plans, kept), strict=True):
         score, heat = model(*inputs, gait)
         clip = Clip(
@@ -105,10 +106,3 @@ def score_clips(
             gait_key=gait_key(dog) if reads_gait else "",
         )
         yield graded(clip, model.card)
-
-
-def why_unscored(dog: Dog) -> str:
-    times = dog.track.times
-    if end_time(times) - times[0] < SHORTEST_SECONDS:
-        return "A pain score needs a video with the dog in view for 2 seconds or more."
-    return "Too little of the dog's back and legs is in sight. Film the whole dog from the side."

@@ -1,15 +1,19 @@
-"""Follows sheep faces through a video, and pools each sheep's best frames."""
+"""Follows animals through a few frames a second, and pools the faces of each one's best frames."""
 
 from collections.abc import Iterable
-from dataclasses import astuple, replace
+from dataclasses import astuple, dataclass, field, replace
 from statistics import mode
+from typing import NamedTuple
 
 import numpy as np
 import scipy
 
+from painscope.core.animals import Animal
 from painscope.core.geometry import Array, centre, side
-from painscope.core.skeleton import SHEEP_FACE
-from painscope.findings.face_scale.judgement import Face, FaceRefusal, Followed, Moment, Risk
+from painscope.core.scale import Scores
+from painscope.core.tracks import Track
+from painscope.findings.face_scale.face import Face, Moment
+from painscope.findings.face_scale.judgement import FaceRefusal, Risk
 
 BEST_FRAMES = 5
 _CLEARER = 1.05
@@ -18,12 +22,48 @@ _MOST_SAY = 6.0
 """In log odds, for one frame."""
 _MAX_UNSEEN_SECONDS = 3.0
 _MAX_COST = 1.3
-_EYES_AND_NOSE = SHEEP_FACE.indices("left_eye", "right_eye", "nose")
+_EYES_AND_NOSE = ("left_eye", "right_eye", "nose")
+
+
+class Look(NamedTuple):
+    """One row of a track."""
+
+    frame: int
+    time: float
+    box: Array
+    points: Array
+    confidence: float
+    scores: Scores | None = None
+
+    @classmethod
+    def at(cls, face: Face, frame: int, time: float) -> "Look":
+        scores = None if face.judgement.of_sheep else face.judgement.scores
+        return cls(frame, time, face.box, face.landmarks, face.confidence, scores)
+
+
+@dataclass
+class Followed:
+    """One animal of a video, while it is being followed."""
+
+    id: int
+    box: Array
+    time: float
+    best: list[Face]
+    sightings: int = 1
+    in_view: bool = True
+    trail: Array | None = None
+    """As an animal's."""
+    held_to: int = 0
+    """The last frame before a look that missed it."""
+    looks: list[Look] = field(default_factory=list)
 
 
 def turn(face: Face) -> float:
     """How far the nose is to one side of the eyes' middle, in distances between the eyes."""
-    left, right, nose = face.landmarks[_EYES_AND_NOSE, :2]
+    names = face.species.names
+    if not set(_EYES_AND_NOSE) <= set(names):
+        return 0.0
+    left, right, nose = face.landmarks[list(map(names.index, _EYES_AND_NOSE)), :2]
     eyes = right - left
     return float(abs((nose - (left + right) / 2) @ eyes) / max(eyes @ eyes, 1))
 
@@ -39,28 +79,27 @@ def _was_read(face: Face) -> bool:
     return face.judgement.refusal in (None, FaceRefusal.NOT_A_SHEEP)
 
 
-def worth_judging(sheep: Followed, face: Face) -> bool:
-    """Whether this sighting could change the sheep's verdict."""
-    read = list(filter(_was_read, sheep.best))
+def worth_judging(animal: Followed, face: Face) -> bool:
+    """Whether this sighting could change the animal's verdict."""
+    read = list(filter(_was_read, animal.best))
     return len(read) < BEST_FRAMES or clarity(face) > _CLEARER * clarity(read[-1])
 
 
-def keep(sheep: Followed, face: Face, index: int, scene: bytes) -> None:
-    seen = [*sheep.best, replace(face, moment=Moment(sheep.id, index, sheep.time, scene))]
+def keep(animal: Followed, face: Face, index: int, scene: bytes) -> None:
+    seen = [*animal.best, replace(face, moment=Moment(animal.id, index, animal.time, scene))]
     seen.sort(key=lambda one: (not _was_read(one), -clarity(one)))
-    sheep.best = seen[:BEST_FRAMES]
+    animal.best = seen[:BEST_FRAMES]
 
 
-def pooled(sheep: Followed) -> Face:
-    """One verdict from its best frames: one flick of an ear flags no sheep, and one good frame clears none.
+def pooled(animal: Followed) -> Face:
+    """One verdict from its best frames: one flick of an ear flags no animal, and one good frame clears none.
 
     It is shown on the frame whose own verdict is the middle one.
     """
-    read = list(filter(_was_read, sheep.best))
+    read = list(filter(_was_read, animal.best))
     faces = [face for face in read if not face.judgement.refusal]
-    trail = trail_of(sheep)
     if 2 * len(faces) <= len(read):
-        return replace(next(face for face in sheep.best if face.judgement.refusal), trail=trail)
+        return next(face for face in animal.best if face.judgement.refusal)
     # A video that an older version began has frames with no risks.
     faces = [face for face in faces if face.judgement.risk] or faces
     judgements = [face.judgement for face in faces]
@@ -74,15 +113,36 @@ def pooled(sheep: Followed) -> Face:
         with_ears=_pooled_risk([one.with_ears for one in judgements if one.with_ears]),
         without_ears=_pooled_risk([one.without_ears for one in judgements if one.without_ears]),
     )
-    return replace(faces[middle], judgement=judgement, trail=trail)
+    return replace(faces[middle], judgement=judgement)
 
 
-def trail_of(sheep: Followed) -> Array | None:
+def animal_of(face: Face, number: int, followed: Followed | None = None) -> Animal:
+    """With no `followed`, its track is the face's one frame."""
+    looks = {look.frame: look for look in (followed.looks if followed else ())}
+    looks[face.index] = Look.at(face, face.index, face.moment.time if face.moment else 0.0)
+    frames, times, boxes, points, confidences, scores = zip(
+        *(looks[frame] for frame in sorted(looks)), strict=True
+    )
+    track = Track(
+        np.array(frames),
+        np.array(times),
+        np.array(boxes),
+        np.array(points),
+        confidences=np.array(confidences),
+    )
+    animal = Animal(face.species, number, track, trail=trail_of(followed) if followed else None)
+    if not face.species.scale:
+        return animal
+    read = {frame: own for frame, own in zip(frames, scores, strict=True) if own and frame != face.index}
+    return replace(animal, findings=(replace(face, frame_scores=read),), key_frame=face.index)
+
+
+def trail_of(animal: Followed) -> Array | None:
     """Up to the look that last missed it. A video that an older version began may have none."""
-    if sheep.trail is None:
+    if animal.trail is None:
         return None
-    rows = sheep.trail[sheep.trail[:, 0] <= max(sheep.held_to, sheep.trail[0, 0])]
-    return np.vstack([rows, [sheep.held_to, *rows[-1, 1:]]]) if sheep.held_to > rows[-1, 0] else rows
+    rows = animal.trail[animal.trail[:, 0] <= max(animal.held_to, animal.trail[0, 0])]
+    return np.vstack([rows, [animal.held_to, *rows[-1, 1:]]]) if animal.held_to > rows[-1, 0] else rows
 
 
 def _pooled_risk(risks: list[Risk]) -> Risk | None:
@@ -100,38 +160,38 @@ class Follower:
     def __init__(self, earlier: Iterable[Followed] = (), patience: float = _MAX_UNSEEN_SECONDS) -> None:
         """Follows faces, or bodies. `patience` is the seconds for which one may go unseen."""
         self._patience = patience
-        self.sheep = [replace(sheep) for sheep in earlier]
+        self.animals = [replace(animal) for animal in earlier]
         self._in_last_look: list[Followed] = []
 
     def new_shot(self) -> None:
-        for sheep in self.sheep:
-            sheep.in_view = False
+        for animal in self.animals:
+            animal.in_view = False
         self._in_last_look = []
 
     def hold(self, index: int) -> None:
-        """Until the next look, a sheep is taken to be where it was."""
-        for sheep in self._in_last_look:
-            sheep.held_to = index
+        """Until the next look, an animal is taken to be where it was."""
+        for animal in self._in_last_look:
+            animal.held_to = index
 
     def identify(self, boxes: Array, index: int, time: float, camera_shift: Array) -> list[Followed]:
-        """The sheep that each box belongs to. `camera_shift` is how far the scene moved since the last call."""
-        known = [sheep for sheep in self.sheep if sheep.in_view and time - sheep.time <= self._patience]
-        for sheep in known:
-            sheep.box = sheep.box + [*camera_shift, 0, 0]
-        costs = np.array([[_cost(box, sheep.box) for sheep in known] for box in boxes])
+        """The animal that each box belongs to. `camera_shift` is how far the scene moved since the last call."""
+        known = [animal for animal in self.animals if animal.in_view and time - animal.time <= self._patience]
+        for animal in known:
+            animal.box = animal.box + [*camera_shift, 0, 0]
+        costs = np.array([[_cost(box, animal.box) for animal in known] for box in boxes])
         costs = np.minimum(costs, _MAX_COST).reshape(len(boxes), len(known))
         pairs = zip(*scipy.optimize.linear_sum_assignment(costs), strict=True)
-        owners = {box: known[sheep] for box, sheep in pairs if costs[box, sheep] < _MAX_COST}
+        owners = {box: known[animal] for box, animal in pairs if costs[box, animal] < _MAX_COST}
         for number, box in enumerate(boxes):
             if owner := owners.get(number):
                 owner.box, owner.time, owner.sightings = box, time, owner.sightings + 1
             else:
-                owners[number] = Followed(len(self.sheep) + 1, box, time, [])
-                self.sheep.append(owners[number])
+                owners[number] = Followed(len(self.animals) + 1, box, time, [])
+                self.animals.append(owners[number])
         # One that was missed moves with the scene, in case it is seen again.
-        for sheep in {one.id: one for one in (*known, *owners.values())}.values():
-            place = np.array([[index, *sheep.box]])
-            sheep.trail = place if sheep.trail is None else np.vstack([sheep.trail, place])
+        for animal in {one.id: one for one in (*known, *owners.values())}.values():
+            place = np.array([[index, *animal.box]])
+            animal.trail = place if animal.trail is None else np.vstack([animal.trail, place])
         self._in_last_look = [owners[number] for number in range(len(boxes))]
         return self._in_last_look
 

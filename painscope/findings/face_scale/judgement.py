@@ -1,15 +1,13 @@
-"""What is found about a sheep."""
+"""What is read from a face, and the standing that follows from it."""
 
 from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
 from functools import cached_property
 
-import numpy as np
-
-from painscope.core.corrections import DONE, Ears, Label
+from painscope.core.corrections import Ears
 from painscope.core.geometry import Array, sigmoid
 from painscope.core.language import tr
-from painscope.core.scale import Level, Scores, Standing
+from painscope.core.scale import Level, Scale, Scores, Standing
 from painscope.core.species import FEATURES, PARTS, SHEEP_SCALE
 
 EARS = [feature for feature, part in FEATURES.items() if part == "ear"]
@@ -42,6 +40,7 @@ class FaceRefusal(StrEnum):
     LAMB = auto()
     GRAZING = auto()
     DISPUTED = auto()
+    NO_FEATURE = auto()
 
     @property
     def advice(self) -> str:
@@ -81,13 +80,18 @@ _ADVICE = {
     ),
     FaceRefusal.GRAZING: tr("Its head is down, which sets the ears back. Take the photo when it looks up."),
     FaceRefusal.DISPUTED: tr("Its units add up to severe, which the face as a whole does not bear out."),
+    FaceRefusal.NO_FEATURE: tr(
+        "Not every feature can be judged. Take the photo closer, from the front and in good light."
+    ),
     FaceRefusal.LAMB: tr("This looks like a lamb, and the scale is for adults."),
 }
-FEATURE_TITLES = {
+_TITLES = {
     "left_ear": tr("Left ear"),
     "right_ear": tr("Right ear"),
     "left_eye": tr("Left eye"),
     "right_eye": tr("Right eye"),
+    "ear": tr("Ears"),
+    "eye": tr("Eyes"),
     "nose": tr("Nose"),
 }
 _MISSING = dict(zip(PARTS, (FaceRefusal.NO_EAR, FaceRefusal.NO_EYE, FaceRefusal.NO_NOSE), strict=True))
@@ -122,9 +126,9 @@ class Risk:
 
 @dataclass(frozen=True)
 class Judgement:
-    """What was read from a face. It is part of the workspace's format: add fields with defaults.
+    """What was read from a face.
 
-    One with no risks is the paper's method's, or was stored before there were any, and stands by its level.
+    One with no risks stands by its level: an added species', the paper's method's, or an old stored one.
     """
 
     scores: Scores = field(default_factory=lambda: dict.fromkeys(FEATURES))
@@ -147,9 +151,16 @@ class Judgement:
     """What the ears score if they are of the upright kind."""
     by_hand: frozenset[str] = frozenset()
     """The features that a person scored."""
+    scale: Scale = field(default_factory=lambda: SHEEP_SCALE)
+
+    @property
+    def of_sheep(self) -> bool:
+        return self.scale is SHEEP_SCALE
 
     def with_ear_kind(self, kind: Ears) -> "Judgement":
         """Only upright ears are scored, or count towards the standing."""
+        if not self.of_sheep:
+            return self
         upright = self.upright_scores or {name: self.scores[name] for name in EARS}
         ears = {
             name: upright[name] if kind == "upright" else None for name in EARS if name not in self.by_hand
@@ -162,7 +173,7 @@ class Judgement:
         """A person who scores a face can see it, whatever kept the model from judging it."""
         return replace(
             self,
-            scores={name: units.get(name, self.scores[name]) for name in FEATURES},
+            scores={name: units.get(name, self.scores[name]) for name in self.scale.features},
             confidences={name: sure for name, sure in self.confidences.items() if name not in units},
             refusal=None,
             by_hand=frozenset(units),
@@ -183,16 +194,16 @@ class Judgement:
         # Units alone call too many well sheep severe. That word needs the face as a whole to agree.
         disputed = self.risk and not self.risk.standing.flagged
         return (
-            FaceRefusal.DISPUTED if disputed and SHEEP_SCALE.combine(self.scores)[1] is Level.SEVERE else None
+            FaceRefusal.DISPUTED if disputed and self.scale.combine(self.scores)[1] is Level.SEVERE else None
         )
 
     @cached_property
     def level(self) -> Level:
-        return Level.NOT_ASSESSABLE if self._outside_the_scale else SHEEP_SCALE.combine(self.scores)[1]
+        return Level.NOT_ASSESSABLE if self._outside_the_scale else self.scale.combine(self.scores)[1]
 
     @property
     def score(self) -> float | None:
-        return None if self._outside_the_scale else SHEEP_SCALE.combine(self.scores)[0]
+        return None if self._outside_the_scale else self.scale.combine(self.scores)[0]
 
     @property
     def evidence(self) -> Scores:
@@ -207,7 +218,7 @@ class Judgement:
         by_level = self.level.standing
         if not self.risk:
             return Standing.WATCH if self.suspect and not (by_level.flagged or self._overruled) else by_level
-        by_risk, by_units = self.risk.standing, SHEEP_SCALE.combine(self.evidence)[1].standing
+        by_risk, by_units = self.risk.standing, self.scale.combine(self.evidence)[1].standing
         if self._overruled or self.level is Level.SEVERE or (self.by_hand and by_units.flagged):
             return by_risk if by_risk is Standing.CATCH and by_level.flagged else by_level
         return Standing.NOT_JUDGED if (by_units, by_risk) == (Standing.CATCH, Standing.NO_SIGNS) else by_risk
@@ -215,7 +226,9 @@ class Judgement:
     @property
     def _overruled(self) -> bool:
         """A person has scored every part."""
-        return len(SHEEP_SCALE.part_scores({name: self.scores[name] for name in self.by_hand})) == len(PARTS)
+        return len(self.scale.part_scores({name: self.scores[name] for name in self.by_hand})) == len(
+            self.scale.units
+        )
 
     @property
     def worth_a_look(self) -> bool:
@@ -235,7 +248,9 @@ class Judgement:
             return _EAR_REFUSALS.get(self.ears, doubt) if doubt is FaceRefusal.BORDERLINE else doubt
         if self._outside_the_scale or self.level is not Level.NOT_ASSESSABLE:
             return self._outside_the_scale
-        missing = next(part for part in PARTS if part not in SHEEP_SCALE.part_scores(self.scores))
+        if not self.of_sheep:
+            return FaceRefusal.NO_FEATURE
+        missing = next(part for part in self.scale.units if part not in self.scale.part_scores(self.scores))
         return _EAR_REFUSALS.get(self.ears, FaceRefusal.NO_EAR) if missing == "ear" else _MISSING[missing]
 
     @property
@@ -254,20 +269,23 @@ class Judgement:
             sentences.append(tr("Seen from the side, which is less sure."))
         if self.lamb:
             sentences.append(FaceRefusal.LAMB.advice)
-        if not (self.risk or self.by_hand):
+        if self.of_sheep and not (self.risk or self.by_hand):
             sentences.append(tr("Judged by an older method, which is often wrong."))
         return " ".join(sentences)
 
     def _signs(self) -> str:
         signs = []
-        for part in PARTS:
+        for part in self.scale.units:
             raised = {
-                name: score for name, score in self.evidence.items() if FEATURES[name] == part and score
+                name: score
+                for name, score in self.evidence.items()
+                if self.scale.features[name].part == part and score
             }
             if raised:
-                subject = part if part == "nose" else f"{part}s" if len(raised) == 2 else f"one {part}"
+                alone = len(self.scale.features_of(part)) == 1
+                subject = part if alone else f"{part}s" if len(raised) > 1 else f"one {part}"
                 signs.append(
-                    f"{subject} {SHEEP_SCALE.unit(*max(raised.items(), key=lambda item: item[1])).words}"
+                    f"{subject} {self.scale.unit(*max(raised.items(), key=lambda item: item[1])).words}"
                 )
         sentence = ", ".join(signs)
         return (
@@ -277,81 +295,6 @@ class Judgement:
         )
 
 
-@dataclass(frozen=True)
-class Moment:
-    """Where in a video a sheep was best seen."""
-
-    id: int
-    index: int
-    time: float
-    scene: bytes
-    """A small JPEG of that frame."""
-
-
-@dataclass(frozen=True)
-class FaceWork:
-    """What a person has done to a face."""
-
-    anchor: Array
-    """Its box before any correction."""
-    marks: Array
-    """The `Mark` of each landmark."""
-    label: Label
-    key: str
-    """Of the label."""
-
-
-@dataclass(frozen=True)
-class Face:
-    box: Array
-    """Takes in the ears."""
-    confidence: float
-    landmarks: Array
-    """8 x (x, y, confidence)."""
-    first_box: Array
-    """The detector's, before the landmark model refined it."""
-    judgement: Judgement
-    portrait: bytes = b""
-    """A small JPEG of the face, for lists."""
-    moment: Moment | None = None
-    work: FaceWork | None = None
-    trail: Array | None = None
-    """In a video, sightings x (frame, x, y, w, h), in order."""
-
-    @property
-    def index(self) -> int:
-        return self.moment.index if self.moment else 0
-
-    @property
-    def to_do(self) -> bool:
-        """It is flagged, and nobody has marked it fine or treated."""
-        return self.judgement.standing.flagged and not (self.work and self.work.label.check in DONE)
-
-    def box_at(self, index: int) -> Array | None:
-        """None where the sheep is not in view."""
-        if index == self.index:
-            return self.box
-        return None if self.trail is None else box_on(self.trail, index)
-
-
-def box_on(trail: Array, index: int) -> Array | None:
-    """Between two sightings a box moves evenly."""
-    if not trail[0, 0] <= index <= trail[-1, 0]:
-        return None
-    return np.array([np.interp(index, trail[:, 0], column) for column in trail.T[1:]])
-
-
-@dataclass
-class Followed:
-    """One sheep of a video, while it is being followed."""
-
-    id: int
-    box: Array
-    time: float
-    best: list[Face]
-    sightings: int = 1
-    in_view: bool = True
-    trail: Array | None = None
-    """As a face's."""
-    held_to: int = 0
-    """The last frame before a look that missed it."""
+def title_of(name: str) -> str:
+    """Of a feature or a part."""
+    return _TITLES.get(name) or name.replace("_", " ").capitalize()

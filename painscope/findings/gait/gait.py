@@ -1,13 +1,18 @@
 """What is found about how a dog moves. Lengths are in spine lengths, from the withers to the tail base."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from enum import IntEnum, StrEnum, auto
+from typing import Any, ClassVar
 
 import numpy as np
 
-from painscope.core.geometry import Array
+from painscope.core.animals import Animal, Finding, Json
+from painscope.core.charts import Chart
+from painscope.core.geometry import Array, rounded
 from painscope.core.language import counted, tr
-from painscope.findings.gait.signs import LIMB_WORDS, Sign
+from painscope.core.skeleton import LEGS
+from painscope.findings.gait.chart import stride_overlay
+from painscope.findings.gait.signs import LIMB_WORDS, Sign, SignName
 
 MIN_STRIDES = 3
 OBVIOUS = {"head": 45 / 500, "pelvis": 22 / 500}
@@ -124,7 +129,8 @@ class Observations:
 
 
 @dataclass(frozen=True)
-class Gait:
+class Gait(Finding):
+    title: ClassVar[str] = tr("Gait")
     refusal: GaitRefusal | None = GaitRefusal.TOO_FEW_STRIDES
     strides: Table = field(default_factory=dict)
     """Those of this kind of gait."""
@@ -167,6 +173,24 @@ class Gait:
         words = {Verdict.ABNORMAL: tr("Abnormal movement"), Verdict.EVEN: tr("Even")}.get(self.verdict, "")
         return words or tr("We cannot tell")
 
+    def to_json(self) -> Json:
+        return {"gait": gait_json(self)}
+
+    def row(self) -> Json:
+        entry = gait_json(self)
+        cells = {
+            name: entry.get(name)
+            for name in ("reason", "strides", "stride_seconds", "uneven_limb", "verdict")
+        }
+        return cells | {
+            "gait": entry["status"],
+            "candidate_limbs": " ".join(self.candidate_limbs),
+            "signs": " ".join(sign.name for sign in self.signs),
+        }
+
+    def chart(self, animal: Animal) -> Chart:
+        return stride_overlay(self)
+
     def in_words(self) -> str:
         kinds = {"walk": tr(" at a walk"), "pace": tr(" at a pace"), "trot": tr(" at a trot")}
         seen = counted(self.count, "stride", "strides") + kinds.get(self.kind or "", "")
@@ -188,7 +212,7 @@ class Gait:
             remedy = tr(" To part the two, film the dog from the side and from behind.")
             return f"{opening}: {signs}.{remedy if self.candidate_limbs else ''}"
         if self.refusal:
-            return f"{opening}. {self.hindrance.advice}"
+            return f"{opening}. {self.refusal.advice}"
         if self.verdict is Verdict.EVEN:
             return tr(
                 "{opening}. This video would have shown a head nod of {head:.1%} of the back's length, or a hip "
@@ -214,3 +238,47 @@ _DOUBTS = {
         "height, with a steady camera."
     ),
 }
+
+
+def gait_json(gait: Gait) -> Json:
+    finding = {
+        "verdict": gait.verdict.value,
+        "uneven_limb": gait.uneven_limb,
+        "candidate_limbs": gait.candidate_limbs,
+        "summary": gait.in_words(),
+        "view": gait.view and gait.view.value,
+        "signs": [
+            {"sign": sign.name.value, "limb": sign.limb}
+            | {name: rounded(getattr(sign, name), 3) for name in ("start", "end", "size")}
+            for sign in gait.signs
+        ],
+        "smallest_limp": {part: rounded(size) for part, size in gait.smallest_limp.items()},
+        "other_gaits": [gait_json(other) for other in gait.other_gaits],
+    }
+    if gait.refusal:
+        why = {"reason": gait.refusal.advice, "cause": gait.refusal.value}
+        return {"status": "not_assessable", **why, "strides": 0, "stride_seconds": None, **finding}
+    carried = [sign.limb for sign in gait.signs if sign.name is SignName.CARRIED]
+
+    def measure(name: str) -> Json | None:
+        found = gait.measures.get(name)
+        return {key: round(value, 4) for key, value in asdict(found).items()} if found else None
+
+    def spans(start: str, end: str) -> Any:
+        both = np.column_stack([gait.strides[start], gait.strides[end]])
+        return rounded(both[~np.isnan(both[:, 0])], 3)
+
+    return {
+        "status": "ok",
+        "strides": gait.count,
+        "stride_seconds": round(gait.measures["stride_seconds"].mean, 4),
+        **finding,
+        "kind": gait.kind,
+        "stride_spans": spans("start", "end"),
+        "measures": {name: measure(name) for name in MEASURES},
+        "limbs": {
+            limb: {name: measure(f"{limb}_{name}") for name in LIMB_MEASURES}
+            | {"carried": limb in carried, "footfalls": spans(f"{limb}_down", f"{limb}_up")}
+            for limb in LEGS
+        },
+    }

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from painscope.core.animals import Animal
 from painscope.core.geometry import Array
-from painscope.core.tracks import Dog, Track
+from painscope.core.tracks import Track
 from painscope.findings.gait.gait import Observations
 from painscope.findings.gait.verdict import judged
 
@@ -43,12 +44,12 @@ def same_dogs(tracks: list[Track]) -> list[list[int]]:
     return groups
 
 
-def with_gaits(dogs: list[Dog], observed: list[Observations]) -> list[Dog]:
+def with_gaits(dogs: list[Animal], observed: list[Observations]) -> list[Animal]:
     """Every track of a dog gets the finding of them all."""
     pooled = list(dogs)
     for first, *further in same_dogs([dog.track for dog in dogs]):
         gait = judged([observed[one] for one in (first, *further)])
-        pooled[first] = replace(dogs[first], gait=gait)
+        pooled[first] = dogs[first].with_finding(gait)
         for one in further:
-            pooled[one] = replace(dogs[one], gait=gait, same_as=dogs[first].id)
+            pooled[one] = replace(dogs[one].with_finding(gait), same_as=dogs[first].id)
     return pooled

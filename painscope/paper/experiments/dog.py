@@ -6,16 +6,15 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from painscope.core.animals import Json
 from painscope.core.geometry import Array, Crop, frame_box
 from painscope.core.overlay import Heat, Layer, heat_colours
-from painscope.core.results import Json
-from painscope.core.tracks import by_frame
 from painscope.evaluation.pain_table import METRICS, Outcome, Strip, background_warning, run_row
+from painscope.findings.clip_pain.pain import by_frame
 from painscope.reports.charts import learning_curves
 from painscope.reports.drawings import paint_chart
-from painscope.reports.painter import to_image
+from painscope.reports.painter import drawn, to_image
 from painscope.reports.pdf import Pages, pdf_pages, set_font
-from painscope.reports.raster import drawn
 from painscope.reports.tables import text_table, write_csv
 from painscope.training.clip_pain.clips import Example, examples
 from painscope.training.clip_pain.protocol import TABLE_3, Protocol, Row

@@ -6,7 +6,8 @@ import numpy as np
 
 from painscope.analysis.engine import default_engine, engine_for
 from painscope.core.species import FEATURES
-from painscope.findings.face_scale.judgement import Face, Judgement
+from painscope.findings.face_scale.face import Face
+from painscope.findings.face_scale.judgement import Judgement
 from painscope.inference import library
 from painscope.paper.experiments.sheep_pipeline import finding, from_marked_boxes, pain
 from painscope.paper.experiments.sheep_tables import Faces, tables

@@ -7,6 +7,7 @@ from painscope.core.geometry import Array, area, centre, contains, iou, side
 from painscope.core.scale import Standing
 from painscope.evaluation.figures import Measured, auc, mean, share
 from painscope.evaluation.pictures import analysed, photos_without
+from painscope.findings.face_scale.face import faces_of
 from painscope.inference.cards import FLAGGED_IN_PAIN, FLAGGED_PAIN_FREE, Figure
 from painscope.paper.training.examples import MarkedFace, marked_faces
 from painscope.training.datasets import pixels, read_pain_crops
@@ -25,7 +26,7 @@ def finding(engine: Engine, job: Job) -> list[Figure]:
     for number, true in enumerate(faces):
         job.report("Finding faces", number, len(faces))
         found = [
-            one for one in analysed(true.photo.path, engine).faces if contains(one.box, centre(true.box))
+            one for one in faces_of(analysed(true.photo.path, engine)) if contains(one.box, centre(true.box))
         ]
         best = max(found, key=lambda one: float(iou(one.box, true.animal.box)), default=None)
         errors.append(
@@ -36,7 +37,7 @@ def finding(engine: Engine, job: Job) -> list[Figure]:
         ~np.isnan(errors),
         np.array([true.photo.group for true in faces]),
     )
-    alarms = [bool(analysed(photo.path, engine).faces) for photo in others]
+    alarms = [bool(faces_of(analysed(photo.path, engine))) for photo in others]
     return [
         share("Faces found", _FACES, hit, groups.tolist()),
         share(
@@ -66,7 +67,7 @@ def from_marked_boxes(engine: Engine, job: Job) -> Figure:
 def pain(engine: Engine, job: Job, source: str = "sheep-pain val") -> list[Figure]:
     photos = read_pain_crops(job.data / "sheep-pain/val.csv")
     faces = [
-        max(analysed(photo.path, engine).faces, key=lambda one: area(one.box), default=None)
+        max(faces_of(analysed(photo.path, engine)), key=lambda one: area(one.box), default=None)
         for photo in photos
     ]
     standings = [face.judgement.standing if face else Standing.NOT_JUDGED for face in faces]

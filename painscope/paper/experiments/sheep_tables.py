@@ -7,8 +7,8 @@ import numpy as np
 from sklearn.metrics import confusion_matrix
 from sklearn.model_selection import GroupKFold, KFold
 
+from painscope.core.animals import Json
 from painscope.core.geometry import Array
-from painscope.core.results import Json
 from painscope.core.scale import Level, Scores
 from painscope.core.species import FEATURES, SHEEP_SCALE
 from painscope.paper.methods.units import UNCLASSIFIED

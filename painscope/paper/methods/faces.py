@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from painscope.core.errors import PainscopeError
-from painscope.core.extras import import_extra
 from painscope.core.geometry import Array
+from painscope.core.system.extras import import_extra
 from painscope.inference.detector import KINDS, SURE_SCORE, Boxes, Detections
 from painscope.inference.folder import ModelFolder
 from painscope.inference.stored_model import REMEDY

@@ -10,7 +10,8 @@ from painscope.core.geometry import Array, sigmoid
 from painscope.core.scale import Scores
 from painscope.core.species import SHEEP_SCALE
 from painscope.findings.face_scale.crops import feature_crops
-from painscope.findings.face_scale.judgement import Face, Judgement
+from painscope.findings.face_scale.face import Face
+from painscope.findings.face_scale.judgement import Judgement
 from painscope.inference.folder import ModelFolder
 from painscope.media.crops import cut
 from painscope.paper.methods.hog import fhog

@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from painscope.core.errors import PainscopeError
-from painscope.core.extras import import_extra
+from painscope.core.system.extras import import_extra
 
 
 def yolo_from_weights(path: Path) -> tuple[bytes, dict[str, Any]]:

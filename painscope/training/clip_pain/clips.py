@@ -12,14 +12,16 @@ import painscope.dog
 import painscope.findings
 import painscope.inference
 import painscope.media
+from painscope.analysis.derive import derive
 from painscope.analysis.dog_video import DogVideoRun
 from painscope.analysis.engine import default_engine
 from painscope.analysis.monitor import Monitor
 from painscope.core.geometry import Array, Crop, digest, frame_box, grown
 from painscope.core.results import Result
-from painscope.core.tracks import PAIN_CROP_GROWTH
 from painscope.findings.clip_pain.clips import CROP_PIXELS, ClipPlan, clip_inputs, plan_clips
 from painscope.findings.clip_pain.models import resized, tokens_of
+from painscope.findings.clip_pain.pain import PAIN_CROP_GROWTH
+from painscope.findings.gait.gait import Gait
 from painscope.findings.gait.summary import gait_features
 from painscope.media.crops import PADDING, cut
 from painscope.media.video import Video
@@ -71,7 +73,9 @@ def _prepared(labelled: LabelledVideo, protocol: Protocol, job: Job) -> dict[str
 
     with Video(labelled.path) as video, Video(labelled.path) as other:
         run = DogVideoRun(video, Result(str(labelled.path)), default_engine(job.models))
-        if not (dogs := [labelled.corrected] if labelled.corrected else run.track(Monitor())):
+        if not labelled.corrected:
+            run.track(Monitor())
+        if not (dogs := [labelled.corrected] if labelled.corrected else derive(run.so_far()).animals):
             return {}
         dog = dogs[0]
         plans = plan_clips(dog.track.times, dog.repaired.usable, protocol.every)
@@ -81,7 +85,7 @@ def _prepared(labelled: LabelledVideo, protocol: Protocol, job: Job) -> dict[str
                 "crops": (small := resized(crops, protocol.pixels)),
                 "flow": optical_flow(small),
                 "poses": poses,
-                "features": np.concatenate([described(crops), gait_features(dog.gait)]),
+                "features": np.concatenate([described(crops), gait_features(dog[Gait])]),
                 "background": described(backgrounds(plan)),
             }
             for plan, (crops, poses) in zip(
@@ -104,7 +108,7 @@ def examples(
     for number, video in enumerate(videos):
         job.report("Following the dogs", number, len(videos))
         dog = video.corrected
-        corrections = dog and digest(dog.track.boxes, dog.repaired.points, gait_features(dog.gait))
+        corrections = dog and digest(dog.track.boxes, dog.repaired.points, gait_features(dog[Gait]))
         arrays = job.cached(
             "clips", [video.content, corrections, method], partial(_prepared, video, protocol, job)
         )

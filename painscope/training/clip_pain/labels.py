@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from painscope.core.animals import Animal
 from painscope.core.corrections import PainLabel
 from painscope.core.errors import PainscopeError
 from painscope.core.language import counted
 from painscope.core.tables import read_records
-from painscope.core.tracks import Dog
 from painscope.editing.document import Document
 from painscope.exchange.labels import picture_path, plain_name
 from painscope.inference.folder import ModelFolder
@@ -47,7 +47,7 @@ class LabelledVideo:
     """None if only some clips have labels."""
     kind: str = ""
     spans: list[tuple[float, float, bool]] = field(default_factory=list)
-    corrected: Dog | None = None
+    corrected: Animal | None = None
 
     @property
     def any_pain(self) -> bool:

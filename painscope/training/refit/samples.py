@@ -56,7 +56,7 @@ def _subjects(document: Document, species: str, teaches: Callable[[Label], bool]
     corrected = {
         one.anchor.frame for one in document.corrections.values() if isinstance(one, Label) and teaches(one)
     }
-    for animal in document.result.dogs if species == "dog" else document.result.faces:
+    for animal in (one for one in document.result.animals if one.species.name == species):
         frames = frames_of(animal)
         near = {frame + step for frame in corrected for step in range(-5, 6)} if len(frames) > 1 else set()
         others = set(frames[:: max(3, len(frames) // 60)]) - near

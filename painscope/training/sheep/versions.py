@@ -11,7 +11,8 @@ from painscope.analysis.engine import Engine
 from painscope.core.geometry import Array, Crop, box_around, centre, frame_box, grown, intersection
 from painscope.core.species import FEATURES
 from painscope.findings.face_scale.crops import feature_crops
-from painscope.findings.face_scale.judgement import EARS, Face, Judgement
+from painscope.findings.face_scale.face import Face
+from painscope.findings.face_scale.judgement import EARS, Judgement
 from painscope.media.crops import PADDING, cut
 from painscope.media.photos import read_photo
 from painscope.sheep.describe import describe

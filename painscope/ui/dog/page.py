@@ -10,6 +10,8 @@ from painscope.core.language import tr
 from painscope.core.overlay import Layer
 from painscope.editing import track_edits
 from painscope.editing.visits import record_of
+from painscope.findings.clip_pain.pain import Pain
+from painscope.findings.gait.gait import Gait
 from painscope.reports.charts import timeline
 from painscope.reports.ink import Ink, width_of
 from painscope.reports.visit_report import write_report
@@ -158,7 +160,7 @@ class DogPage(Page):
         visit, count = library.visits.get(entry.recording.visit or 0), len(self._selection.animals)
         which = tr("Dog {id} of {count}").format(id=dog.id, count=count) if count > 1 else ""
         self.name.setText(library.animals[visit.animal].title if visit else Path(entry.path).name)
-        self.facts.setText(" · ".join(filter(None, (which, views.gait_facts(dog.gait)))))
+        self.facts.setText(" · ".join(filter(None, (which, views.gait_facts(dog[Gait])))))
         self.panel.show_dog(dog, entry.document, entry.finished)
         self.report.setEnabled(entry.finished)
         self._show_frame()
@@ -175,15 +177,18 @@ class DogPage(Page):
             return
         if entry.finished and self._answered is not entry:
             self._answered = entry
-            if dog.gait.signs and not (self._player.playing or self._player.index):
+            if dog[Gait].signs and not (self._player.playing or self._player.index):
                 self._player.step_to(
-                    self._player.frame_at((dog.gait.signs[0].start + dog.gait.signs[0].end) / 2)
+                    self._player.frame_at((dog[Gait].signs[0].start + dog[Gait].signs[0].end) / 2)
                 )
         pages = max(1, round(times[-1] / _PAGE_SECONDS))
         length = max(times[-1] / pages, 0.1)
         page = min(times[picture.index] // length, pages - 1)
         if not (self._charted and self._charted[0] is dog and self._charted[1] == page):
-            self._charted, with_pain = (dog, page), dog.pain.evidence == "tested" or self.research.isChecked()
+            self._charted, with_pain = (
+                (dog, page),
+                dog[Pain].evidence == "tested" or self.research.isChecked(),
+            )
             self.timeline.show_chart(
                 timeline(dog, (page * length, (page + 1) * length), views.left_out(entry.document), with_pain)
             )

@@ -2,22 +2,11 @@
 
 from PySide6.QtWidgets import QWidget
 
+from painscope.core.animals import Animal
 from painscope.core.corrections import PainLabel
-from painscope.core.language import counted, tr
-from painscope.core.tracks import Dog, Pain
+from painscope.core.language import tr
+from painscope.findings.clip_pain.pain import Pain
 from painscope.ui.kit.widgets import Text, column
-
-_RESEARCH = tr(
-    "Not tested against vets' judgements: it says nothing about this dog's health. 0.5 is even odds."
-)
-
-
-def _score_in_words(pain: Pain) -> str:
-    if pain.score is None or pain.reason:
-        return pain.reason or tr("Scored when the whole video has been read.")
-    clips = tr("1 short clip") if pain.clips[0].short else counted(len(pain.clips), "clip", "clips")
-    score = tr("{score:.2f} of 1, over {clips}.").format(score=pain.score, clips=clips)
-    return f"{score} {_RESEARCH}" if pain.evidence == "research" else score
 
 
 def _label_in_words(one: PainLabel) -> str:
@@ -35,7 +24,7 @@ class PainSection(QWidget):
         self.heading = Text(style="strong")
         self.score = Text(tone="muted")
         self.labels = Text(tone="muted")
-        self._dog: Dog | None = None
+        self._dog: Animal | None = None
         self._research_view = False
         self.setLayout(column(self.heading, self.score, self.labels))
 
@@ -44,13 +33,13 @@ class PainSection(QWidget):
         if self._dog:
             self.show_dog(self._dog)
 
-    def show_dog(self, dog: Dog) -> None:
+    def show_dog(self, dog: Animal) -> None:
         self._dog = dog
-        pain, research = dog.pain, dog.pain.evidence == "research"
+        pain, research = dog[Pain], dog[Pain].evidence == "research"
         shown = self._research_view or not research
         verdict = tr("research") if research else pain.level.words.lower() if pain.level else tr("none yet")
         self.heading.setText(tr("Pain score: {verdict}").format(verdict=verdict) if shown else "")
-        self.score.setText(_score_in_words(pain) if shown else "")
+        self.score.setText(pain.in_words() if shown else "")
         self.labels.setText(
             "\n".join(map(_label_in_words, dog.work.pain_labels.values() if dog.work else ()))
         )

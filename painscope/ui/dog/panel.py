@@ -7,15 +7,16 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
+from painscope.core.animals import Animal
 from painscope.core.language import tr
 from painscope.core.results import DISCLAIMER
 from painscope.core.scale import Standing
-from painscope.core.tracks import Dog
 from painscope.editing import track_edits
 from painscope.editing.document import Document
 from painscope.editing.history import Edit
+from painscope.findings.clip_pain.pain import Pain
+from painscope.findings.gait.chart import stride_overlay
 from painscope.findings.gait.gait import Gait, Verdict
-from painscope.reports.charts import stride_overlay
 from painscope.reports.drawings import paint_dog
 from painscope.reports.ink import RIGHT, Ink, width_of
 from painscope.session import views
@@ -24,6 +25,7 @@ from painscope.ui.dog.pain import PainSection
 from painscope.ui.kit.buttons import Button, Disclosure, push
 from painscope.ui.kit.cards import Cards
 from painscope.ui.kit.charts import ChartView
+from painscope.ui.kit.findings import FindingsSection
 from painscope.ui.kit.widgets import (
     STRETCH,
     Choice,
@@ -81,7 +83,7 @@ class DogPanel(QWidget):
         self.guide = push(
             tr("How to film a dog"), partial(show_guide, self, "dog"), icon="circle-question-mark"
         )
-        self.make_main = Button(make_main)
+        self.make_main, self.findings = Button(make_main), FindingsSection(Gait, Pain)
         self.evidence = _Evidence(tr("The evidence"), columns=1)
         self.evidence.opened.connect(self.play)
         self._evidence = pane("clear", column(column(self.evidence, margin=(12, 10)), divider(), gap=0))
@@ -125,7 +127,15 @@ class DogPanel(QWidget):
         self.setLayout(
             column(
                 side_panel(
-                    section(self.headline, self.make_main, self.diagram, self.guide, self.pain, gap=10),
+                    section(
+                        self.headline,
+                        self.make_main,
+                        self.diagram,
+                        self.guide,
+                        self.pain,
+                        self.findings,
+                        gap=10,
+                    ),
                     *(self._evidence, self._limits, section(self.filing), self._of_video),
                     foot=column(
                         Button(report, "primary", height=40),
@@ -148,8 +158,8 @@ class DogPanel(QWidget):
         self.evidence.show_current(self.evidence.items.index(evidence))
         self._player.loop(evidence.start, evidence.end, slowly=True)
 
-    def show_dog(self, dog: Dog, document: Document, finished: bool) -> None:
-        result, gait = document.result, dog.gait
+    def show_dog(self, dog: Animal, document: Document, finished: bool) -> None:
+        result, gait = document.result, dog[Gait]
         of_video, self.gait = result.frame_count is not None, gait
         answer = views.dog_answer(result, dog)
         if not finished and of_video:
@@ -185,4 +195,5 @@ class DogPanel(QWidget):
         )
         self.rate.setCurrentIndex(max(0, self.rate.findData(by_hand)))
         self.pain.show_dog(dog)
+        self.findings.show_animal(dog if finished else None)
         self.filing.refresh()

@@ -43,8 +43,8 @@ class TaggedPage(Page):
 
     def arrive(self) -> None:
         face = views.as_face(self.session.selection.animal)
-        if face and face.work and face.work.label.animal:
-            self.header.choose(face.work.label.animal)
+        if face and face.label and face.label.animal:
+            self.header.choose(face.label.animal)
         self.refresh()
 
     def leave(self) -> None:

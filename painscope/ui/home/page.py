@@ -7,8 +7,8 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QImage, QPaintEvent
 from PySide6.QtWidgets import QLayout, QSizePolicy
 
-from painscope.core.bundled import RESOURCES
 from painscope.core.language import counted, tr
+from painscope.core.system.bundled import RESOURCES
 from painscope.reports.ink import Ink, square
 from painscope.reports.theme import CARD_RADIUS
 from painscope.session.flocks import SAMPLE_FLOCK

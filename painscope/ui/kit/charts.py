@@ -3,8 +3,8 @@
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 
+from painscope.core.charts import Chart
 from painscope.core.language import tr
-from painscope.reports.charts import Chart
 from painscope.reports.drawings import chart_view, marker_places, paint_chart
 from painscope.reports.ink import Ink
 from painscope.ui.kit.widgets import Painted

@@ -8,17 +8,19 @@ import numpy as np
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from painscope.analysis.engine import default_engine
+from painscope.analysis.engine import engine_for
+from painscope.core.animals import Animal
 from painscope.core.errors import PainscopeError
 from painscope.core.geometry import Array
 from painscope.core.language import tr
-from painscope.core.species import BUILT_IN, FEATURES, SHEEP_SCALE
-from painscope.core.tracks import Dog
+from painscope.core.species import FEATURES
 from painscope.editing import edits, track_edits
 from painscope.editing.carry import follow_points, suggest
 from painscope.editing.history import Edit
 from painscope.editing.subject import Subject
-from painscope.findings.face_scale.judgement import FEATURE_TITLES, Face
+from painscope.findings.clip_pain.pain import Pain
+from painscope.findings.face_scale.face import Face
+from painscope.findings.face_scale.judgement import title_of
 from painscope.session import views
 from painscope.session.events import Event
 from painscope.session.jobs import Priority
@@ -77,8 +79,8 @@ class Editor:
                 s, self._viewer.player.span or (s.index, s.index), pairs
             )
 
-        def cycle(feature: str) -> Maker:
-            return lambda subject: _next_unit(subject, feature)
+        def cycle(place: int) -> Maker:
+            return lambda subject: _next_unit(subject, place)
 
         return {
             tr("Review"): [
@@ -104,6 +106,10 @@ class Editor:
             tr("Dog"): [
                 edit(tr("Exchange the forelegs"), "F", sides("front")),
                 edit(tr("Exchange the hind legs"), "G", sides("back")),
+                edit(tr("Make this the main dog"), "A", track_edits.make_main),
+                edit(tr("Label pain…"), "L", self._label_pain),
+            ],
+            tr("Tracks"): [
                 edit(
                     tr("Swap tracks from here"),
                     "W",
@@ -119,16 +125,14 @@ class Editor:
                         s, tr("Merge with"), partial(track_edits.merge_tracks, s.document)
                     ),
                 ),
-                edit(tr("Make this the main dog"), "A", track_edits.make_main),
                 edit(tr("Delete the whole track"), "Shift+Del", track_edits.delete_track),
-                edit(tr("Label pain…"), "L", self._label_pain),
             ],
-            tr("Sheep"): [
+            tr("Face"): [
                 *(
                     edit(
-                        tr("Score the {feature}").format(feature=FEATURE_TITLES[name].lower()),
+                        tr("Score the {feature}").format(feature=title_of(name).lower()),
                         str(key),
-                        cycle(name),
+                        cycle(key - 1),
                     )
                     for key, name in enumerate(FEATURES, 1)
                 ),
@@ -188,7 +192,12 @@ class Editor:
         if not self._active:
             return
         animal = self._selection.animal
-        applies = {tr("Dog"): views.as_dog(animal), tr("Sheep"): views.as_face(animal)}
+        face = views.as_face(animal)
+        applies = {tr("Dog"): views.as_dog(animal), tr("Tracks"): animal and not face, tr("Face"): face}
+        for scoring, name in zip(
+            self.groups[tr("Face")][:-1], face.judgement.scores if face else (), strict=False
+        ):
+            scoring.setText(tr("Score the {feature}").format(feature=title_of(name).lower()))
         for title, group in self.groups.items():
             for member in group:
                 member.setEnabled(bool(applies.get(title, True)))
@@ -206,20 +215,18 @@ class Editor:
         if not (entry and entry.document and picture):
             return
         known = entry.document.result.species or entry.document.recording.species
-        species = cast(str, known) if known in BUILT_IN else self._ask_species()
+        species = known or self._ask_species()
         time = 0.0 if picture.times is None else float(picture.times[picture.index])
 
         def add(guess: Array) -> None:
             if entry.latest and species:
-                edit = edits.add_box(
-                    entry.latest, species, picture.index, time, box, guess, views.as_dog(animal)
-                )
+                edit = edits.add_box(entry.latest, species, picture.index, time, box, guess, animal)
                 self._editing.do(edit, and_show=entry is self._selection.entry)
 
         if species:
             self._jobs.submit(
                 Priority.MODEL,
-                lambda: edits.guess_points(default_engine(), picture.pixels, species, box),
+                lambda: edits.guess_points(engine_for("default", species), picture.pixels, species, box),
                 add,
             )
 
@@ -247,23 +254,29 @@ class Editor:
             lambda trails: self._editing.in_turn(partial(add, trails)),
         )
 
-    def _with_other(self, subject: Subject, title: str, make: Callable[[Dog, Dog], Edit]) -> Edit | None:
-        others = [dog for dog in views.dogs_of(subject.document.result) if dog is not subject.animal]
+    def _with_other(
+        self, subject: Subject, title: str, make: Callable[[Animal, Animal], Edit]
+    ) -> Edit | None:
+        others = [
+            dog
+            for dog in subject.document.result.animals
+            if dog is not subject.animal and dog.species == subject.animal.species
+        ]
         if not others:
-            raise PainscopeError(tr("There is no other dog in this file."))
+            raise PainscopeError(tr("There is no other such animal in this file."))
         others.sort(key=lambda dog: np.abs(dog.track.indices - subject.index).min())
         options = {
-            tr("Dog {id}, {start:.1f} to {end:.1f} s").format(
-                id=d.id, start=d.track.times[0], end=d.track.times[-1]
+            tr("{species} {id}, {start:.1f} to {end:.1f} s").format(
+                species=d.species.name.capitalize(), id=d.id, start=d.track.times[0], end=d.track.times[-1]
             ): n
             for n, d in enumerate(others)
         }
         answer = dialogs.ask(self._page, title, [(title, Choice(options))]) if len(others) > 1 else [0]
-        return make(cast(Dog, subject.animal), others[cast(int, answer[0])]) if answer else None
+        return make(subject.animal, others[cast(int, answer[0])]) if answer else None
 
     def _label_pain(self, subject: Subject) -> Edit | None:
-        dog = cast(Dog, subject.animal)
-        clip = dog.pain.clip_at(subject.label.time)
+        dog = subject.animal
+        clip = dog[Pain].clip_at(subject.label.time)
         spans = {tr("the whole video"): False} | (
             {tr("the clip from {start:.1f} to {end:.1f} s").format(start=clip.start, end=clip.end): True}
             if clip
@@ -287,7 +300,11 @@ class Editor:
         return edits.set_note(subject, str(answer[0])) if answer else None
 
 
-def _next_unit(subject: Subject, feature: str) -> Edit:
-    order = [*range(SHEEP_SCALE.top_score(FEATURES[feature]) + 1), None]
-    now = subject.label.units.get(feature, cast(Face, subject.animal).judgement.scores[feature])
-    return edits.set_unit(subject, feature, order[(order.index(now) + 1) % len(order)])
+def _next_unit(subject: Subject, place: int) -> Edit | None:
+    judgement = subject.animal[Face].judgement
+    if place >= len(features := list(judgement.scale.features.items())):
+        return None
+    name, feature = features[place]
+    order = [*range(judgement.scale.top_score(feature.part) + 1), None]
+    now = subject.label.units.get(name, judgement.scores[name])
+    return edits.set_unit(subject, name, order[(order.index(now) + 1) % len(order)])

@@ -10,11 +10,13 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from painscope.core.language import counted, tr
 from painscope.core.output import unused_path
 from painscope.core.skeleton import DOG
+from painscope.core.species import BUILT_IN
 from painscope.editing.document import Document
-from painscope.editing.transfer import KINDS, Imported, exported, imported
+from painscope.editing.transfer import Imported, exported, imported
 from painscope.exchange.formats import FORMATS, LOADERS, Format, load_labels, save_labels
 from painscope.exchange.labels import LabelSet, dog_skeleton, likeliest_kind, matched_names
 from painscope.exchange.tally import Tally
+from painscope.inference.library import trained_species
 from painscope.media.files import is_video
 from painscope.session.analysis import Request
 from painscope.ui.kit.buttons import action
@@ -98,12 +100,15 @@ class LabelFiles:
                 ),
             )
             return None
-        for species, ours in KINDS.items():
-            if len(kinds) == 1 and likeliest_kind(labels.kinds[kinds[0]]) == ours:
-                return kinds[0], species
+        added = {name: name for name in trained_species() if name not in BUILT_IN}
+        if len(kinds) == 1 and kinds[0].lower() in added:
+            return kinds[0], kinds[0].lower()
+        for species in BUILT_IN.values() if len(kinds) == 1 and not added else ():
+            if likeliest_kind(labels.kinds[kinds[0]]) == species.kind:
+                return kinds[0], species.name
         fields = [
             (tr("Import"), Choice({kind: kind for kind in kinds})),
-            ("as", Choice({"dogs": "dog", tr("sheep faces"): "sheep"})),
+            ("as", Choice({"dogs": "dog", tr("sheep faces"): "sheep"} | added)),
         ]
         answer = dialogs.ask(self._page, tr("Which animals?"), [*fields])
         return (str(answer[0]), cast(str, answer[1])) if answer else None

@@ -171,7 +171,7 @@ class LabelPage(Page):
             else ""
         )
         self.frame.setText("" if player.isHidden() else tr("Frame {index}").format(index=player.index) + span)
-        self.whose_left.show_text(_WHOSE_LEFT[subject.label.species] if subject else "")
+        self.whose_left.show_text(_WHOSE_LEFT.get(subject.label.species, "") if subject else "")
         self.author.show_text(_author_words(subject.label.author) if subject else "")
         if subject:
             self.points.subject = subject

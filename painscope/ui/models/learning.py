@@ -7,8 +7,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QFileDialog, QPlainTextEdit, QProgressBar, QWidget
 
-from painscope.core.home import home
 from painscope.core.language import tr
+from painscope.core.system.home import home
 from painscope.reports.charts import learning_curves
 from painscope.session.commands import MADE, Commands
 from painscope.ui.kit.buttons import push

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QDialog, QSlider, QWidget
 from painscope.core.language import tr
 from painscope.core.overlay import Layer
 from painscope.editing.visits import VisitRecord
-from painscope.reports.shapes import dog_shapes
+from painscope.findings.gait.gait import Gait
+from painscope.reports.shapes import animal_shapes
 from painscope.session import views
 from painscope.session.pictures import Picture, PictureLoader
 from painscope.session.session import Session
@@ -37,7 +38,7 @@ class VisitPane(QWidget):
                 1,
             )
         )
-        strides = self.dog.gait.strides
+        strides = self.dog[Gait].strides
         self._seconds = strides["end"] - strides["start"]
         # Both visits count their strides from the same moment: when the left foreleg lands.
         landings = [
@@ -58,7 +59,7 @@ class VisitPane(QWidget):
 
     def _show(self, picture: Picture) -> None:
         shapes = [
-            shape for shape in dog_shapes(self.dog, picture.index, False) if shape.layer is Layer.POINTS
+            shape for shape in animal_shapes(self.dog, picture.index, False) if shape.layer is Layer.POINTS
         ]
         self.canvas.show_picture(picture, shapes)
         if (box := views.steady_box(self._result, self.dog, picture.index)) is not None:
@@ -76,7 +77,7 @@ class SideBySide(QDialog):
         self.panes = [VisitPane(record, session.picture_loader()) for record in (earlier, later)]
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setAccessibleName(tr("Stride"))
-        self.slider.setMaximum(_STEPS_A_STRIDE * max(pane.dog.gait.count for pane in self.panes) - 1)
+        self.slider.setMaximum(_STEPS_A_STRIDE * max(pane.dog[Gait].count for pane in self.panes) - 1)
         self.slider.valueChanged.connect(self._move)
         self._timer, self._zero = QTimer(self, interval=15), 0.0
         self._timer.timeout.connect(self._tick)

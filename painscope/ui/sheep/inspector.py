@@ -10,14 +10,12 @@ from painscope.core.geometry import grown
 from painscope.core.language import tr
 from painscope.core.overlay import STANDING_COLOURS, WHITE, box_outline
 from painscope.core.skeleton import CENTRAL
-from painscope.core.species import SHEEP_SCALE
-from painscope.findings.face_scale.crops import feature_crops
-from painscope.findings.face_scale.judgement import EAR_WORDS, FEATURE_TITLES, Judgement
+from painscope.findings.face_scale.face import feature_shapes, landmark_dots
+from painscope.findings.face_scale.judgement import EAR_WORDS, Judgement, title_of
 from painscope.media.crops import cut
 from painscope.paper.methods.hog import hog_picture
 from painscope.reports.ink import CENTRE, Ink
 from painscope.reports.painter import to_image
-from painscope.reports.shapes import feature_shapes, landmark_dots
 from painscope.session import views
 from painscope.ui.kit.buttons import Button, action, push
 from painscope.ui.kit.widgets import STRETCH, Painted, Text, column, growing, pane, row, scrolling
@@ -28,7 +26,7 @@ from painscope.ui.viewer.canvas import Canvas
 def _details(judgement: Judgement, feature: str) -> list[str]:
     if (score := judgement.scores[feature]) is None:
         return [tr("Not judged")]
-    unit, sure = SHEEP_SCALE.unit(feature, score), judgement.confidences.get(feature)
+    unit, sure = judgement.scale.unit(feature, score), judgement.confidences.get(feature)
     how_sure = tr("{share:.0%} sure").format(share=sure) if sure else tr("By hand")
     return [tr("AU{unit}, score {score}").format(unit=unit.unit, score=score), how_sure]
 
@@ -126,12 +124,18 @@ class InspectorPage(Page):
                 self.shell.viewer.player.step_to(face.index)
             return
         colour = STANDING_COLOURS[face.judgement.standing]
-        self.first.show_picture(picture, [box_outline(face.first_box, WHITE), *landmark_dots(face, CENTRAL)])
+        self.first.show_picture(
+            picture,
+            [
+                box_outline(face.first_box, WHITE),
+                *landmark_dots(face, CENTRAL if face.judgement.of_sheep else []),
+            ],
+        )
         self.refined.show_picture(picture, [box_outline(face.box, colour, 1.5), *landmark_dots(face)])
         self.chosen.show_picture(picture, feature_shapes(face))
         for canvas, room in zip(canvases, (1.7, 1.7, 1.15), strict=True):
             canvas.close_in_on(grown(face.box, room))
-        for feature, crop in feature_crops(face.landmarks).items():
+        for feature, crop in face.crops.items():
             pixels = cut(picture.pixels, crop)
             self.crops[feature] = (
                 to_image(pixels),
@@ -142,7 +146,7 @@ class InspectorPage(Page):
     def _paint_crops(self, ink: Ink, area: QRectF) -> None:
         for place, (feature, (photo, edges, details)) in enumerate(self.crops.items()):
             cell = QRectF(place * area.width() / len(self.crops), 8, area.width() / len(self.crops), 20)
-            ink.text(cell, FEATURE_TITLES[feature], "control", side=CENTRE)
+            ink.text(cell, title_of(feature), "control", side=CENTRE)
             for line, image in enumerate((photo, edges)):
                 ink.image(cell.adjusted(8, 24 + 72 * line, -8, 70 + 72 * line), image, whole=True)
             for line, text in enumerate(details):

@@ -10,9 +10,8 @@ from painscope.core.corrections import Check
 from painscope.core.geometry import bounding_box, grown
 from painscope.core.language import tr
 from painscope.core.scale import Standing
-from painscope.core.species import FEATURES, SHEEP_SCALE
-from painscope.findings.face_scale.crops import feature_crops
-from painscope.findings.face_scale.judgement import Face
+from painscope.findings.face_scale.face import Face
+from painscope.findings.face_scale.judgement import title_of
 from painscope.reports.flock import CHECK_WORDS, FlockSighting
 from painscope.reports.ink import RIGHT, Ink, width_of
 from painscope.session import views
@@ -20,6 +19,7 @@ from painscope.ui.flocks.cards import MARK_ICONS
 from painscope.ui.flocks.page import open_sighting
 from painscope.ui.kit.buttons import Button, action, push
 from painscope.ui.kit.cards import Cards, decoded
+from painscope.ui.kit.findings import FindingsSection
 from painscope.ui.kit.widgets import (
     STRETCH,
     LineEdit,
@@ -37,7 +37,6 @@ from painscope.ui.kit.widgets import (
 from painscope.ui.shell.page import Headline, Shell
 
 _ADVICE = {Standing.CATCH: tr("Catch this sheep"), Standing.WATCH: tr("Watch this sheep")}
-_PARTS = {"ear": tr("Ears"), "eye": tr("Eyes"), "nose": tr("Nose")}
 _SCORES = ((Standing.NO_SIGNS, tr("No signs")), (Standing.WATCH, tr("Some")), (Standing.CATCH, tr("Strong")))
 _HISTORY_ROWS = 4
 
@@ -65,7 +64,7 @@ class SheepPanel(QWidget):
         self._face: Face | None = None
         self._key = ("", 0)
         """Of the face that is shown, to which whatever is being typed belongs."""
-        self.headline = Headline()
+        self.headline, self.findings = Headline(), FindingsSection(Face)
         keys: dict[Check, str] = {"fine": "F", "treated": "T"}
         self.marks = {
             check: action(
@@ -74,7 +73,7 @@ class SheepPanel(QWidget):
             for check, key in keys.items()
         }
         self._buttons = pane("clear", growing(row(*map(Button, self.marks.values())), 0, 1))
-        self.parts = Painted(self._paint_parts, height=56 * len(_PARTS) - 12)
+        self.parts = Painted(self._paint_parts)
         session.thumbnails.arrived.connect(self.parts.update)
         self.tag, self.note = NameEdit(tr("Ear tag")), LineEdit(tr("What you saw, or did"))
         self.tag.committed.connect(lambda: session.flocks.tag(self._key, self.tag.text()))
@@ -99,7 +98,7 @@ class SheepPanel(QWidget):
             section(field(tr("Tag"), self.tag), field(tr("Note"), self.note)),
         ]
         self.how = push(tr("How this was judged"), partial(shell.go, "inspector"), "ghost", "chevron-right")
-        top = section(self.headline, self._buttons, gap=12)
+        top = section(self.headline, self._buttons, self.findings, gap=12)
         self.setLayout(
             column(side_panel(top, *self._of_face, self._history, foot=row(self.how, STRETCH, margin=(8, 6))))
         )
@@ -111,6 +110,7 @@ class SheepPanel(QWidget):
         selection, library = self._session.selection, self._session.library
         entry, result, self._face = selection.entry, selection.result, views.as_face(selection.animal)
         face = self._face
+        self.findings.show_animal(selection.animal)
         for part in (self._buttons, self.how, *self._of_face):
             part.setVisible(face is not None)
         for does in self.marks.values():
@@ -129,7 +129,8 @@ class SheepPanel(QWidget):
         )
         standing, sighting = face.judgement.standing, view.by_face.get(self._key)
         check = label.check or (sighting.check if sighting and sighting.others else None)
-        title = CHECK_WORDS[check] if check in self.marks else _ADVICE.get(standing, standing.words)
+        advice = _ADVICE if face.judgement.of_sheep else {}
+        title = CHECK_WORDS[check] if check in self.marks else advice.get(standing, standing.words)
         self.headline.show_answer(views.Answer(standing, title, face.judgement.in_words()))
         if check in self.marks:
             self.headline.symbol.show_icon("circle-check")
@@ -146,35 +147,36 @@ class SheepPanel(QWidget):
         self.history_title.setText(tr("History of {tag}").format(tag=animal.title) if animal else "")
         self.history.show_items(history)
         self.history.setFixedHeight(36 * len(history) + 1)
-        self.parts.setAccessibleName(". ".join(f"{_PARTS[part]}: {self._read(part)[1]}" for part in _PARTS))
+        parts = face.judgement.scale.units
+        self.parts.setFixedHeight(56 * len(parts) - 12)
+        self.parts.setAccessibleName(". ".join(f"{title_of(part)}: {self._read(part)[1]}" for part in parts))
         self.parts.update()
 
     def _read(self, part: str) -> tuple[int | None, str]:
         """The part's worst score that bears on the standing, and its words."""
         assert self._face
         judgement = self._face.judgement
+        names = judgement.scale.features_of(part)
         scores = {
-            name: score
-            for name, score in judgement.evidence.items()
-            if FEATURES[name] == part and score is not None
+            name: score for name, score in judgement.evidence.items() if name in names and score is not None
         }
         if not scores:
-            read = any(judgement.scores[name] is not None for name in FEATURES if FEATURES[name] == part)
+            read = any(judgement.scores[name] is not None for name in names)
             return None, tr("Not counted") if read else tr("Not judged")
         name = max(scores, key=scores.__getitem__)
         by_hand = tr(", by hand") * (name in judgement.by_hand)
-        words = SHEEP_SCALE.unit(name, scores[name]).words + by_hand
+        words = judgement.scale.unit(name, scores[name]).words + by_hand
         return scores[name], words[0].upper() + words[1:]
 
     def _paint_parts(self, ink: Ink, area: QRectF) -> None:
         face, entry = self._face, self._session.selection.entry
         if not (face and entry and entry.recording):
             return
-        crops = feature_crops(face.landmarks)
-        for place, (part, title) in enumerate(_PARTS.items()):
+        crops, scale = face.crops, face.judgement.scale
+        for place, part in enumerate(scale.units):
             line, names = (
                 QRectF(0, 56 * place, area.width(), 44),
-                [name for name in FEATURES if FEATURES[name] == part],
+                scale.features_of(part),
             )
             for side, name in enumerate(names):
                 frame = QRectF(48 * side, line.top(), 96 / len(names) - 4, 44)
@@ -185,11 +187,11 @@ class SheepPanel(QWidget):
                     box = np.round(grown(bounding_box(crops[name].corners), 1.2))
                     ink.image(frame, self._session.thumbnails.get(entry.recording, face.index, box))
             score, words = self._read(part)
-            ink.text(line.adjusted(104, 4, 0, -22), title, "caption", "muted")
+            ink.text(line.adjusted(104, 4, 0, -22), title_of(part), "caption", "muted")
             ink.text(line.adjusted(104, 22, 0, -4), words, "control")
             # Nothing is green on a sheep that was not judged.
             if score or (score == 0 and face.judgement.standing is not Standing.NOT_JUDGED):
-                standing, strength = _SCORES[score]
+                standing, strength = _SCORES[min(score, len(_SCORES) - 1)]
                 ink.text(line.adjusted(0, 4, 0, -22), strength, "caption", standing, RIGHT)
                 ink.icon(
                     QPointF(line.right() - width_of(strength, "caption") - 11, line.top() + 13), standing

@@ -14,9 +14,9 @@ from PySide6.QtWidgets import (
 )
 
 from painscope.core.language import tr
-from painscope.core.species import other_side
-from painscope.editing.transfer import KINDS
-from painscope.exchange.labels import SKELETONS, matched_names
+from painscope.core.skeleton import skeleton_of
+from painscope.core.species import load_species, other_side
+from painscope.exchange.labels import matched_names
 from painscope.ui.kit.widgets import Choice, Text, column, scrolling
 
 _BUTTONS = QDialogButtonBox.StandardButton
@@ -66,7 +66,7 @@ def ask(parent: QWidget, title: str, fields: list[tuple[str, QComboBox | QLineEd
 
 def ask_names(parent: QWidget, names: list[str], species: str) -> dict[str, str] | None:
     """Ours for each of a label file's point names."""
-    skeleton = SKELETONS[KINDS[species]]
+    skeleton = skeleton_of(load_species(species))
     ours, matched = (
         tr("the dog's own left") if species == "dog" else tr("the picture's left"),
         matched_names(names, skeleton),

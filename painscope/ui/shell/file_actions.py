@@ -8,9 +8,8 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from painscope.core.language import tr
-from painscope.core.species import BUILT_IN, species_files
 from painscope.editing.document import Document
-from painscope.inference.library import chosen
+from painscope.inference.library import trained_species
 from painscope.media.files import PHOTO_SUFFIXES, VIDEO_SUFFIXES
 from painscope.reports.overlays import export_overlay
 from painscope.reports.tables import COLUMNS, result_rows, write_csv
@@ -50,10 +49,9 @@ class FileActions:
 
     def menu(self) -> Groups:
         """For the selected file."""
-        trained = [name for name in species_files() if name in BUILT_IN or f"{name}-points" in chosen()]
         species = [
             (tr("Analyse as a {species}").format(species=name), partial(self.analyse_as, name))
-            for name in trained
+            for name in trained_species()
         ]
         recognise = (tr("Recognise the species"), partial(self.analyse_as, None))
         return [[self.save_overlay], [*species, recognise] if self._selection.entry else [], self._upkeep]

@@ -5,9 +5,9 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTextBrowser, QWidget
 
 from painscope import __version__
-from painscope.core.bundled import RESOURCES
 from painscope.core.language import tr
-from painscope.core.log import log_path
+from painscope.core.system.bundled import RESOURCES
+from painscope.core.system.log import log_path
 from painscope.ui.kit.widgets import column
 
 

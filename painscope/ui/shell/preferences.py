@@ -5,7 +5,7 @@ from typing import cast
 
 from PySide6.QtCore import QByteArray, QSettings
 
-from painscope.core.home import home
+from painscope.core.system.home import home
 
 _RECENT = 10
 

@@ -7,7 +7,7 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 from painscope.core.errors import PainscopeError
-from painscope.core.home import home
+from painscope.core.system.home import home
 
 log = logging.getLogger("painscope")
 

@@ -1,0 +1,1 @@
+"""The machine that Painscope runs on: its folders, threads, memory and log."""
