@@ -43,7 +43,9 @@ def nose_at(desk, frame):
 
 
 def test_a_format_1_workspace_opens_whole(tmp_path):
-    with Workspace(shutil.copy(Path(__file__).parent / "fixtures/format-1.painscope", tmp_path)) as workspace:
+    with Workspace(
+        shutil.copy(Path(__file__).parent.parent / "fixtures/format-1.painscope", tmp_path)
+    ) as workspace:
         video, photo = (Document.load(workspace, recording) for recording in workspace.recordings.all())
         (visit,) = visit_records(workspace, workspace.animals.find("Rex", "dog"))
     assert len({type(one) for one in video.corrections.values()}) == 9

@@ -29,7 +29,7 @@ from painscope.sheep.classifiers import Classifiers
 from painscope.sheep.describe import describe
 from painscope.ui.window import Window
 
-FIXTURES = Path(__file__).parent / "fixtures/format-1"
+FIXTURES = Path(__file__).parent.parent / "fixtures/format-1"
 NOSE = DOG["nose"]
 
 

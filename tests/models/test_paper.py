@@ -36,7 +36,7 @@ from painscope.paper.training.foreign_checkpoint import read_weights
 from painscope.paper.training.hrnet import HRNet
 from painscope.training.imports import import_model
 
-FIXTURES = Path(__file__).parent / "fixtures"
+FIXTURES = Path(__file__).parent.parent / "fixtures"
 
 
 def test_hog_equals_dlibs():
@@ -269,7 +269,7 @@ print(json.dumps([found.boxes.data.tolist(), found.keypoints.data.tolist() if na
 
 @pytest.fixture
 def with_ultralytics(tmp_path):
-    folders = (Path(sys.prefix, "yolo"), Path(__file__).parent)
+    folders = (Path(sys.prefix, "yolo"), Path(__file__).parent.parent)
     return {"PYTHONPATH": ":".join(map(str, folders)), "YOLO_CONFIG_DIR": str(tmp_path)}
 
 
