@@ -9,7 +9,7 @@ from typing import Literal
 
 from painscope.analysis.engine import version_of
 from painscope.analysis.monitor import Cancelled, Monitor
-from painscope.analysis.run import explained, predict
+from painscope.analysis.run import analyse, explained, predict
 from painscope.core.corrections import Ears
 from painscope.core.errors import PainscopeError
 from painscope.core.results import EngineName, Result

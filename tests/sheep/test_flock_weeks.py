@@ -20,7 +20,8 @@ from windows import click_card, open_and_wait, press, saved, settle, show_window
 from painscope.core.errors import PainscopeError
 from painscope.core.overlay import Outline
 from painscope.core.scale import Standing
-from painscope.findings.face_scale.face import Moment
+from painscope.findings.face_scale.face import Moment, faces_of
+from painscope.findings.face_scale.follow import animal_of
 from painscope.findings.face_scale.judgement import FaceRefusal
 from painscope.records.copies import merge_workspace
 from painscope.records.recordings import Listing
@@ -226,8 +227,8 @@ def test_a_video_has_a_box_on_every_frame_and_its_sheep_keeps_its_pictures(
     path = encode(tmp_path / "pen.mp4", [texture(1)] * 12)
     result = flock_photo(path, texture(1), [SORE])
     trail = np.array([[0, 0, 50, 100, 100], [11, 22, 50, 100, 100.0]])
-    sheep = replace(result.faces[0], moment=Moment(1, 5, 5 / 30, result.scene), trail=trail)
-    Desk(workspace, path, replace(result, faces=[sheep], frame_count=12))
+    sheep = animal_of(replace(faces_of(result)[0], moment=Moment(1, 5, 5 / 30, result.scene)), 1)
+    Desk(workspace, path, replace(result, animals=[replace(sheep, trail=trail)], frame_count=12))
     open_and_wait(qtbot, window, path)
     parts = window.sheep.panel.parts
     parts.grab()

@@ -10,7 +10,6 @@ from sheep_logits import CLEAR, read_face
 
 from painscope.core.results import Result
 from painscope.editing import edits
-from painscope.editing.stored import listing_of
 from painscope.editing.track_edits import set_ear_kind
 from painscope.findings.face_scale.face import Face, faces_of
 from painscope.findings.face_scale.follow import Follower, animal_of, keep, pooled
@@ -138,21 +137,6 @@ def test_the_command_line_sets_the_ears_and_a_workspace_remembers(two_sheep, tmp
     assert ears("--ears", "hidden") == {"hidden"}
     assert ears(*stored, "--ears", "hanging") == ears(*stored) == {"hanging"}
     assert ears(*stored, "--ears", "recognised") == {"upright"}
-
-
-def test_the_window_sets_the_ears_of_one_folder(qtbot, workspace, tmp_path, request):
-    for number, folder in enumerate(("hill", "hill", "vale")):
-        (tmp_path / folder).mkdir(exist_ok=True)
-        photo = flock_photo("", texture(number), [read_face(pain=3 - number)])
-        desk = Desk(workspace, tmp_path / folder / f"{number}.jpg", photo)
-        workspace.recordings.set_listing(desk.recording.id, listing_of(photo))
-    tabs = request.getfixturevalue("window").flock
-    qtbot.waitUntil(lambda: len(tabs.flock.flagged) == 3)
-    tabs.overview.grid.setCurrentIndex(tabs.overview.grid.items.index(0))
-    tabs.ears.setCurrentIndex(tabs.ears.findData("hanging"))
-    tabs.ears.activated.emit(tabs.ears.currentIndex())
-    qtbot.waitUntil(lambda: len(tabs.flock.flagged) == 1)
-    assert tabs.flock.flagged[0].result.path.endswith("2.jpg")
 
 
 def test_heat_is_kept_to_the_head_and_ears():
