@@ -39,11 +39,13 @@ def as_at_home(**more):
     } | more
 
 
-def program(*arguments, without="torch PySide6 sklearn"):
+def program(*arguments, without=None):
+    """By default it may import Qt only to draw an overlay."""
+    without = "torch sklearn" + " PySide6" * ("--overlay" not in arguments) if without is None else without
     return [sys.executable, "-c", _GUARDED, without, *map(str, arguments)]
 
 
-def spawn(*arguments, without="torch PySide6 sklearn", env=None, **options):
+def spawn(*arguments, without=None, env=None, **options):
     return subprocess.run(
         program(*arguments, without=without),
         capture_output=True,

@@ -1,6 +1,7 @@
 import csv
 import json
 import shutil
+import sys
 
 import numpy as np
 import pytest
@@ -143,3 +144,12 @@ def test_evaluate_prints_table_2_for_any_coco_file(data, tmp_path):
     lines = run("evaluate", "dogs", "--data", tmp_path / "mine.json").stdout.splitlines()
     assert any(line.startswith("  0.500") and "Dogs found" in line for line in lines)
     assert sum("PCK@0.1, legs; mine.json" in line for line in lines) == 2
+
+
+def test_without_qts_libraries_an_overlay_is_refused_and_the_rest_is_written(
+    two_sheep, tmp_path, monkeypatch
+):
+    monkeypatch.setitem(sys.modules, "painscope.reports.overlays", None)
+    outcome = run("analyse", two_sheep, "--overlay", tmp_path / "out", "--json", tmp_path / "a.json")
+    assert outcome.exit_code == 1 and "Install the system libraries" in outcome.stderr
+    assert json.loads((tmp_path / "a.json").read_text())["results"][0]["sheep_judged"] == 2
