@@ -105,8 +105,9 @@ class Asymmetry:
 
     @property
     def smallest(self) -> float:
-        """The smallest limp that these strides rule out."""
-        return max(SURE * self.error, self.lameness + _RULED_OUT * self.error) / self.shown
+        """The smallest limp that these strides would have shown. Where they show none, a larger one is ruled out."""
+        unruled = 0 if self.found else self.lameness + _RULED_OUT * self.error
+        return max(SURE * self.error, unruled) / self.shown
 
     @property
     def found(self) -> bool:
