@@ -16,7 +16,7 @@ from painscope.core.summary import summary
 from painscope.editing.document import Document
 from painscope.editing.subject import Subject, frames_of
 from painscope.findings.face_scale.face import Face, faces_of
-from painscope.findings.gait.gait import Gait
+from painscope.findings.gait.gait import PHOTO_ADVICE, Gait
 from painscope.findings.gait.stride_signs import passes
 from painscope.reports.charts import LIMB_TITLES, gait_answer
 
@@ -152,8 +152,7 @@ def file_answer(result: Result) -> Answer:
 def dog_answer(result: Result, dog: Animal) -> Answer:
     gait = dog[Gait]
     if result.frame_count is None:
-        advice = tr("A photo cannot show a limp. Film the dog walking, from the side.")
-        return Answer(Standing.NOT_JUDGED, tr("A dog, in a photo"), advice)
+        return Answer(Standing.NOT_JUDGED, tr("A dog, in a photo"), PHOTO_ADVICE)
     in_brief = gait.signs and not (gait.candidate_limbs or gait.other_gaits)
     return Answer(
         *gait_answer(gait), gait.headline if in_brief else gait.in_words().removeprefix(f"{gait.headline}. ")

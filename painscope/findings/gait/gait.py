@@ -15,6 +15,7 @@ from painscope.findings.gait.chart import stride_overlay
 from painscope.findings.gait.signs import LIMB_WORDS, Sign, SignName
 
 MIN_STRIDES = 3
+PHOTO_ADVICE = tr("A photo cannot show a limp. Film the dog walking, from the side.")
 OBVIOUS = {"head": 45 / 500, "pelvis": 22 / 500}
 """An obvious limp: 45 mm at the head, or 22 mm at the pelvis, of a dog with a spine of 500 mm."""
 LIMB_MEASURES = {
@@ -147,6 +148,12 @@ class Gait(Finding):
     """Something is uneven, though too little or too unsteadily to be a sign."""
     other_gaits: list["Gait"] = field(default_factory=list)
     observations: Observations = field(default_factory=Observations)
+    of_photo: bool = False
+
+    @property
+    def advice(self) -> str:
+        """Why no strides were measured, and what to do."""
+        return PHOTO_ADVICE if self.of_photo else self.refusal.advice if self.refusal else ""
 
     @property
     def count(self) -> int:
@@ -212,7 +219,7 @@ class Gait(Finding):
             remedy = tr(" To part the two, film the dog from the side and from behind.")
             return f"{opening}: {signs}.{remedy if self.candidate_limbs else ''}"
         if self.refusal:
-            return f"{opening}. {self.refusal.advice}"
+            return f"{opening}. {self.advice}"
         if self.verdict is Verdict.EVEN:
             return tr(
                 "{opening}. This video would have shown a head nod of {head:.1%} of the back's length, or a hip "
@@ -256,7 +263,7 @@ def gait_json(gait: Gait) -> Json:
         "other_gaits": [gait_json(other) for other in gait.other_gaits],
     }
     if gait.refusal:
-        why = {"reason": gait.refusal.advice, "cause": gait.refusal.value}
+        why = {"reason": gait.advice, "cause": gait.refusal.value}
         return {"status": "not_assessable", **why, "strides": 0, "stride_seconds": None, **finding}
     carried = [sign.limb for sign in gait.signs if sign.name is SignName.CARRIED]
 
