@@ -12,6 +12,7 @@ def summary(result: Result) -> str:
     judged = sum(animal.standing is not Standing.NOT_JUDGED for animal in result.flock)
     flagged = sum(animal.to_do for animal in result.flock)
     counts = tr(", {judged} judged, {count} to look at").format(judged=judged, count=flagged)
+    counts = counts if judged else tr(", not judged")
     if result.sheep_seen:
         parts.append(tr("{count} sheep").format(count=result.sheep_seen) + counts)
     if result.dogs and result.frame_count is None:

@@ -10,6 +10,7 @@ from painscope.core.geometry import grown, side
 from painscope.core.language import tr
 from painscope.core.overlay import STANDING_COLOURS, box_outline
 from painscope.core.results import DISCLAIMER
+from painscope.core.scale import Standing
 from painscope.findings.face_scale.face import Face
 from painscope.reports.flock import CHECK_WORDS, Flock, FlockSighting, catch_notes
 from painscope.reports.painter import fitted, paint_shapes
@@ -28,17 +29,38 @@ def write_catch_list(path: Path, flock: Flock) -> None:
         pages.text(more, size=15, tone="muted")
         pages.text(f"{flock.totals()} {catch_notes(flock)}", size=11, tone="muted")
         for rank, sighting in enumerate(flock.to_do, start=1):
-            _to_do(pages, rank, sighting)
-        if flock.done:
-            pages.keep_together(80)
-            pages.rule()
-            pages.text(tr("Done"), size=15, bold=True)
-        for one in flock.done:
-            facts = (one.check and CHECK_WORDS[one.check], one.tag, one.place, one.note)
-            pages.text(" · ".join(filter(None, facts)), size=12, at_most=200)
+            _to_do(pages, f"{rank}. {sighting.title}", sighting)
+        if flock.close_calls:
+            _heading(pages, tr("Too close to call"), _PICTURE)
+        for sighting in flock.close_calls:
+            _to_do(pages, sighting.title, sighting)
+        unflagged = flock.left[Standing.NOT_JUDGED] + flock.left[Standing.NO_SIGNS]
+        noted = [one for one in unflagged if one.note and not one.too_close_to_call]
+        _lines(pages, tr("Your notes on others"), list(map(_line, noted)))
+        _lines(pages, tr("Done"), list(map(_line, flock.done)))
+        reasons = [f"{count:,} · {reason}" for reason, count in flock.unjudged_reasons]
+        _lines(pages, tr("Why some were not judged"), reasons)
 
 
-def _to_do(pages: Pages, rank: int, sighting: FlockSighting) -> None:
+def _heading(pages: Pages, title: str, first_height: float) -> None:
+    pages.keep_together(56 + first_height)
+    pages.rule()
+    pages.text(title, size=15, bold=True)
+
+
+def _lines(pages: Pages, title: str, lines: list[str]) -> None:
+    if lines:
+        _heading(pages, title, 24)
+    for line in lines:
+        pages.text(line, size=12, at_most=200)
+
+
+def _line(one: FlockSighting) -> str:
+    facts = (CHECK_WORDS[one.check] if one.check else one.standing.words, one.tag, one.place, one.note)
+    return " · ".join(filter(None, facts))
+
+
+def _to_do(pages: Pages, title: str, sighting: FlockSighting) -> None:
     """The face, where it stands in its photo, and why it is on the list."""
     ink, face, result = pages.ink, sighting.face, sighting.result
     assert face
@@ -53,7 +75,7 @@ def _to_do(pages: Pages, rank: int, sighting: FlockSighting) -> None:
     paint_shapes(ink.painter, [box_outline(mark, STANDING_COLOURS[sighting.standing])], view, frame)
     words = QRectF(frame.right() + 14, row.top(), row.right() - frame.right() - 104, 20)
     ink.icon(QPointF(words.left() + 7, words.center().y()), sighting.standing, side=18)
-    ink.text(words.adjusted(20, 0, 0, 0), f"{rank}. {sighting.title}", "heading", sighting.standing)
+    ink.text(words.adjusted(20, 0, 0, 0), title, "heading", sighting.standing)
     pages.fit_text(words.adjusted(0, 24, 0, 38), sighting.reason, 12)
     ink.text(words.translated(0, 56), sighting.place, "small", "muted")
     ink.text(words.translated(0, 88), tr("Note"), "small", "muted")

@@ -16,15 +16,20 @@ from painscope.core.language import counted, tr
 from painscope.core.merge import both_texts
 from painscope.core.results import Result
 from painscope.core.scale import Standing
+from painscope.core.system.bundled import RESOURCES
 from painscope.editing.document import Document
 from painscope.findings.face_scale.face import Face, faces_of
-from painscope.findings.face_scale.judgement import Judgement
+from painscope.findings.face_scale.judgement import FaceRefusal, Judgement
 from painscope.inference.cards import FLAGGED_IN_FLOCKS, Card
 from painscope.inference.folder import model_folder
 from painscope.media.thumbnails import from_jpeg
 from painscope.reports.flock_comparison import FlockNorm, flock_norms
 
 LAMENESS_NOTE = tr("A flag is a reason to look. A face with no signs can hide lameness.")
+SAMPLE_NOTE = tr(
+    "These are samples: public photos of ordinary sheep. None is known to be in pain, and the flags are "
+    "probably false."
+)
 NO_FACE = tr("No face is in sight. Wait until the sheep looks at you.")
 CHECK_WORDS: dict[Check, str] = {"fine": tr("Fine"), "treated": tr("Treated"), "checked": tr("Checked")}
 CATCH_COLUMNS = (
@@ -33,6 +38,11 @@ CATCH_COLUMNS = (
 )
 _SAME_SCENE, _SAME_FACE = 0.95, 0.85
 """Correlations."""
+_FILES_NAMED = 3
+
+
+def is_sample(result: Result) -> bool:
+    return Path(result.path).parent == RESOURCES / "samples/flock"
 
 
 @dataclass(frozen=True)
@@ -73,6 +83,11 @@ class FlockSighting:
     @property
     def done(self) -> bool:
         return self.check in DONE
+
+    @property
+    def too_close_to_call(self) -> bool:
+        """It was seen well, and its signs lie between none and a flag."""
+        return bool(self.face and self.face.judgement.reason is FaceRefusal.BORDERLINE)
 
     @property
     def reason(self) -> str:
@@ -116,7 +131,8 @@ class Flock:
     faceless: list[FlockSighting] = field(default_factory=list)
     files: int = 0
     repeated_photos: int = 0
-    unread_files: int = 0
+    unread_files: list[str] = field(default_factory=list)
+    """Their names."""
     name: str = ""
 
     @cached_property
@@ -133,9 +149,22 @@ class Flock:
 
     @cached_property
     def left(self) -> dict[Standing, list[FlockSighting]]:
-        """Every sighting that is not done, by its standing."""
+        """Every sighting that is not done, by its standing. Those too close to call lead the not judged."""
         left = [one for one in self.sightings + self.faceless if not one.done]
+        left.sort(key=lambda one: not one.too_close_to_call)
         return {standing: [one for one in left if one.standing is standing] for standing in Standing}
+
+    @cached_property
+    def close_calls(self) -> list[FlockSighting]:
+        return [one for one in self.left[Standing.NOT_JUDGED] if one.too_close_to_call]
+
+    @property
+    def standing(self) -> Standing:
+        """Of the whole check. It has no signs only if most were judged, and none was flagged or nearly so."""
+        if self.to_do:
+            return self.to_do[0].standing
+        clear = 2 * self.judged > self.seen and not (self.flagged or self.close_calls or self.unread_files)
+        return Standing.NO_SIGNS if clear else Standing.NOT_JUDGED
 
     @cached_property
     def of_sheep(self) -> bool:
@@ -168,18 +197,24 @@ class Flock:
     @cached_property
     def warnings(self) -> list[str]:
         norms = dict.fromkeys(sighting.norm for sighting in self.sightings)
-        unread = counted(self.unread_files, "file", "files")
-        return [tr("Not analysed, or only in part: {files}.").format(files=unread)] * bool(
-            self.unread_files
-        ) + [norm.warning for norm in norms if norm and norm.warning]
+        warnings = [SAMPLE_NOTE] if any(is_sample(one.result) for one in self.sightings) else []
+        if self.unread_files:
+            names = ", ".join(self.unread_files[:_FILES_NAMED])
+            if others := len(self.unread_files[_FILES_NAMED:]):
+                names += tr(" and {count:,} more").format(count=others)
+            warnings.append(tr("Not analysed, or only in part: {files}.").format(files=names))
+        return warnings + [norm.warning for norm in norms if norm and norm.warning]
 
     def headline(self) -> tuple[str, str]:
         """What to do, and a line under it. It never speaks for the sheep that were not judged."""
         catch, watch, unjudged = (len(self.left[standing]) for standing in list(Standing)[:3])
         rest = tr("{count:,} could not be judged.").format(count=unjudged) if unjudged else ""
+        if self.close_calls:
+            rest += tr(" Too close to call, and worth a look: {count:,}.").format(count=len(self.close_calls))
         if catch:
             more = tr("and {count:,} to watch. ").format(count=watch) if watch else ""
-            return tr("{animals} to catch").format(animals=self._counted(catch)), more + tr("Worst first.")
+            more += f"{tr('Worst first.')} {rest}".strip()
+            return tr("{animals} to catch").format(animals=self._counted(catch)), more
         if watch:
             return tr("{animals} to watch").format(animals=self._counted(watch)), tr("None to catch. ") + rest
         if self.flagged:
@@ -247,10 +282,12 @@ def gather(
     faceless: list[FlockSighting] = []
     last: Result | None = None
     places: list[int] = []
-    faceless_in_burst = files = repeated = unread = 0
+    unread: list[str] = []
+    faceless_in_burst = files = repeated = 0
     tags, dates = tags or {}, dates or {}
     for result in results:
-        unread += result.status != "ok"
+        if result.status != "ok":
+            unread.append(Path(result.path).name)
         if not result.flock_seen:
             continue
         date = dates.get(result.path, "")
@@ -336,6 +373,11 @@ def catch_notes(flock: Flock) -> str:
         return tr("It is not known how many flags are false for this species. ") + LAMENESS_NOTE
     if any(sighting.result.engine == "paper" for sighting in flock.sightings):
         return tr("Some sheep were judged by the paper's own method, which is often wrong. ") + LAMENESS_NOTE
+    if any(one.face and one.face.judgement.by_older_method for one in flock.sightings):
+        older = tr(
+            "Some sheep were judged by an older method, which is often wrong. Analyse their photos again. "
+        )
+        return older + LAMENESS_NOTE
     return f"{false_flags_note(flock.judged, model_folder().card('sheep-pain'))} {LAMENESS_NOTE}"
 
 
@@ -343,7 +385,9 @@ def false_flags_note(judged: int, card: Card) -> str:
     rate = next((figure.value for figure in card.figures if figure.name == FLAGGED_IN_FLOCKS), None)
     if rate is None:
         return tr("This model has not been evaluated, so it is not known how many flags are false.")
-    return tr(
-        "In ordinary flocks {rate:.0%} of the sheep judged are flagged, so among these {judged:,} expect about "
-        "{count:,} flagged even if all are well."
-    ).format(rate=rate, judged=judged, count=round(rate * judged))
+    usual = tr("In ordinary flocks {rate:.0%} of the sheep judged are flagged").format(rate=rate)
+    if not (count := round(rate * judged)):
+        return usual + tr(", so a flag can be false.")
+    return usual + tr(
+        ", so among these {judged:,} expect about {count:,} flagged even if all are well."
+    ).format(judged=judged, count=count)

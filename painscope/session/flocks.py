@@ -274,6 +274,14 @@ class Flocks:
         recordings = [entry.recording for entry in own if entry.recording]
         self._editing.do_large(lambda: set_ears(self._workspace, recordings, kind))
 
+    def analyse_again(self) -> None:
+        """The files on screen, each as the species that a person chose for it, if any."""
+        by_species = defaultdict(list)
+        for entry in self.view.entries:
+            by_species[entry.recording.species if entry.recording else None].append(entry.path)
+        for species, paths in by_species.items():
+            self._analysis.again(paths, species)
+
     def rename(self, name: str) -> None:
         if self.view.number and name.strip():
             self._workspace.flocks.rename(self.view.number, name)

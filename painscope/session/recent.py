@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from painscope.core.scale import Standing
 from painscope.media.files import is_video
 from painscope.reports.flock import gather_documents
 from painscope.session import views
@@ -49,8 +48,7 @@ def plan_recent(library: Library, flocks: Flocks) -> Callable[[], tuple[list[Rec
             results = [document.result for document in documents]
             if any(result.flock_seen for result in results):
                 flock = gather_documents(list(documents), {})
-                judged = Standing.NO_SIGNS if flock.judged and not flock.flagged else Standing.NOT_JUDGED
-                answer = views.Answer(flock.to_do[0].standing if flock.to_do else judged, flock.headline()[0])
+                answer = views.Answer(flock.standing, flock.headline()[0])
                 found.append(
                     RecentWork(
                         next(entry for one, entry in documents.items() if one.result.flock_seen),

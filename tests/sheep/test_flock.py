@@ -37,7 +37,7 @@ def test_the_worst_come_first_and_totals_count_every_sheep_and_file():
     assert flock.totals().startswith(
         "6 sightings of sheep in 2 files: 3 judged, 2 to look at, 0 done. 3 could not be judged, 2 of them"
     )
-    assert flock.totals().endswith("only in part: 1 file.")
+    assert flock.totals().endswith("only in part: broken.jpg.")
 
 
 def test_a_burst_counts_once_and_keeps_its_flag():

@@ -63,6 +63,10 @@ def test_one_click_on_the_sample_flock_gives_a_catch_list_to_print(qtbot, window
     assert window.page is window.flocks and window.flocks.headline.text().endswith("sheep to catch")
     text = text_of(saved(qtbot, window, monkeypatch, window.flocks.print, tmp_path / "list.pdf"))
     assert "Sample flock" in text and "1. Catch" in text
+    click_card(qtbot, window.flocks.cards, 0)
+    settle(qtbot, window)
+    for words in (text, window.flocks.warning.text(), window.sheep.panel.headline.detail.text()):
+        assert "None is known to be in pain" in words
 
 
 def test_two_weeks_of_one_flock_through_a_restart(qtbot, tmp_path, monkeypatch):
@@ -76,7 +80,7 @@ def test_two_weeks_of_one_flock_through_a_restart(qtbot, tmp_path, monkeypatch):
         page, panel = window.flocks, window.sheep.panel
         assert (page.headline.text(), page.more.text()) == (
             "1 sheep to catch",
-            "and 1 to watch. Worst first.",
+            "and 1 to watch. Worst first. 3 could not be judged.",
         )
         assert tab_counts(page) == [2, 0, 1, 3, 2] and page.counts["Seen"].text() == "6"
         assert page.panel.unjudged.text() == "Why 3 could not be judged"

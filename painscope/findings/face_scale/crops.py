@@ -9,6 +9,9 @@ from painscope.core.scale import Scale
 from painscope.core.skeleton import SHEEP_FACE, Skeleton
 from painscope.core.species import SHEEP_SCALE
 
+_PROFILE_WIDTHS = {"left_eye": 0.22, "right_eye": 0.22, "nose": 0.25}
+"""In face sizes."""
+
 
 def _point(landmarks: Array, name: str) -> Array:
     return landmarks[SHEEP_FACE[name], :2]
@@ -31,6 +34,16 @@ def feature_crops(
         size = np.divide(feature.pixels, feature.pixels[0]) * feature.width * max(math.dist(start, end), 1)
         middle = landmarks[skeleton.indices(*feature.at), :2].mean(axis=0)
         crops[name] = Crop(box_around(middle, size), *feature.pixels, _angle(end - start))
+    return crops
+
+
+def profile_crops(box: Array, landmarks: Array) -> dict[str, Crop]:
+    """A sheep's eyes and nose from the side, where the eyes coincide and so give them no size or angle."""
+    crops = {}
+    for name, share in _PROFILE_WIDTHS.items():
+        pixels = SHEEP_SCALE.features[name].pixels
+        size = np.divide(pixels, pixels[0]) * share * box[2:].max()
+        crops[name] = Crop(box_around(_point(landmarks, name), size), *pixels)
     return crops
 
 

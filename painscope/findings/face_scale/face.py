@@ -13,7 +13,7 @@ from painscope.core.scale import Scores, Standing
 from painscope.core.skeleton import skeleton_of
 from painscope.core.species import SHEEP, Species
 from painscope.core.tracks import MIN_CONFIDENCE
-from painscope.findings.face_scale.crops import face_crop, feature_crops
+from painscope.findings.face_scale.crops import face_crop, feature_crops, profile_crops
 from painscope.findings.face_scale.judgement import FaceRefusal, Judgement
 
 
@@ -54,7 +54,9 @@ class Face(Finding):
 
     @property
     def crops(self) -> dict[str, Crop]:
-        return feature_crops(self.landmarks, skeleton_of(self.species), self.judgement.scale)
+        """Where to show each feature."""
+        crops = feature_crops(self.landmarks, skeleton_of(self.species), self.judgement.scale)
+        return crops | profile_crops(self.box, self.landmarks) if self.judgement.profile else crops
 
     @property
     def standing(self) -> Standing:
@@ -120,7 +122,7 @@ def _scale_json(judgement: Judgement) -> Json:
         name: {"unit": None if score is None else judgement.scale.unit(name, score).unit, "score": score}
         for name, score in judgement.scores.items()
     }
-    why = {"reason": judgement.reason.advice, "cause": judgement.reason.value} if judgement.reason else {}
+    why = {"reason": judgement.reason_in_words, "cause": judgement.reason.value} if judgement.reason else {}
     return {"features": features, "score": rounded(judgement.score), "level": judgement.level.value, **why}
 
 

@@ -231,6 +231,10 @@ class Judgement:
         )
 
     @property
+    def by_older_method(self) -> bool:
+        return self.of_sheep and self.standing is not Standing.NOT_JUDGED and not (self.risk or self.by_hand)
+
+    @property
     def worth_a_look(self) -> bool:
         return self.standing.flagged and not self.level.standing.flagged
 
@@ -254,6 +258,12 @@ class Judgement:
         return _EAR_REFUSALS.get(self.ears, FaceRefusal.NO_EAR) if missing == "ear" else _MISSING[missing]
 
     @property
+    def reason_in_words(self) -> str:
+        if self.standing is not Standing.NOT_JUDGED and self.reason in _EAR_REFUSALS.values():
+            return tr("The published scale needs upright ears.")
+        return self.reason.advice if self.reason else ""
+
+    @property
     def urgency(self) -> tuple[int, bool, bool, float]:
         """Sorts the worst first: by standing, then the severe, a person's scores before a model's, then risk."""
         risk = self.risk.excess if self.risk else self.pain_probability or 0
@@ -269,7 +279,7 @@ class Judgement:
             sentences.append(tr("Seen from the side, which is less sure."))
         if self.lamb:
             sentences.append(FaceRefusal.LAMB.advice)
-        if self.of_sheep and not (self.risk or self.by_hand):
+        if self.by_older_method:
             sentences.append(tr("Judged by an older method, which is often wrong."))
         return " ".join(sentences)
 

@@ -135,6 +135,7 @@ class FlockPage(Page):
         self.upkeep = [
             action(self, tr("Rename this flock…"), "", self._rename),
             action(self, tr("Move these photos to another flock or day…"), "", self._refile),
+            action(self, tr("Analyse these photos again"), "", self._flocks.analyse_again),
             action(self, tr("Remove these photos from the workspace…"), "", self._remove),
         ]
         self._tagged = action(self, tr("Tagged sheep"), "", partial(self.shell.go, "tagged"))

@@ -104,6 +104,7 @@ class HomePage(Page):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
         photos = counted(len(list((SAMPLES / "flock").glob("*.webp"))), "photo", "photos")
+        photos = tr("{photos} of ordinary sheep").format(photos=photos)
         self.samples = [
             _Sample(self, tr("Try a sample flock"), photos, "flock", SAMPLES / "flock", SAMPLE_FLOCK),
             _Sample(
