@@ -210,7 +210,9 @@ class Flock:
         catch, watch, unjudged = (len(self.left[standing]) for standing in list(Standing)[:3])
         rest = tr("{count:,} could not be judged.").format(count=unjudged) if unjudged else ""
         if self.close_calls:
-            rest += tr(" Too close to call, and worth a look: {count:,}.").format(count=len(self.close_calls))
+            rest = tr("{count:,} could not be judged, {close:,} of them too close to call.").format(
+                count=unjudged, close=len(self.close_calls)
+            )
         if catch:
             more = tr("and {count:,} to watch. ").format(count=watch) if watch else ""
             more += f"{tr('Worst first.')} {rest}".strip()

@@ -20,13 +20,14 @@ class Session:
         self.library = library = Library(workspace, self.jobs)
         self.selection = Selection(library)
         self.analysis = Analysis(library, self.jobs)
+        # Before the flocks hear of it, or a sheep that is still on screen would bring its own flock back.
+        self.analysis.opened.connect(self._select_first)
         self.editing = Editing(library, self.selection, self.jobs)
         self.review = Review(library, self.selection, self.jobs)
         self.flocks = Flocks(library, self.analysis, self.editing, self.jobs)
         self.thumbnails = Thumbnails(self.jobs, workspace.recordings, prepare)
         self.training, self.importing = Commands(self.jobs), Commands(self.jobs)
         self._loaders: list[PictureLoader] = []
-        self.analysis.opened.connect(self._select_first)
 
     def _select_first(self, request: Request) -> None:
         self.selection.select(self.library.by_path.get(request.tasks[0].path))

@@ -28,7 +28,7 @@ def check_of(*verdicts):
 def test_a_sheep_too_close_to_call_leads_the_not_judged_and_is_counted_under_the_headline():
     flock = check_of(WELL, BLURRED, CLOSE_CALL)
     assert [one.result.path for one in flock.left[Standing.NOT_JUDGED]] == ["2.jpg", "1.jpg"]
-    assert flock.headline()[1] == "2 could not be judged. Too close to call, and worth a look: 1."
+    assert flock.headline()[1] == "2 could not be judged, 1 of them too close to call."
 
 
 def test_the_printed_list_has_the_close_calls_every_note_and_the_remedies(qapp, tmp_path):
@@ -79,13 +79,32 @@ def test_an_eye_seen_from_the_side_is_shown_whole():
     assert profile.crops["left_eye"].box[2] > profile.box[2] / 6
 
 
-def test_a_whole_check_can_be_analysed_again(qtbot, window, tmp_path):
-    for number in range(2):
-        path, picture = tmp_path / f"{number}.png", texture(number)
+def drop(qtbot, window, folder, *photos):
+    """A folder of analysed photos, one for each list of verdicts."""
+    folder.mkdir()
+    for number, verdicts in enumerate(photos):
+        path, picture = folder / f"{number}.png", texture([*folder.name.encode(), number])
         Image.fromarray(picture).save(path)
-        Desk(window.session.workspace, path, flock_photo(path, picture, [judgement(2, 2)]))
-    window.open_paths(tmp_path.glob("*.png"))
+        Desk(window.session.workspace, path, flock_photo(path, picture, verdicts))
+    window.open_paths([folder])
     settle(qtbot, window)
+
+
+def test_a_folder_dropped_on_a_sheeps_page_is_not_answered_with_that_sheeps_flock(qtbot, window, tmp_path):
+    drop(qtbot, window, tmp_path / "Hill", [WELL])
+    window.go("result")
+    settle(qtbot, window)
+    drop(qtbot, window, tmp_path / "Barn", [], [SORE])
+    assert (window.flocks.name.words, window.flocks.headline.text()) == ("Barn", "1 sheep to catch")
+
+
+def test_close_calls_follow_the_sheep_to_do_on_screen(qtbot, window, tmp_path):
+    drop(qtbot, window, tmp_path / "Hill", [CLOSE_CALL, BLURRED, SORE])
+    assert [one.number for one in window.flocks.cards.items] == [3, 1]
+
+
+def test_a_whole_check_can_be_analysed_again(qtbot, window, tmp_path):
+    drop(qtbot, window, tmp_path / "Hill", [judgement(2, 2)], [WELL])
     assert "older method" in window.flocks.panel.notes.text()
     next(does for does in window.flocks.upkeep if "again" in does.text()).trigger()
     settle(qtbot, window)

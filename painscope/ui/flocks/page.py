@@ -270,9 +270,8 @@ class FlockPage(Page):
         elif shown is view.entries:
             self.photos.show_items(sorted(view.entries, key=lambda entry: not entry.problem))
         elif shown is flock.to_do:
-            self.cards.show_sightings(
-                flock.to_do + flock.done[:_DONE_UNDER_TO_DO], max(len(flock.left[Standing.CATCH]), 1)
-            )
+            large = max(len(flock.left[Standing.CATCH]), 1) if flock.to_do else 0
+            self.cards.show_sightings(flock.to_do + flock.close_calls + flock.done[:_DONE_UNDER_TO_DO], large)
         else:
             self.cards.show_sightings(shown)
 
