@@ -9,16 +9,18 @@ QT_SCALE_FACTOR=1.5 and give 910x512.
 import os
 import sys
 import time
+from datetime import date, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 from PySide6.QtWidgets import QApplication, QFileDialog
 
+from painscope.records.clinical import Details, Treatment
 from painscope.records.workspace import Workspace
 from painscope.ui.window import Window
 
-IN_THE_MANUAL = ("home", "flock", "sheep", "inspector", "dog", "correcting", "models")
+IN_THE_MANUAL = ("home", "flock", "sheep", "inspector", "dog", "patient", "correcting", "models")
 FOLDER, THEME, SIZE = (*sys.argv[1:], *("", "light", "1366x768")[len(sys.argv) - 1 :])
 
 
@@ -74,10 +76,27 @@ def farmer(window):
     shoot(window, "flock-not-judged")
 
 
+def earlier_visits(window):
+    """Constructed, as the sample is."""
+    workspace, visit = window.session.workspace, window.dog.panel.finding.visit
+    days = [(date.fromisoformat(visit.date) - timedelta(back)).isoformat() for back in (70, 56, 21)]
+    for day, grade, total in zip(days, "544", (38, 35, 31), strict=True):
+        earlier = workspace.animals.visit_on(visit.animal, day).id
+        workspace.animals.amend_visit(earlier, limb="left_front", grade=grade)
+        workspace.clinical.set_measurements(earlier, {"LOAD": total})
+    workspace.clinical.set_measurements(visit.id, {"LOAD": 24})
+    workspace.clinical.set_details(visit.animal, Details("Constructed dog", weight_kg=24, back_mm=500))
+    workspace.clinical.save_treatment(visit.animal, Treatment("therapy", "Hydrotherapy weekly", days[1]))
+    window.session.library.read_names()
+
+
 def vet(window):
     window.home.samples[1].click()
     settle(window)
     type_into(window, window.dog.panel.filing.name, "Sample dog")
+    window.dog.panel.finding.limb.choose("left_front")
+    window.dog.panel.finding.grade.choose("3")
+    earlier_visits(window)
     window.dog.following.trigger()
     shoot(window, "dog")
     save(window, window.dog.report, "visit")

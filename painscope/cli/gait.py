@@ -45,11 +45,21 @@ def report(
         datetime | None, Option(formats=["%Y-%m-%d"], help="Default: the videos' or the last visit's.")
     ] = None,
     note: Annotated[str | None, Option(help="The vet's note.")] = None,
+    limb: Annotated[
+        str | None,
+        Option(metavar="LIMB|none", help="The limb that the vet finds lame, such as left_back or LH."),
+    ] = None,
+    grade: Annotated[int | None, Option(min=0, max=5, help="The vet's grade of lameness.")] = None,
+    score: Annotated[
+        list[str] | None, Option(metavar="NAME=VALUE", help="A total, such as LOAD=27. It may be repeated.")
+    ] = None,
     workspace: Annotated[
         Path | None,
         Option(dir_okay=False, help="File the videos under the patient here, or report a stored visit."),
     ] = None,
-    pdf: Annotated[Path | None, Option(dir_okay=False, help="One page for the record.")] = None,
+    pdf: Annotated[
+        Path | None, Option(dir_okay=False, help="The report, for the record or a colleague.")
+    ] = None,
     csv_file: Annotated[Path | None, Option("--csv", dir_okay=False, help="The measures.")] = None,
     overlay: Annotated[
         Path | None, Option(file_okay=False, metavar="DIR", help="Each video with its overlay.")
@@ -63,7 +73,8 @@ def report(
 ) -> None:
     """Make a dog's report for one visit, or a flock's catch list."""
     if flock is not None:
-        if paths or patient or note or overlay or filmed_at or move or not (workspace and (pdf or csv_file)):
+        of_a_visit = paths or patient or note or limb or score or overlay or filmed_at or move
+        if of_a_visit or grade is not None or not (workspace and (pdf or csv_file)):
             raise BadParameter(
                 "give it --workspace, --pdf or --csv, and perhaps --date.", param_hint="--flock"
             )
@@ -80,10 +91,14 @@ def report(
         )
     if filmed_at and not paths:
         raise BadParameter("give the videos that it applies to.", param_hint="--filmed-at")
-    from painscope.editing.visits import analysed_visit
+    from painscope.core.errors import PainscopeError
+    from painscope.editing.scales import read_scores, scales_of
+    from painscope.editing.vet_finding import read_limb
+    from painscope.editing.visits import UNNAMED, analysed_visit
     from painscope.media.files import expand
     from painscope.reports.overlays import export_overlay
-    from painscope.reports.visit_report import write_measures, write_report
+    from painscope.reports.visit_report import write_report
+    from painscope.reports.visit_table import write_measures
 
     files = list(expand(paths or []))
     refuse_to_overwrite(files, [pdf, csv_file], workspace)
@@ -91,12 +106,18 @@ def report(
         TemporaryDirectory() as scratch,
         open_workspace(workspace or Path(scratch, "visit.painscope")) as store,
     ):
+        try:
+            scores = read_scores(scales_of(store), score or [])
+            given = {"note": note, "limb": None if limb is None else read_limb(limb), "grade": grade}
+        except PainscopeError as error:
+            raise BadParameter(str(error)) from error
         record, problems = analysed_visit(
             store,
             files,
-            patient.strip() or "Unnamed patient",
+            patient.strip() or UNNAMED,
             date.date().isoformat() if date else None,
-            note,
+            {name: str(value) for name, value in given.items() if value is not None},
+            scores,
             filmed_at,
             move,
         )

@@ -9,14 +9,29 @@ from painscope.core.errors import PainscopeError
 from painscope.core.language import tr
 from painscope.core.results import Result
 from painscope.editing.document import Document
+from painscope.editing.scales import Scale, scales_of
 from painscope.editing.stored import analyse_in
-from painscope.findings.gait.change import Comparison, compare
 from painscope.findings.gait.gait import Gait
 from painscope.findings.gait.verdict import judged
 from painscope.media.files import check_readable
 from painscope.records.animals import KnownAnimal, Visit, same_name
+from painscope.records.clinical import Details, Still, Treatment
 from painscope.records.recordings import Recording
 from painscope.records.workspace import Workspace
+
+LETTERHEAD = "letterhead"
+"""The workspace's setting that holds the clinic's name and address."""
+UNNAMED = tr("Unnamed patient")
+
+
+@dataclass(frozen=True)
+class PatientFile:
+    """What all of a patient's visits share."""
+
+    details: Details
+    treatments: list[Treatment]
+    scales: dict[str, Scale]
+    letterhead: str
 
 
 @dataclass(frozen=True)
@@ -25,6 +40,9 @@ class VisitRecord:
     visit: Visit
     results: list[Result]
     models: str
+    file: PatientFile
+    measurements: dict[str, float]
+    stills: list[Still]
     earlier: "VisitRecord | None" = None
     """The visit before."""
 
@@ -40,8 +58,20 @@ class VisitRecord:
         return judged([result.dogs[0][Gait].observations for result in self.results if result.dogs])
 
     @property
-    def change(self) -> Comparison | None:
-        return compare(self.earlier.gait, self.gait) if self.earlier else None
+    def shown(self) -> Result | None:
+        """The video to take frames from: one that shows the visit's plainest sign, if any does."""
+        filmed = [result for result in self.assessed + self.results if result.dogs]
+        plainest = [sign.name for sign in self.gait.signs[:1]]
+        showing = [one for one in filmed if any(sign.name in plainest for sign in one.dogs[0][Gait].signs)]
+        return next(iter(showing + filmed), None)
+
+    @property
+    def so_far(self) -> list["VisitRecord"]:
+        """Earliest first, and ending with this one."""
+        records = [self]
+        while earlier := records[-1].earlier:
+            records.append(earlier)
+        return records[::-1]
 
 
 def _result_of(workspace: Workspace, recording: Recording) -> Result:
@@ -52,31 +82,52 @@ def _result_of(workspace: Workspace, recording: Recording) -> Result:
     return replace(result, path=str(path.with_stem(tr("{name} (since replaced)").format(name=path.stem))))
 
 
+def visit_record(
+    workspace: Workspace, visit: Visit, recordings: list[Recording] | None = None
+) -> VisitRecord:
+    """Without the visits before it."""
+    clinical, patient = workspace.clinical, workspace.animals.all().get(visit.animal)
+    recordings = recordings or workspace.recordings.of_visit(visit.id)
+    measurements = clinical.measurements(visit.id)
+    return VisitRecord(
+        patient.title if patient else UNNAMED,
+        visit,
+        [_result_of(workspace, recording) for recording in recordings],
+        " / ".join(sorted({workspace.models_of(recording.id) or "none" for recording in recordings})),
+        PatientFile(
+            clinical.details(visit.animal),
+            clinical.treatments(visit.animal),
+            scales_of(workspace),
+            workspace.setting(LETTERHEAD) or "",
+        ),
+        measurements,
+        [still for recording in recordings for still in clinical.stills(recording.id)],
+    )
+
+
 def visit_records(workspace: Workspace, patient: KnownAnimal) -> list[VisitRecord]:
     """Earliest first."""
     records: list[VisitRecord] = []
     for visit in workspace.animals.visits(patient.id):
-        recordings = workspace.recordings.of_visit(visit.id)
-        results = [_result_of(workspace, recording) for recording in recordings]
-        models = " / ".join(sorted({workspace.models_of(recording.id) or "none" for recording in recordings}))
-        records.append(VisitRecord(patient.title, visit, results, models, records[-1] if records else None))
+        records.append(replace(visit_record(workspace, visit), earlier=records[-1] if records else None))
     return records
+
+
+def record_of_visit(workspace: Workspace, visit: Visit) -> VisitRecord:
+    """As it is stored now, with the visits before it."""
+    patient = workspace.animals.all().get(visit.animal)
+    for record in visit_records(workspace, patient) if patient else ():
+        if record.visit.id == visit.id:
+            return record
+    raise PainscopeError(tr("This visit was removed in another window."))
 
 
 def record_of(workspace: Workspace, number: int) -> VisitRecord:
     """The visit that a recording is filed under or, if it is under none, the recording alone."""
     recording = workspace.recordings.get(number)
-    for visit in workspace.animals.visits():
-        if visit.id == recording.visit:
-            return next(
-                one
-                for one in visit_records(workspace, workspace.animals.all()[visit.animal])
-                if one.visit == visit
-            )
-    result = _result_of(workspace, recording)
-    return VisitRecord(
-        "Unnamed patient", Visit(0, 0, recording.date), [result], workspace.models_of(number) or "none"
-    )
+    if visit := workspace.animals.visit(recording.visit or 0):
+        return record_of_visit(workspace, visit)
+    return visit_record(workspace, Visit(0, 0, recording.date), [recording])
 
 
 def file_under(workspace: Workspace, recording: int, patient: str, date: str) -> None:
@@ -89,6 +140,21 @@ def file_under(workspace: Workspace, recording: int, patient: str, date: str) ->
         )
         workspace.recordings.set_visit(recording, visit.id if visit else None)
         workspace.animals.remove_empty_visits()
+
+
+def refile(workspace: Workspace, recording: int, patient: str, date: str) -> None:
+    """Like `file_under`. But if only the date of a visit's one video is put right, the whole visit moves."""
+    animals = workspace.animals
+    with workspace.database.transaction():
+        visit, known = (
+            animals.visit(workspace.recordings.get(recording).visit or 0),
+            animals.find(patient, "dog"),
+        )
+        if visit and known and known.id == visit.animal:
+            free = all(one.date != date for one in animals.visits(known.id))
+            if free and len(workspace.recordings.of_visit(visit.id)) == 1:
+                animals.amend_visit(visit.id, date=date)
+        file_under(workspace, recording, patient, date)
 
 
 def _filed_date(workspace: Workspace, files: list[str], name: str, date: str | None) -> str | None:
@@ -116,11 +182,15 @@ def analysed_visit(
     files: list[str],
     name: str,
     date: str | None,
-    note: str | None,
+    finding: dict[str, str],
+    scores: dict[str, float | None],
     filmed_at: float | None = None,
     move: bool = False,
 ) -> tuple[VisitRecord, list[str]]:
-    """Files these videos under one visit, or with none takes a stored visit. Also returns what went wrong."""
+    """Files these videos under one visit, or with none takes a stored visit. Also returns what went wrong.
+
+    `finding` holds those of the visit's fields that the vet has given.
+    """
     problems = []
     date = date if move else _filed_date(workspace, files, name, date)
     for file in files:
@@ -140,8 +210,8 @@ def analysed_visit(
             "\n".join(problems)
             or f"{workspace.path.name} has no such visit of {name}. Check the name and date."
         )
-    if note is not None:
-        workspace.animals.update_visit(replace(visits[-1], note=note))
-    return next(
-        record for record in visit_records(workspace, patient) if record.visit.id == visits[-1].id
-    ), problems
+    if finding or scores:
+        with workspace.database.transaction():
+            workspace.animals.amend_visit(visits[-1].id, **finding)
+            workspace.clinical.set_measurements(visits[-1].id, scores)
+    return record_of_visit(workspace, visits[-1]), problems

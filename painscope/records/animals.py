@@ -1,8 +1,11 @@
 """The animals of a workspace, and a patient's visits."""
 
+import re
 from dataclasses import astuple, dataclass, replace
 
 from painscope.records.database import Database
+
+NO_LIMB = "none"
 
 
 @dataclass(frozen=True)
@@ -25,8 +28,21 @@ class Visit:
     date: str
     medication: str = ""
     grade: str = ""
-    """The vet's own."""
+    """The vet's own, as are the note and the limb. Format 1 took any text for it."""
     note: str = ""
+    limb: str = ""
+    """Empty until the vet has said; `NO_LIMB` if no one limb is lame."""
+
+    @property
+    def lameness(self) -> int | None:
+        """The grade, if it is one of 0 to 5."""
+        found = re.fullmatch(r"([0-5])(/5)?", self.grade.strip())
+        return int(found[1]) if found else None
+
+    @property
+    def is_lame(self) -> bool:
+        """Of a visit with a limb. A limb with grade 0 is one that was lame, and is now sound."""
+        return self.limb != NO_LIMB if self.lameness is None else self.lameness > 0
 
 
 def same_name(a: str, b: str) -> bool:
@@ -78,6 +94,11 @@ class Animals:
         query = "SELECT * FROM visits WHERE animal = coalesce(?, animal) ORDER BY date, id"
         return [Visit(*row) for row in self._database.rows(query, animal)]
 
+    def visit(self, number: int) -> Visit | None:
+        return next(
+            (Visit(*row) for row in self._database.rows("SELECT * FROM visits WHERE id = ?", number)), None
+        )
+
     def visit_on(self, animal: int, date: str) -> Visit:
         with self._database.transaction():
             if found := [visit for visit in self.visits(animal) if visit.date == date]:
@@ -89,12 +110,22 @@ class Animals:
             )
 
     def update_visit(self, visit: Visit) -> None:
-        query = "UPDATE visits SET (date, medication, grade, note) = (?, ?, ?, ?) WHERE id = ?"
+        query = "UPDATE visits SET (date, medication, grade, note, limb) = (?, ?, ?, ?, ?) WHERE id = ?"
         self._database.rows(query, *astuple(visit)[2:], visit.id)
+
+    def amend_visit(self, number: int, **given: str) -> None:
+        """Only these fields, so that what another window has saved in the rest stays."""
+        with self._database.transaction():
+            if visit := self.visit(number):
+                self.update_visit(replace(visit, **given))  # type: ignore[arg-type]
+
+    def remove_visit(self, visit: int) -> None:
+        self._database.rows("DELETE FROM visits WHERE id = ?", visit)
 
     def remove_empty_visits(self) -> None:
         """Those with no video, and nothing that a person wrote."""
         self._database.rows(
-            "DELETE FROM visits WHERE medication || grade || note = '' "
+            "DELETE FROM visits WHERE medication || grade || note || limb = '' "
+            "AND NOT EXISTS (SELECT 1 FROM measurements WHERE visit = visits.id) "
             "AND NOT EXISTS (SELECT 1 FROM recordings WHERE visit = visits.id)"
         )

@@ -18,6 +18,7 @@ from painscope.core.errors import PainscopeError
 from painscope.core.language import tr
 from painscope.core.merge import both_texts, merged
 from painscope.records.animals import Animals, Visit
+from painscope.records.clinical_copies import take_findings, take_patients, take_stills
 from painscope.records.codec import UNREADABLE, from_json, to_json
 from painscope.records.database import Database, check, connect
 from painscope.records.faults import explained
@@ -88,7 +89,11 @@ class _Merge:
             self._take_animals()
             self._take_visits()
             self._take_recordings()
-            self._take_flocks()
+            if not self._is_format_1():
+                self._take_flocks()
+                take_patients(self._database, self._theirs, self._animal_ids)
+                take_findings(self._database, self._theirs, self._visit_ids)
+                take_stills(self._database, self._theirs, self._recording_ids)
             self._take_results()
             self._take_corrections()
             for setting in self._theirs("settings", key=str, value=str):
@@ -126,8 +131,10 @@ class _Merge:
         for number, animal, date, *theirs in self._theirs("visits", **columns):
             if animal in self._animal_ids:
                 ours = self._animals.visit_on(self._animal_ids[animal], date)
-                joined = map(both_texts, (ours.medication, ours.grade, ours.note), theirs)
-                self._animals.update_visit(Visit(ours.id, ours.animal, date, *joined))
+                medication, grade, note = map(both_texts, (ours.medication, ours.grade, ours.note), theirs)
+                self._animals.update_visit(
+                    Visit(ours.id, ours.animal, date, medication, grade, note, ours.limb)
+                )
                 self._visit_ids[number] = ours.id
 
     def _take_recordings(self) -> None:
@@ -141,10 +148,12 @@ class _Merge:
                 self._visit_ids.get(visit),
             )
 
-    def _take_flocks(self) -> None:
+    def _is_format_1(self) -> bool:
         with suppress(*_FAULTS):
-            if self._source.execute("PRAGMA user_version").fetchall() == [(1,)]:
-                return
+            return self._source.execute("PRAGMA user_version").fetchall() == [(1,)]
+        return False
+
+    def _take_flocks(self) -> None:
         flocks = Flocks(self._database)
         ours = {number: flocks.named(name) for number, name in self._theirs("flocks", id=int, name=str)}
         query = "UPDATE recordings SET flock = coalesce(flock, ?) WHERE id = ?"

@@ -221,6 +221,7 @@ class Recordings:
         """If it has no result, no correction and no visit."""
         self._database.rows(
             "DELETE FROM recordings WHERE id = ? AND visit IS NULL "
+            "AND NOT EXISTS (SELECT 1 FROM stills WHERE recording = recordings.id) "
             "AND NOT EXISTS (SELECT 1 FROM predictions WHERE recording = recordings.id) "
             "AND NOT EXISTS (SELECT 1 FROM corrections WHERE recording = recordings.id)",
             recording,

@@ -37,7 +37,24 @@ PRAGMA application_id = {APPLICATION_ID}
 _FORMAT_2 = """
 ALTER TABLE findings ADD COLUMN made_by TEXT NOT NULL DEFAULT '';
 CREATE TABLE flocks (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL);
-ALTER TABLE recordings ADD COLUMN flock INTEGER REFERENCES flocks ON DELETE SET NULL
+ALTER TABLE recordings ADD COLUMN flock INTEGER REFERENCES flocks ON DELETE SET NULL;
+ALTER TABLE visits ADD COLUMN limb TEXT NOT NULL DEFAULT '';
+CREATE TABLE patients (
+    animal INTEGER PRIMARY KEY REFERENCES animals ON DELETE CASCADE, breed TEXT NOT NULL, born TEXT NOT NULL,
+    sex TEXT NOT NULL, number TEXT NOT NULL, owner TEXT NOT NULL, weight_kg REAL, back_mm REAL
+);
+CREATE TABLE measurements (
+    visit INTEGER NOT NULL REFERENCES visits ON DELETE CASCADE, name TEXT NOT NULL, value REAL NOT NULL,
+    PRIMARY KEY (visit, name)
+);
+CREATE TABLE treatments (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, animal INTEGER NOT NULL REFERENCES animals ON DELETE CASCADE,
+    kind TEXT NOT NULL, name TEXT NOT NULL, began TEXT NOT NULL, ended TEXT NOT NULL
+);
+CREATE TABLE stills (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, recording INTEGER NOT NULL REFERENCES recordings ON DELETE CASCADE,
+    caption TEXT NOT NULL, picture BLOB NOT NULL
+)
 """
 """From here on a prediction is written as version 2 of `stored.py`. One of version 1 is upgraded as it is read."""
 STEPS = (_FORMAT_1, _FORMAT_2)

@@ -16,6 +16,7 @@ from painscope.core.results import Result
 from painscope.core.system.home import home
 from painscope.findings.context import Rescored
 from painscope.records.animals import Animals
+from painscope.records.clinical import Clinical
 from painscope.records.codec import (
     UNREADABLE,
     from_json,
@@ -59,6 +60,7 @@ class Workspace:
         merge_conflicted_copies(self.database)
         self.recordings, self.animals = Recordings(self.database), Animals(self.database)
         self.flocks = Flocks(self.database)
+        self.clinical = Clinical(self.database)
 
     @property
     def path(self) -> Path:

@@ -93,26 +93,6 @@ def timeline(
     return Chart(span, (-0.4, top), ticks, series, None, lanes, bands, markers)
 
 
-def trend(measure: str, visits: list[tuple[str, Gait]]) -> Chart:
-    """One measure at each dated visit, with its spread over strides."""
-    found = [gait.measures.get(measure) for _, gait in visits]
-    means, spreads = (
-        np.array([(one.mean, one.spread) if one else (np.nan, np.nan) for one in found]).reshape(-1, 2).T
-    )
-    places, ends = (
-        np.arange(len(visits)),
-        np.column_stack([means - spreads, means + spreads, means * np.nan]).ravel(),
-    )
-    low, high = np.nanmin(np.append(ends, 0)), np.nanmax(np.append(ends, 1e-3))
-    series = [
-        Series("spread", places.repeat(3), ends, "faint_accent", 6),
-        Series("mean", places, means, "accent", 2, True),
-    ]
-    room, dates = 0.12 * (high - low), [(float(place), date) for place, (date, _) in enumerate(visits)]
-    ticks = [(value, f"{value:g}") for value in round_steps(low - room, high + room, 5)]
-    return Chart((-0.5, len(visits) - 0.5), (low - room, high + room), ticks, series, dates)
-
-
 def flagged_by_week(weeks: list[tuple[str, float]]) -> Chart:
     """Each week's name, and the share of its judged sheep that were flagged. The last stands out."""
     top = max(0.1, *(1.1 * share for _, share in weeks))

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QPointF, QRectF, Qt
-from PySide6.QtGui import QFont, QPageLayout, QPageSize, QPainter, QPdfWriter
+from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QPointF, QRectF
+from PySide6.QtGui import QFont, QPageLayout, QPageSize, QPainter, QPdfWriter, QTextLayout, QTextOption
 
 from painscope.core.animals import Animal, Finding
 from painscope.core.language import tr
@@ -22,6 +22,8 @@ _BODY_PIXELS = 13
 _SMALLEST_PIXELS = 9
 _FOOTER_HEIGHT = 24
 _CHART_HEIGHT = 120
+_WRAPPED = QTextOption()
+_WRAPPED.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
 _DIGIT_WIDTH = 0.64
 """As a share of the font's size."""
 
@@ -60,6 +62,31 @@ class Pages:
     @property
     def room(self) -> float:
         return self._writer.height() - _FOOTER_HEIGHT - self._top
+
+    @property
+    def width(self) -> float:
+        return self._writer.width()
+
+    def height_of(self, text: str, size: int, width: float) -> float:
+        set_font(self.painter, size)
+        return self._height(text, width) if text else 0
+
+    def flow(self, text: str, size: int, tone: str = "text") -> None:
+        """All of it, over as many pages as it takes."""
+        set_font(self.painter, size)
+        font = self.painter.font()
+        for paragraph in _with_dates_in_order(text).splitlines():
+            layout = QTextLayout(paragraph, font, self._writer)
+            layout.setTextOption(_WRAPPED)
+            layout.beginLayout()
+            while (line := layout.createLine()).isValid():
+                line.setLineWidth(self.width)
+            layout.endLayout()
+            for line in map(layout.lineAt, range(layout.lineCount())):
+                strip = self.take(line.height())
+                self.painter.setPen(self.ink.colour(tone))
+                line.draw(self.painter, strip.topLeft())
+        self._top += size / 2
 
     def keep_together(self, height: float) -> None:
         """Starts a new page now unless this much fits, so that no heading is parted from what follows it."""
@@ -124,12 +151,12 @@ class Pages:
             kept = kept[: len(kept) * 9 // 10]
             shown = tr("{kept}… (shortened to fit)").format(kept=kept)
         self.painter.setPen(self.ink.colour(tone))
-        self.painter.drawText(area, Qt.TextFlag.TextWordWrap, shown)
+        self.painter.drawText(area, shown, _WRAPPED)
         self.painter.setPen(self.ink.colour("text"))
         set_font(self.painter, _BODY_PIXELS)
 
     def _height(self, text: str, width: float) -> float:
-        return self.painter.boundingRect(QRectF(0, 0, width, 0), Qt.TextFlag.TextWordWrap, text).height()
+        return self.painter.boundingRect(QRectF(0, 0, width, 0), text, _WRAPPED).height()
 
 
 @contextmanager

@@ -1,129 +1,106 @@
-"""One page for a patient's record, and its measures as CSV."""
+"""The report of a visit, for the record or for a colleague. The vet's own finding leads it."""
 
-from collections.abc import Iterator
+import re
+from datetime import date
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QImage
 
 from painscope import __version__
-from painscope.core.animals import Animal, Json
+from painscope.core.animals import Animal
+from painscope.core.change import Change
 from painscope.core.errors import PainscopeError
-from painscope.core.geometry import Crop, box_around, centre
+from painscope.core.geometry import box_around, centre
 from painscope.core.language import counted, tr
 from painscope.core.overlay import Layer
 from painscope.core.results import DISCLAIMER, Result
+from painscope.editing.progress import courses, progress
+from painscope.editing.vet_finding import finding_words
 from painscope.editing.visits import VisitRecord
 from painscope.findings.clip_pain.pain import Pain
-from painscope.findings.gait.chart import stride_overlay
-from painscope.findings.gait.gait import LIMB_MEASURES, MEASURES, Gait
+from painscope.findings.gait.gait import Gait
+from painscope.findings.gait.joints import joint_chart
 from painscope.findings.gait.signs import LIMB_WORDS, SignName
-from painscope.findings.gait.stride_signs import passes
-from painscope.media.crops import cut
+from painscope.findings.sit_test.transitions import SitTest
 from painscope.media.pictures import read_pictures
-from painscope.reports.charts import gait_answer, timeline
-from painscope.reports.drawings import paint_chart, paint_dog
-from painscope.reports.painter import fitted, paint_shapes, to_image
-from painscope.reports.pdf import Pages, pdf_pages, set_font
+from painscope.reports.charts import gait_answer
+from painscope.reports.drawings import paint_chart
+from painscope.reports.frames import Framing
+from painscope.reports.ink import RIGHT
+from painscope.reports.patient_words import (
+    our_answer,
+    patient_facts,
+    progress_headline,
+    smallest_limp_words,
+    treatment_lines,
+)
+from painscope.reports.pdf import Pages, pdf_pages
+from painscope.reports.progress import TimeAxis, course_height, paint_change, paint_changes_head, paint_course
 from painscope.reports.shapes import animal_shapes
-from painscope.reports.tables import write_csv
 
-_COLUMNS = (
-    "patient",
-    "date",
-    "gait",
-    "uneven_limb",
-    "measure",
-    "title",
-    "mean",
-    "spread",
-    "low",
-    "high",
-    "strides",
-    "verdict",
-    "candidate_limbs",
-    "signs",
+_SHORT_NOTE_HEIGHT = 120
+_FRAME = (164, 104)
+_ROW_HEIGHT = 17
+_PLOT_HEIGHT = 104
+_KEY = tr(
+    "Head nod and hip hike: the difference between a stride's two rises and falls. Asymmetry: left against right. "
+    "The side is that of the sore limb, where it is clear. No cut-off is validated for dogs."
 )
-_TITLES = MEASURES | {
-    f"{limb}_{name}": f"{title}, {words}"
-    for limb, words in LIMB_WORDS.items()
-    for name, title in LIMB_MEASURES.items()
-}
-_PRINTED = [
-    name
-    for name in MEASURES
-    if not name.endswith(("overstep", "bob", "joint_range_index", "slope", "stride_length"))
-]
-_STRIDES_SHOWN = 12
-_UNITS = tr(
-    "Mean (95% interval). A positive difference points to the right limb; lengths are in spine lengths."
-)
-_UNITS += tr(" No cut-off is validated for dogs.")
-
-
-def write_measures(path: Path, record: VisitRecord) -> None:
-    gait = record.gait
-    visit = (record.patient, record.visit.date, gait.kind or "not_assessable", gait.uneven_limb)
-    finding = (gait.verdict.value, " ".join(gait.candidate_limbs), " ".join(sign.name for sign in gait.signs))
-
-    def rows() -> Iterator[Json]:
-        for name, one in gait.measures.items():
-            numbers = [round(value, 4) for value in (one.mean, one.spread, one.low, one.high, one.strides)]
-            yield dict(zip(_COLUMNS, (*visit, name, _TITLES[name], *numbers, *finding), strict=True))
-
-    write_csv(
-        path, _COLUMNS, list(rows()) or [dict(zip(_COLUMNS, (*visit, *[None] * 7, *finding), strict=True))]
-    )
+_RULE = tr("A change counts if it exceeds both visits' error or, for a score, its meaningful change.")
+Moments = list[tuple[str, float]]
+"""Captions, and seconds in the video."""
 
 
 def write_report(path: Path, record: VisitRecord) -> None:
     """A pain score enters only from a model that is graded `tested`."""
-    visit, gait = record.visit, record.gait
-    shown = next((result for result in record.assessed + record.results if result.dogs), None)
-    with pdf_pages(path, f"{record.patient}, {visit.date}", footer=DISCLAIMER) as pages:
-        pages.text(f"{record.patient}, {visit.date}", size=24, bold=True, at_most=32)
-        facts = [
-            f"{title}: {text}"
-            for title, text in ((tr("Medication"), visit.medication), (tr("Vet's grade"), visit.grade))
-            if text
-        ]
-        names = ", ".join(Path(result.path).name for result in record.results)
-        pages.text(
-            "\n".join([*facts, f"{counted(len(record.results), 'video', 'videos')}: {names}"]),
-            size=11,
-            at_most=48,
-            tone="muted",
-        )
-        pages.rule()
-        _findings(pages, record, shown)
+    shown = record.shown
+    title = f"{record.patient}, {record.visit.date}"
+    with pdf_pages(path, title, footer=f"{record.patient[:40]} · {DISCLAIMER}") as pages:
+        _head(pages, record)
+        note_is_in = _findings(pages, record)
         if shown:
-            _key_frames(pages, shown)
-        if shown and not shown.dogs[0][Gait].refusal:
-            _plots(pages, shown.dogs[0], gait)
-        if shown:
-            pages.findings(shown.dogs[0].findings_but(Gait, Pain), shown.dogs[0])
-        if visit.note:
+            _frames(pages, shown, _key_moments(shown.dogs[0]))
+        _changes(pages, record)
+        _charts(pages, record)
+        if not note_is_in:
+            pages.keep_together(60)
             pages.text(tr("Vet's note"), bold=True)
-            pages.text(visit.note, size=12, at_most=pages.room - 44)
-        pages.text(
-            tr("Painscope {version}. Models: {models}.").format(version=__version__, models=record.models),
-            size=9,
-            at_most=pages.room - 5,
-        )
+            pages.flow(record.visit.note, 12)
+        _stills(pages, record)
+        for result in (one for one in record.results if one.dogs):
+            _other_findings(pages, result)
+        _foot(pages, record)
 
 
-def _findings(pages: Pages, record: VisitRecord, shown: Result | None) -> None:
-    gait = record.gait
-    lines = [gait.in_words() if shown else tr("No dog was found in these videos.")]
-    if record.earlier and record.change:
+def _head(pages: Pages, record: VisitRecord) -> None:
+    letterhead, visit = record.file.letterhead, record.visit
+    strip = pages.take(max(20, min(pages.height_of(letterhead, 11, 420), 90)))
+    pages.fit_text(QRectF(0, strip.top(), 420, strip.height()), letterhead, 11, tone="muted")
+    pages.ink.text(
+        QRectF(0, strip.top(), strip.width(), 18), tr("Lameness report"), "heading", "accent", RIGHT
+    )
+    pages.rule()
+    pages.text(f"{record.patient}, {visit.date}", size=20, bold=True, at_most=50)
+    facts = patient_facts(record.file.details, date.fromisoformat(visit.date))
+    lines = ["  ·  ".join(f"{title}: {text}" for title, text in facts.items()), *treatment_lines(record)]
+    pages.flow("\n".join(filter(None, lines)), 11)
+
+
+def _our_lines(record: VisitRecord) -> list[str]:
+    if not (shown := record.shown):
+        return [tr("No dog was found in these videos.")] * bool(record.results)
+    gait, pain = record.gait, shown.dogs[0].get(Pain)
+    lines = [gait.in_words().removeprefix(f"{gait.headline}. ")]
+    if not gait.refusal:
+        lines.append(smallest_limp_words(record))
+    if pain and pain.level:
         lines.append(
-            tr("Against {date}: {finding}").format(
-                date=record.earlier.visit.date, finding=record.change.in_words()
+            tr("Pain score: {score:.2f} of 1, {state}.").format(
+                score=pain.score, state=pain.level.words.lower()
             )
-        )
-    if shown and (level := (pain := shown.dogs[0][Pain]).level):
-        lines.append(
-            tr("Pain score: {score:.2f} of 1, {state}.").format(score=pain.score, state=level.words.lower())
         )
     if unfinished := sum(result.status != "ok" for result in record.results):
         lines.append(
@@ -131,15 +108,34 @@ def _findings(pages: Pages, record: VisitRecord, shown: Result | None) -> None:
                 videos=counted(unfinished, "video", "videos")
             )
         )
-    strip = pages.take(126)
-    paint_dog(pages.ink, QRectF(strip.right() - 290, strip.top(), 290, 120), gait)
-    standing, headline = gait_answer(gait)
-    pages.ink.icon(QPointF(9, strip.top() + 13), standing, side=22)
-    pages.fit_text(QRectF(26, strip.top(), strip.width() - 320, 28), headline, 20, bold=True)
-    pages.fit_text(strip.adjusted(0, 34, -300, -4), "\n".join(lines), 13)
+    return lines
 
 
-def _moments(dog: Animal) -> list[tuple[str, float]]:
+def _findings(pages: Pages, record: VisitRecord) -> bool:
+    """The vet's, with ours beside it. Returns whether the note had room there."""
+    ink, note, ours = pages.ink, record.visit.note.strip(), "\n".join(_our_lines(record))
+    width = pages.width / 2 - 28
+    fits = pages.height_of(note, 12, width) <= _SHORT_NOTE_HEIGHT
+    note = note if fits else tr("The note follows in full, after the measures.")
+    strip = pages.take(70 + max(pages.height_of(note, 12, width), pages.height_of(ours, 11, width)))
+    left = QRectF(0, strip.top() + 2, width + 24, strip.height() - 10)
+    right = left.translated(pages.width - left.width(), 0)
+    for card, title, words, text, size in (
+        (left, tr("Vet's finding"), finding_words(record.visit) or tr("None given"), note, 12),
+        (right, tr("From the video, by Painscope"), our_answer(record), ours, 11),
+    ):
+        ink.box(card, *(("selected", "accent") if card is left else ("", "border")))
+        ink.text(QRectF(card.left() + 12, card.top() + 7, width, 16), title, "tag", "muted")
+        indent = 22 * (card is right)
+        pages.fit_text(
+            QRectF(card.left() + 12 + indent, card.top() + 25, width - indent, 23), words, 17, bold=True
+        )
+        pages.fit_text(card.adjusted(12, 52, -12, 0), text, size)
+    ink.icon(QPointF(right.left() + 20, right.top() + 36), gait_answer(record.gait)[0], side=18)
+    return fits
+
+
+def _key_moments(dog: Animal) -> Moments:
     """Through the plainest sign; else each limb in the middle of its stance; else all through the video."""
     gait = dog[Gait]
     if gait.signs and (gait.refusal or gait.signs[0].name in (SignName.CARRIED, SignName.SKIPPING)):
@@ -155,9 +151,8 @@ def _moments(dog: Animal) -> list[tuple[str, float]]:
     return stances or [("", time) for time in np.linspace(dog.track.times[0], dog.track.times[-1], 4)]
 
 
-def _key_frames(pages: Pages, result: Result) -> None:
-    captions, times = zip(*_moments(result.dogs[0]), strict=True)
-    rows = list(map(result.main_dog_at, times))
+def _frames(pages: Pages, result: Result, moments: Moments) -> None:
+    rows = [result.main_dog_at(time) for _, time in moments]
     try:
         pictures = list(
             read_pictures(Path(result.path), np.array([dog.track.indices[row] for dog, row in rows]))
@@ -165,45 +160,113 @@ def _key_frames(pages: Pages, result: Result) -> None:
     except PainscopeError as error:
         pages.text(tr("No key frames: {error}").format(error=error), size=11, at_most=32)
         return
-    strip, painter = pages.take(150), pages.painter
-    set_font(painter, 10)
-    for number, ((dog, row), caption, picture) in enumerate(zip(rows, captions, pictures, strict=True)):
-        cell = QRectF(strip.left() + number * strip.width() / 4, strip.top(), strip.width() / 4 - 5, 122)
-        box, shape = dog.track.boxes[row], np.array(cell.size().toTuple())
-        region = box_around(centre(box), 1.1 * shape * (box[2:] / shape).max())
-        painter.drawImage(cell, to_image(cut(picture, Crop(region, *(3 * shape).astype(int)))))
+    strip = pages.take(_FRAME[1] + 22)
+    for number, ((dog, row), (caption, _), picture) in enumerate(zip(rows, moments, pictures, strict=True)):
+        cell, box = (
+            QRectF(number * (strip.width() - _FRAME[0]) / 3, strip.top(), *_FRAME),
+            dog.track.boxes[row],
+        )
         shapes = [
             one for one in animal_shapes(dog, int(dog.track.indices[row]), False) if one.layer is Layer.POINTS
         ]
-        view = fitted(QRectF(*region), QRectF(0, 0, *(2 * shape)))
-        painter.save()
-        painter.setClipRect(cell)
-        painter.translate(cell.topLeft())
-        painter.scale(0.5, 0.5)
-        paint_shapes(painter, shapes, view, cell)
-        painter.restore()
-        painter.drawText(cell.adjusted(0, 124, 0, 16), f"{caption}{dog.track.times[row]:.2f} s")
+        framing = Framing(box_around(centre(box), 1.1 * box[2:]), (3 * _FRAME[0], 3 * _FRAME[1]), 1.2)
+        pages.painter.drawImage(cell, framing.of(picture, shapes))
+        pages.fit_text(cell.adjusted(0, _FRAME[1] + 2, 0, 16), f"{caption}{dog.track.times[row]:.2f} s", 10)
 
 
-def _plots(pages: Pages, dog: Animal, gait: Gait) -> None:
-    painter, strides = pages.painter, dog[Gait].strides
-    pages.text(tr("Footfalls, and the height of the head and the pelvis"), bold=True)
-    start, end, count = passes(strides)[0]
-    span = (start, start + (end - start) * min(1, _STRIDES_SHOWN / count))
-    set_font(painter, 10)
-    paint_chart(pages.ink, pages.take(200).adjusted(0, 0, 0, -6), timeline(dog, span, [], with_pain=False))
-    pages.text(tr("Measures, and the mean stride: left (blue) over right (pink)"), bold=True)
-    printed = [name for name in _PRINTED if name in gait.measures]
-    strip = pages.take(max(14 * len(printed), 160) + 6)
-    set_font(painter, 10)
-    for number, name in enumerate(printed):
-        line, one = QRectF(strip.left(), strip.top() + 14 * number, 350, 14), gait.measures[name]
-        digits = 0 if name.endswith("index") else 3
-        painter.drawText(line, MEASURES[name])
-        painter.drawText(
-            line,
-            Qt.AlignmentFlag.AlignRight,
-            f"{one.mean:.{digits}f} ({one.low:.{digits}f} to {one.high:.{digits}f})",
+def _changes(pages: Pages, record: VisitRecord) -> None:
+    """Against the last visit. If that has no video, the gait is set against the last visit that has."""
+    earlier, change = record.earlier, progress(record.earlier, record)
+    filmed = next((one for one in reversed(record.so_far[:-1]) if one.results), None)
+    gait = change.gait if filmed is earlier else progress(filmed, record).gait
+    if not earlier:
+        _table(pages, tr("Measures"), [*change.measurements, *gait.changes], None, record)
+    else:
+        title = tr("Against {date}").format(date=earlier.visit.date)
+        title += f". {progress_headline(earlier, record, change)}" if change.is_known else ""
+        rows = change.changes if filmed is earlier else [*filter(None, [change.grade]), *change.measurements]
+        _table(pages, title, rows, earlier, record)
+        if filmed is not earlier:
+            title = (
+                tr("Against the last video, of {date}").format(date=filmed.visit.date)
+                if filmed
+                else tr("Measures")
+            )
+            _table(pages, title, gait.changes, filmed, record)
+    notes = [gait.obstacle or gait.basis] * bool(filmed and record.results) + [_RULE] * bool(earlier)
+    pages.flow(" ".join(notes + [_KEY] * bool(gait.changes)), 9, "muted")
+
+
+def _table(
+    pages: Pages, title: str, rows: list[Change], earlier: VisitRecord | None, record: VisitRecord
+) -> None:
+    if rows:
+        pages.keep_together(40 + 3 * _ROW_HEIGHT)
+        pages.text(title, bold=True)
+        paint_changes_head(
+            pages.ink, pages.take(_ROW_HEIGHT), earlier.visit.date if earlier else "", record.visit.date
         )
-    paint_chart(pages.ink, strip.adjusted(365, 0, 0, -6), stride_overlay(gait))
-    pages.text(_UNITS, size=10)
+        for row in rows:
+            paint_change(pages.ink, pages.take(_ROW_HEIGHT), row, bool(earlier), "small")
+        pages.take(4)
+
+
+def _charts(pages: Pages, record: VisitRecord) -> None:
+    """The trend, and beside it the joints."""
+    course, joints = next(iter(courses(record.so_far, record).values())), joint_chart(record.gait)
+    trended = course.count > 1
+    if not (trended or joints):
+        return
+    strip = pages.take(24 + (course_height(course, _PLOT_HEIGHT) if trended else _PLOT_HEIGHT + 20))
+    split = strip.width() * (0 if not trended else 0.6 if joints else 1)
+    if trended:
+        area = QRectF(0, strip.top() + 18, split - 16, strip.height() - 24)
+        pages.ink.text(QRectF(0, strip.top(), split, 18), course.title, "strong")
+        paint_course(pages.ink, area, course, TimeAxis.of(course, area.adjusted(64, 0, 0, 0), 24), 64)
+    if joints:
+        area = QRectF(split, strip.top() + 18, strip.width() - split, _PLOT_HEIGHT + 20)
+        pages.ink.text(
+            QRectF(split, strip.top(), area.width(), 18), tr("Joint angles: left blue, right pink"), "strong"
+        )
+        paint_chart(pages.ink, area, joints)
+
+
+def _stills(pages: Pages, record: VisitRecord) -> None:
+    width = pages.width / 2 - 4
+    for first in range(0, len(record.stills), 2):
+        pair = record.stills[first : first + 2]
+        under = min(max(pages.height_of(one.caption, 11, width) for one in pair), 400)
+        strip = pages.take(196 + under)
+        for left, still in zip((0, width + 8), pair, strict=False):
+            pages.ink.image(
+                QRectF(left, strip.top(), width, 187), QImage.fromData(still.picture), 0, whole=True
+            )
+            pages.fit_text(QRectF(left, strip.top() + 190, width, under), still.caption, 11)
+
+
+def _other_findings(pages: Pages, result: Result) -> None:
+    dog = result.dogs[0]
+    pages.findings(dog.findings_but(Gait, Pain), dog)
+    if test := dog.get(SitTest):
+        spans = (((f"{one.move.words}, ", one.start), ("", one.end)) for one in test.transitions[:2])
+        _frames(pages, result, list(chain(*spans)))
+
+
+def _foot(pages: Pages, record: VisitRecord) -> None:
+    names = ", ".join(Path(result.path).name for result in record.results)
+    models = ", ".join(one for one in re.split(", | / ", record.models) if "sheep" not in one)
+    lines = [
+        f"{counted(len(record.results), 'video', 'videos')}: {names}.",
+        tr("Models: {models}.").format(models=models),
+    ]
+    pages.keep_together(64)
+    pages.flow(" ".join([*(lines if record.results else ()), f"Painscope {__version__}."]), 9, "muted")
+    strip = pages.take(36)
+    for title, left, right in (
+        (tr("Veterinarian"), 0, 0.38),
+        (tr("Signature"), 0.42, 0.78),
+        (tr("Date"), 0.82, 1),
+    ):
+        line = QRectF(left * strip.width(), strip.bottom() - 14, (right - left) * strip.width(), 14)
+        pages.ink.line(line.topLeft(), line.topRight(), "muted")
+        pages.ink.text(line, title, "small", "muted")

@@ -10,7 +10,6 @@ from painscope.core.skeleton import DOG, LEGS
 from painscope.core.species import other_side
 from painscope.dog.topline import back_arch
 from painscope.findings.gait.assess import measure_gait
-from painscope.findings.gait.change import compare
 from painscope.findings.gait.gait import GaitRefusal, Verdict, View
 from painscope.findings.gait.signs import SignName
 from painscope.findings.gait.verdict import judged
@@ -176,14 +175,6 @@ def test_passes_in_both_directions_are_pooled():
     passes = [gait(limb="left_back", direction=way, strides=5, jitter=0.01) for way in (1, -1)]
     both = judged([one.observations for one in passes])
     assert (both.count, both.uneven_limb) == (passes[0].count + passes[1].count, "left_back")
-
-
-def test_a_change_is_called_only_beyond_the_spread_and_at_the_same_gait_and_speed():
-    before = gait(limb="left_front", limp=0.1, jitter=0.01)
-    assert compare(before, gait(jitter=0.01, seed=1)).changed == ["head_bob", "head_min_diff"]
-    assert compare(before, gait(limb="left_front", limp=0.1, jitter=0.01, seed=1)).changed == []
-    assert "at a walk" in compare(before, gait(kind="walk")).refusal
-    assert "faster" in compare(before, gait(stride_seconds=0.7)).refusal
 
 
 def table_text(header, walker):

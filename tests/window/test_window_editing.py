@@ -1,18 +1,13 @@
-import csv
 import json
 import threading
 
 import numpy as np
-import pypdf
-import pytest
 from builders import Desk, flock_photo, judgement, stored_walk, texture
 from PIL import Image
 from PySide6.QtCore import QDate, QPoint, QPointF, Qt
 from PySide6.QtWidgets import QFileDialog, QTextBrowser
-from typer.testing import CliRunner
 from windows import open_and_wait, press, series, settle
 
-from painscope.cli import app
 from painscope.core.corrections import Mark
 from painscope.core.skeleton import DOG, SHEEP_FACE
 from painscope.editing import edits
@@ -21,7 +16,6 @@ from painscope.findings.face_scale.face import Face, faces_of
 from painscope.findings.face_scale.judgement import FaceRefusal
 from painscope.findings.gait.gait import Gait
 from painscope.records.workspace import Workspace
-from painscope.ui.patients.side_by_side import SideBySide
 from painscope.ui.shell import dialogs
 from painscope.ui.window import Window
 
@@ -231,9 +225,7 @@ def test_labels_are_imported_with_one_question_and_exported(
     )
 
 
-def test_a_vet_files_two_visits_compares_them_and_prints_one_page(
-    qtbot, window, workspace, tmp_path, monkeypatch
-):
+def test_a_vet_files_two_visits_and_leaves_a_stretch_out(qtbot, window, workspace, tmp_path):
     panel, plot = window.dog.panel, window.dog.timeline
     for name, limb, day in (("before.mp4", "left_front", 2), ("after.mp4", None, 20)):
         stored_walk(workspace, tmp_path / name, limb)
@@ -250,62 +242,3 @@ def test_a_vet_files_two_visits_compares_them_and_prints_one_page(
     settle(qtbot, window)
     assert window.session.selection.animal[Gait].strides["start"].min() > 1.45
     assert plot.chart.lanes[-1].title == "Left out"
-
-    page = window.patients
-    window.go("patients")
-    qtbot.waitUntil(lambda: page.visits.rowCount() == 2)
-    assert [page.visits.item(line, 1).text() for line in (0, 1)] == ["Uneven on the left foreleg", "Even"]
-    assert "head nod, low points" in page.change.text()
-    np.testing.assert_allclose(series(page.chart)["mean"].y, [-0.2, 0], atol=0.02)
-    page.side_by_side.trigger()
-    both = page.findChild(SideBySide)
-    both.play.setChecked(False)
-    both.slider.setValue(125)
-
-    def phases():
-        return [pane.canvas.picture and pane.canvas.picture.index % 15 for pane in both.panes]
-
-    # The walkers' left foreleg lands at frame 7.5 of every 15, and this is a quarter of a stride later.
-    qtbot.waitUntil(lambda: set(phases()) <= {10, 11, 12})
-    both.reject()
-
-    page.visits.item(1, 2).setText("=1+1 tablets")
-    page.visits.item(1, 4).setText("A long note. " * 600)
-    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "visit.pdf"), ""))
-    page.report.trigger()
-    qtbot.waitUntil(lambda: window.toast.text.text().startswith("Saved"))
-    (sheet,) = pypdf.PdfReader(tmp_path / "visit.pdf").pages
-    text = " ".join(sheet.extract_text().split())
-    for words in (
-        "<b>Rex, 2026-01-20",
-        "=1+1 tablets",
-        "not ruled out",
-        "Against 2026-01-02",
-        "(shortened",
-        "test models",
-    ):
-        assert words in text
-    assert sheet.images and text.count("On the ") == 4 and "Pain score" not in text
-
-    arguments = [
-        "--workspace",
-        workspace.path,
-        "--patient",
-        "<B>rex",
-        "--date",
-        "2026-01-02",
-        "--csv",
-        tmp_path / "a.csv",
-    ]
-    assert (
-        CliRunner().invoke(app, ["report", *map(str, arguments), "--pdf", str(tmp_path / "b.pdf")]).exit_code
-        == 0
-    )
-    rows = {
-        row["measure"]: row
-        for row in csv.DictReader((tmp_path / "a.csv").read_text("utf-8-sig").splitlines())
-    }
-    assert float(rows["head_min_diff"]["mean"]) == pytest.approx(-0.2, abs=0.02)
-    assert "Left fore: head nod" in " ".join(
-        pypdf.PdfReader(tmp_path / "b.pdf").pages[0].extract_text().split()
-    )

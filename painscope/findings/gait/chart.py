@@ -27,7 +27,8 @@ def stride_overlay(gait: "Gait") -> Chart:
     )
     for number, (title, end, part) in enumerate(rows if gait.strides else ()):
         limbs = [f"left_{end}", f"right_{end}"]
-        curves = np.array([_mean_from_landing(gait, limb, part or f"{limb}_reach") for limb in limbs])
+        curves = np.array([mean_from_landing(gait, limb, part or f"{limb}_reach") for limb in limbs])
+        curves -= curves.mean(axis=1, keepdims=True)
         reach = reach_percent(curves)
         for limb, curve in zip(limbs, number + 32 * curves / reach, strict=True):
             series.append(Series(f"{title} {limb}", np.linspace(0, 100, len(curve)), curve, side_of(limb), 2))
@@ -37,12 +38,11 @@ def stride_overlay(gait: "Gait") -> Chart:
     return Chart((0, 100), (-0.5, 3.5), ticks, series, phases, lanes)
 
 
-def _mean_from_landing(gait: "Gait", limb: str, name: str) -> Array:
+def mean_from_landing(gait: "Gait", limb: str, name: str) -> Array:
     strides, samples = gait.strides, gait.strides[name].shape[1]
     landing = (strides[f"{limb}_down"] - strides["start"]) / (strides["end"] - strides["start"])
     known = ~np.isnan(landing + strides[name][:, 0])
     if not known.any():
         return np.full(samples, np.nan)
     columns = (np.arange(samples) + np.round(landing[known, None] * samples).astype(int)) % samples
-    mean = np.take_along_axis(strides[name][known], columns, axis=1).mean(axis=0)
-    return mean - mean.mean()
+    return np.take_along_axis(strides[name][known], columns, axis=1).mean(axis=0)

@@ -14,6 +14,8 @@ _MIN_STEP = 0.12
 _MIN_REGULARITY = 0.6
 """The share of a paw's swing that is at the stride's own rate."""
 _MIN_STANCE = 0.1
+_SQUARE_ON = 0.93
+"""The sine of the bearing, for an angle in the picture to be that of the joint."""
 
 
 def measure_strides(run: Run) -> Table:
@@ -72,6 +74,11 @@ def _swings(run: Run) -> Table:
             regular & (2 * np.abs(swing) > _MIN_STEP) & (np.abs(np.angle(1j * swing * middle.conj())) < 1.2)
         )
         table[f"{limb}_reach"] = paw.real.copy()
+        # A carpus folds the paw backwards, and a hock forwards.
+        angle = 180 + smoothed(_bend(run, limb), 8) * (1 if "front" in limb else -1)
+        table[f"{limb}_angle"] = np.where(
+            (clear & (np.abs(run.bearing.imag) > _SQUARE_ON))[:, None], angle, np.nan
+        )
         table |= {name: np.where(clear, column, np.nan) for name, column in _limb(run, limb, paw).items()}
     return table
 
@@ -93,18 +100,22 @@ def _travel(run: Run, limbs: Table) -> Table:
     return table
 
 
+def _bend(run: Run, limb: str) -> Array:
+    """Degrees by which the leg turns forwards at the carpus or the hock."""
+    elbow, knee, paw = (run.body(f"{limb}_{point}") for point in ("elbow", "knee", "paw"))
+    return np.degrees(np.angle((paw - knee) * (knee - elbow).conj()))
+
+
 def _limb(run: Run, limb: str, paw: Array) -> Table:
     # The more frames a stride has, the less its turning points need to be rounded off against noise.
     frames = np.diff(run.edges).mean() / run.stretch.step
     reach = smoothed(paw.real, int(np.clip(frames / 3, 5, 12)), 200)
-    elbow, knee = run.body(f"{limb}_elbow"), run.body(f"{limb}_knee")
-    bend = np.degrees(np.angle((paw - knee) * (knee - elbow).conj()))
     lift = smoothed(run.height(f"{limb}_paw"), 4)
     return {
         f"{limb}_back_swing": (reach.argmin(axis=1) - reach.argmax(axis=1)) / 200 % 1,
         f"{limb}_step_length": np.ptp(reach, axis=1),
         f"{limb}_paw_lift": lift.max(axis=1) - np.percentile(lift, 25, axis=1),
-        f"{limb}_joint_range": np.ptp(smoothed(bend, 4), axis=1),
+        f"{limb}_joint_range": np.ptp(smoothed(_bend(run, limb), 4), axis=1),
     }
 
 

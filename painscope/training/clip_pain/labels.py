@@ -16,6 +16,7 @@ from painscope.media.files import check_readable, is_video
 from painscope.media.video import open_container
 from painscope.records.recordings import content_hash
 from painscope.records.workspace import SUFFIX, Workspace
+from painscope.training.job import log
 
 PUBLIC = "dog-videos"
 KINDS = {"ortho": "orthopaedic", "neuro": "neurological"}
@@ -149,6 +150,28 @@ def _from_workspace(workspace: Workspace, problems: list[str]) -> list[LabelledV
     return videos
 
 
+def _from_findings(workspace: Workspace) -> list[LabelledVideo]:
+    """The vet's finding labels each video of its visit that shows a dog and has no pain label of its own."""
+    animals, videos = workspace.animals.all(), []
+    for visit in (one for one in workspace.animals.visits() if one.limb):
+        for recording in workspace.recordings.of_visit(visit.id):
+            path, document = Path(recording.path), Document.load(workspace, recording)
+            labelled = any(isinstance(one, PainLabel) for one in document.corrections.values())
+            if labelled or not document.result.dogs or document.result.stopped:
+                continue
+            try:
+                workspace.recordings.check_content(recording)
+                content = _content(path)
+            except PainscopeError as error:
+                log.warning("Left out: %s", error)
+                continue
+            name = _dog_key(animals[visit.animal].name)
+            videos.append(
+                LabelledVideo(path, name, content, visit.is_lame, corrected=document.result.dogs[0])
+            )
+    return videos
+
+
 def _table_in(folder: Path) -> Path:
     tables = [path for path in folder.iterdir() if path.suffix.lower() == ".csv" and path.name[0] != "."]
     if not tables and (folder / PUBLIC).is_dir():
@@ -191,7 +214,7 @@ def labelled_videos(source: Path, least_dogs: int) -> list[LabelledVideo]:
     problems: list[str] = []
     if source.suffix.lower() == SUFFIX:
         with Workspace(source) as workspace:
-            videos = _from_workspace(workspace, problems)
+            videos = _from_workspace(workspace, problems) + _from_findings(workspace)
     else:
         videos = _from_table(_table_in(source) if source.is_dir() else source, problems)
     firsts: dict[str, LabelledVideo] = {}

@@ -4,7 +4,7 @@ from PySide6.QtCore import QDate, Qt
 from PySide6.QtWidgets import QDateEdit, QWidget
 
 from painscope.core.language import tr
-from painscope.editing.visits import file_under
+from painscope.editing.visits import refile
 from painscope.session.library import Entry
 from painscope.session.session import Session
 from painscope.ui.kit.widgets import Icon, NameEdit, column, field, row
@@ -56,6 +56,6 @@ class PatientFiling(QWidget):
         if not (unchanged or dialogs.confirm_date(self, date)):
             self._settled_date = date = min(self._shown[1], QDate.currentDate())
             self.date.setDate(date)
-        file_under(workspace, entry.recording.id, self.name.text(), date.toString(Qt.DateFormat.ISODate))
+        refile(workspace, entry.recording.id, self.name.text(), date.toString(Qt.DateFormat.ISODate))
         entry.recording = workspace.recordings.get(entry.recording.id)
         self._library.read_names()

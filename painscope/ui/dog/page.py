@@ -14,8 +14,10 @@ from painscope.findings.clip_pain.pain import Pain
 from painscope.findings.gait.gait import Gait
 from painscope.reports.charts import timeline
 from painscope.reports.ink import Ink, width_of
+from painscope.reports.patient_words import report_name
 from painscope.reports.visit_report import write_report
 from painscope.session import views
+from painscope.ui.dog.measuring import Measuring
 from painscope.ui.dog.panel import DogPanel
 from painscope.ui.kit.buttons import Button, action, more_button, push, tool
 from painscope.ui.kit.charts import Timeline
@@ -69,9 +71,11 @@ class DogPage(Page):
             "Ctrl+Shift+P Ctrl+P",
             self._save_report,
             "file-text",
-            tr("One page for the dog's record"),
+            tr("For the dog's record, or for a colleague"),
         )
         self.make_main = action(self, tr("Make this dog the patient"), "A", self._make_main, "dog")
+        tip = tr("An angle or a ruler on this frame, and a still for the report")
+        self.measure = action(self, tr("Measure"), "G", self._measure, "ruler", tip)
         correct = action(self, tr("Correct points"), "E", partial(shell.go, "label"), "pencil")
         self.panel, self.timeline = DogPanel(shell, self.report, self.research, self.make_main), Timeline()
         self.name, self.facts = Text(style="strong", wrap=False), Text(tone="muted", wrap=False)
@@ -109,6 +113,7 @@ class DogPage(Page):
                 STRETCH,
             ),
             *(
+                Button(self.measure, "ghost"),
                 Button(correct, "ghost"),
                 Button(shell.files.save_overlay, text=tr("Export")),
                 more_button(lambda: [*shell.files.menu(), *menu]),
@@ -251,12 +256,20 @@ class DogPage(Page):
             self.session.editing.do(track_edits.make_main(subject))
             self.shell.say(tr("This dog is now the patient. Ctrl+Z undoes it."))
 
+    def _measure(self) -> None:
+        entry, picture = self._selection.entry, self._viewer.canvas.picture
+        if entry and entry.recording and picture and (dog := views.as_dog(self._selection.animal)):
+            self._player.pause()
+            Measuring(self, self.session.library, entry.recording, picture, dog).open()
+
     def _save_report(self) -> None:
         # A patient's name that is still being typed counts.
         self._selection.about_to_change.emit()
         if (entry := self._selection.entry) and (recording := entry.recording):
-            workspace = self.session.workspace
+            workspace, library = self.session.workspace, self.session.library
+            visit = library.visits.get(recording.visit or 0)
+            patient = library.animals[visit.animal].title if visit else Path(entry.path).stem
             self.shell.exports.save_as(
-                f"{Path(entry.path).stem}.pdf",
+                report_name(patient, visit.date if visit else recording.date, "pdf"),
                 lambda path: write_report(path, record_of(workspace, recording.id)),
             )

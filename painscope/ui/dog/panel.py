@@ -14,9 +14,11 @@ from painscope.core.scale import Standing
 from painscope.editing import track_edits
 from painscope.editing.document import Document
 from painscope.editing.history import Edit
+from painscope.editing.vet_finding import finding_words
 from painscope.findings.clip_pain.pain import Pain
 from painscope.findings.gait.chart import stride_overlay
 from painscope.findings.gait.gait import Gait, Verdict
+from painscope.findings.sit_test.transitions import SitTest
 from painscope.reports.drawings import paint_dog
 from painscope.reports.ink import RIGHT, Ink, width_of
 from painscope.session import views
@@ -39,9 +41,11 @@ from painscope.ui.kit.widgets import (
     section,
     side_panel,
 )
+from painscope.ui.patients.finding import FindingEditor
 from painscope.ui.shell.guides import show_guide
 from painscope.ui.shell.page import Headline, Shell
 
+_MOST_MOVES = 6
 _RATES = (60, 100, 120, 240, 480)
 _PARTS = {"head": tr("Foreleg, by the head"), "pelvis": tr("Hind leg, by the pelvis")}
 
@@ -72,11 +76,22 @@ class _Evidence(Cards):
         )
 
 
+def _moves(dog: Animal) -> list[views.Evidence]:
+    test = dog.get(SitTest)
+    return [
+        views.Evidence(
+            one.move.words, tr("In {seconds:.1f} s").format(seconds=one.seconds), one.start, one.end
+        )
+        for one in (test.transitions[:_MOST_MOVES] if test else ())
+    ]
+
+
 class DogPanel(QWidget):
     def __init__(self, shell: Shell, report: QAction, research: QAction, make_main: QAction) -> None:
         super().__init__()
         self._session, self._player, self.gait = shell.session, shell.viewer.player, Gait()
         self.headline, self.filing, self.pain = Headline(), PatientFiling(shell.session), PainSection()
+        self.finding, self.vets_answer = FindingEditor(shell.session), Text(style="heading", tone="accent")
         self.diagram = Painted(
             lambda ink, area: paint_dog(ink, area, self.gait), tr("The four limbs, from above"), 120
         )
@@ -128,6 +143,7 @@ class DogPanel(QWidget):
             column(
                 side_panel(
                     section(
+                        self.vets_answer,
                         self.headline,
                         self.make_main,
                         self.diagram,
@@ -136,7 +152,12 @@ class DogPanel(QWidget):
                         self.findings,
                         gap=10,
                     ),
-                    *(self._evidence, self._limits, section(self.filing), self._of_video),
+                    *(
+                        self._evidence,
+                        self._limits,
+                        section(self.filing, self.finding, gap=12),
+                        self._of_video,
+                    ),
                     foot=column(
                         Button(report, "primary", height=40),
                         row(STRETCH, Text(DISCLAIMER, "small", "muted", wrap=False), STRETCH),
@@ -175,7 +196,7 @@ class DogPanel(QWidget):
         self.diagram.update()
         self.guide.setVisible(finished and gait.verdict is Verdict.INCONCLUSIVE)
         self.evidence.signs = len(gait.signs)
-        self.evidence.show_items(views.evidence_of(gait) if shown else [])
+        self.evidence.show_items(views.evidence_of(gait) + _moves(dog) if shown else [])
         self.evidence.setFixedHeight(self.evidence.card_height * len(self.evidence.items) + 1)
         self._evidence.setVisible(bool(self.evidence.items))
         for part, least in gait.smallest_limp.items():
@@ -197,3 +218,12 @@ class DogPanel(QWidget):
         self.pain.show_dog(dog)
         self.findings.show_animal(dog if finished else None)
         self.filing.refresh()
+        entry = self._session.selection.entry
+        visit = (
+            self._session.library.visits.get(entry.recording.visit or 0)
+            if entry and entry.recording
+            else None
+        )
+        self.finding.show_visit(visit)
+        words = finding_words(visit) if visit else ""
+        self.vets_answer.show_text(words and tr("Your finding: {words}").format(words=words))

@@ -7,9 +7,11 @@ from PySide6.QtCore import QRectF
 from PySide6.QtWidgets import QFileDialog, QStackedWidget
 
 from painscope.core.language import tr
+from painscope.editing.vet_finding import agreement_words, agreements
 from painscope.inference import archive, library
 from painscope.inference.stored_model import StoredModel
 from painscope.reports.ink import RIGHT, Ink
+from painscope.session.jobs import Latest, Priority
 from painscope.training.imports import KINDS, use_model
 from painscope.ui.kit.buttons import Disclosure, Segments, push
 from painscope.ui.kit.cards import Cards
@@ -116,12 +118,29 @@ class ModelsPage(Page):
             pane("clear", growing(row(self.list, pane("card", column(details)), margin=(24, 20), gap=12), 1))
         )
         self._parts.addWidget(self.learning)
-        self.tabs = Segments({tr("Models"): 0, tr("Learn from my work"): 1}, tabs=True)
+        self.agreement = Text(style="lead")
+        self._parts.addWidget(scrolling(column(self.agreement, STRETCH, margin=(24, 20))))
+        self._agreements = Latest(
+            self.session.jobs,
+            Priority.MODEL,
+            lambda: partial(agreements, self.session.workspace, self.shell.exports.check),
+            lambda counts: self.agreement.setText(agreement_words(counts)),
+        )
+        self.tabs = Segments(
+            {tr("Models"): 0, tr("Learn from my work"): 1, tr("Agreement with you"): 2}, tabs=True
+        )
+        self.tabs.chosen.connect(self._count_agreements)
         self.tabs.chosen.connect(self._parts.setCurrentIndex)
         self.lay_out([12, self.tabs, STRETCH, self.take_in], self._parts)
 
     def refresh(self) -> None:
         self._choose("")
+        self._count_agreements()
+
+    def _count_agreements(self) -> None:
+        if self.tabs.value == 2:
+            self.agreement.setText(tr("Counting…"))
+            self._agreements.request()
 
     def _choose(self, model_id: str) -> None:
         order = {name: place for place, name in enumerate(_JOBS)}

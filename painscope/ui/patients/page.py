@@ -1,62 +1,51 @@
-"""A patient: its visits in order, each measure over time, and one visit against another."""
+"""A patient: its visits on a time axis, one visit against another, and the record of each."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from datetime import date
 from functools import partial
+from pathlib import Path
 
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout
 
 from painscope.core.language import tr
-from painscope.editing.visits import VisitRecord, visit_records
-from painscope.findings.gait.change import compare
-from painscope.findings.gait.gait import MEASURES
-from painscope.reports.charts import gait_answer, trend
-from painscope.reports.ink import Ink
-from painscope.reports.visit_report import write_measures, write_report
+from painscope.editing.progress import Course, courses, progress
+from painscope.editing.visits import LETTERHEAD, VisitRecord, record_of_visit, visit_records
+from painscope.findings.gait.joints import joint_chart
+from painscope.records.clinical import Still, Treatment
+from painscope.reports.owner import write_filming_sheet, write_owner_video
+from painscope.reports.patient_words import our_answer, patient_facts, progress_headline, report_name
+from painscope.reports.progress import TREATMENT_KINDS
+from painscope.reports.visit_report import write_report
+from painscope.reports.visit_table import write_measures
 from painscope.session.jobs import Latest, Priority
 from painscope.session.library import Entry
 from painscope.session.views import day_words
-from painscope.ui.kit.buttons import Button, action, push
-from painscope.ui.kit.cards import Cards
+from painscope.ui.kit.buttons import Button, Groups, action, menu_button, more_button, push
 from painscope.ui.kit.charts import ChartView
-from painscope.ui.kit.widgets import STRETCH, Choice, Text, column, pane, row, scrolling
+from painscope.ui.kit.widgets import (
+    STRETCH,
+    Choice,
+    Item,
+    LineEdit,
+    Text,
+    column,
+    growing,
+    pane,
+    row,
+    scrolling,
+)
+from painscope.ui.patients import forms
+from painscope.ui.patients.finding import FindingEditor
 from painscope.ui.patients.side_by_side import SideBySide
+from painscope.ui.patients.views import ChangesView, CourseView
+from painscope.ui.shell import dialogs
 from painscope.ui.shell.animal_header import AnimalHeader
 from painscope.ui.shell.page import Page, Shell, crumb
 
-_COLUMNS = {
-    tr("Date"): "",
-    tr("Gait"): "",
-    tr("Medication"): "medication",
-    tr("Vet's grade"): "grade",
-    tr("Vet's note"): "note",
-}
 
-
-class _Videos(Cards):
-    """Its items are a visit's record, and one of its videos."""
-
-    least_width, card_height, gap, radius = 168, 128, 12, 6
-
-    def __init__(self, shell: Shell) -> None:
-        super().__init__(tr("The videos of each visit"), columns=0)
-        self._thumbnails = shell.session.thumbnails
-        self._thumbnails.arrived.connect(self.viewport().update)
-        self.opened.connect(lambda item: shell.open_entry(item[1]))
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
-        self.setFixedHeight(self.card_height + 24)
-
-    def describe(self, item: tuple[VisitRecord, Entry]) -> str:
-        return f"{item[0].visit.date}: {item[0].gait.headline}\n{item[1].path}"
-
-    def paint_card(self, ink: Ink, card: QRectF, number: int) -> None:
-        (record, entry), line = self.items[number], card.adjusted(2, 92, 0, -18)
-        standing, words = gait_answer(record.gait)
-        ink.image(card.adjusted(0, 0, 0, -40), self._thumbnails.get(entry.recording))
-        ink.text(line, day_words(record.visit.date), "strong")
-        ink.icon(QPointF(line.left() + 6, line.center().y() + 18), standing)
-        ink.text(line.adjusted(16, 18, 0, 18), words, "caption", "muted")
+def _heading(text: str) -> Text:
+    return Text(text, "heading", wrap=False)
 
 
 class PatientsPage(Page):
@@ -64,88 +53,143 @@ class PatientsPage(Page):
 
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
+        self._library = library = self.session.library
         self.records: list[VisitRecord] = []
+        self._courses: dict[str, Course] = {}
+        self._wanted_visit: int | None = None
         self._latest = Latest(self.session.jobs, Priority.VIEW, self._plan, self._show)
-        self.header, self.videos = AnimalHeader(self.session.library, "dog", tr("Patient")), _Videos(shell)
+        self.header = AnimalHeader(library, "dog", tr("Patient"))
         self.header.chosen.connect(self.refresh)
-        self.headline, self.summary = Text(style="display"), Text(style="lead", tone="muted")
-        self.visits = QTableWidget(0, len(_COLUMNS))
-        self.visits.setTabKeyNavigation(False)
-        self.visits.setShowGrid(False)
-        self.visits.setAccessibleName(tr("Visits"))
-        self.visits.setHorizontalHeaderLabels(list(_COLUMNS))
-        self.visits.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
-        self.visits.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.visits.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-        self.visits.verticalHeader().hide()
-        self.visits.itemChanged.connect(self._visit_edited)
-        self.visits.currentCellChanged.connect(self._compare)
-        self.measure, self.chart = (
-            Choice({title: name for name, title in MEASURES.items()}, tr("Measure to plot")),
-            ChartView(tr("The measure at each visit"), 150),
+        self.headline, self.summary, self.facts = (
+            Text(style="display"),
+            Text(style="lead", tone="muted"),
+            Text(),
         )
-        self.measure.setCurrentIndex(self.measure.findData("head_min_diff"))
-        self.measure.activated.connect(self._plot)
-        self.against, self.change = Choice({}, tr("The visit to compare with")), Text()
-        self.against.activated.connect(self._describe)
+        self._make_actions()
+        self._record = pane("clear", column(self._course_card(), self._lower_cards(), self.header, gap=16))
+        self._patient = pane(
+            "card", growing(row(self.facts, Button(self.details, "ghost", ""), margin=(16, 10, 8, 10)), 0)
+        )
+        self._patient.setFixedWidth(340)
+        self._top = growing(
+            row(column(self.headline, self.summary, gap=2), column(self._patient, STRETCH), gap=16), 0
+        )
+        with_video = action(self, tr("From a video…"), "", shell.files.ask_files)
+        without = action(self, tr("With no video…"), "", self._add_visit)
+        bar: list[Item] = [
+            *(12, Text(tr("Patients"), tone="muted", wrap=False), crumb(), self.header.chooser, STRETCH),
+            menu_button(tr("Add visit"), lambda: [[with_video, without]], icon="plus"),
+            *(Button(self.report), Button(self.side_by_side, "primary"), more_button(lambda: self._more)),
+        ]
+        unfiled = push(tr("Find a video that was opened before"), partial(shell.go, "files"), "link")
+        self.lay_out(
+            bar,
+            scrolling(
+                column(self._top, self._record, row(unfiled, STRETCH), STRETCH, margin=(24, 16), gap=16)
+            ),
+        )
+        self.follow(library.names_changed, library.changed)
+        self._describe()
+
+    def _make_actions(self) -> None:
+        library, owner_video = (
+            self._library,
+            partial(write_owner_video, check_cancelled=self.shell.exports.check),
+        )
         self.side_by_side = action(self, tr("Compare side by side"), "", self._play, "columns-2")
         self.report = action(
             self,
             tr("Make report…"),
             "Ctrl+Shift+P Ctrl+P",
-            lambda: self._save("pdf", write_report),
+            partial(self._save, "pdf", write_report),
             "file-text",
         )
-        self.table = action(
-            self, tr("Save measures…"), "", lambda: self._save("csv", write_measures), "download"
+        self.table = action(self, tr("Save measures…"), "", partial(self._save, "csv", write_measures))
+        self.owner_video = action(
+            self, tr("Video for the owner…"), "", partial(self._save, "mp4", owner_video)
         )
-        over_time = column(
-            row(Text(tr("Over time"), "heading", wrap=False), self.measure, STRETCH), self.chart, margin=16
+        self.sheet = action(self, tr("Sheet on filming at home…"), "", self._save_sheet)
+        self.details = action(self, tr("Edit the patient's details…"), "", self._edit_details, "pencil")
+        self.scores = action(self, tr("Scores…"), "", partial(self._measure, False), "plus")
+        self.examination = action(self, tr("Goniometry and girth…"), "", partial(self._measure, True), "plus")
+        self.letterhead = action(
+            self, tr("The clinic's letterhead…"), "", lambda: forms.LetterheadForm(self, library).open()
         )
-        comparison = column(
-            row(Text(tr("Against"), "heading", wrap=False), self.against, STRETCH),
-            self.change,
-            STRETCH,
-            margin=16,
+        self.own_scale = action(
+            self, tr("A scale of the clinic's own…"), "", lambda: forms.ScaleForm(self, library).open()
         )
-        lower = row(pane("card", over_time), pane("card", comparison), gap=16)
-        lower.setStretch(0, 2)
-        lower.setStretch(1, 1)
-        self._record = pane(
-            "clear",
-            column(
-                self.header, pane("card", column(self.videos, self.visits, margin=16, gap=0)), lower, gap=16
-            ),
-        )
-        self._unfiled = push(tr("Find a video that was opened before"), partial(shell.go, "files"), "link")
-        bar = [
-            *(12, Text(tr("Patients"), tone="muted", wrap=False), crumb(), self.header.chooser, STRETCH),
-            push(tr("Add visit…"), shell.files.ask_files, icon="plus"),
-            *(Button(self.table), Button(self.report), Button(self.side_by_side, "primary")),
+        self.remove_visit = action(self, tr("Delete this visit…"), "", self._remove_visit)
+        self._more = [
+            [self.table, self.owner_video, self.sheet],
+            [self.letterhead, self.own_scale],
+            [self.remove_visit],
         ]
-        body = column(
-            column(self.headline, self.summary, gap=2),
-            self._record,
-            row(self._unfiled, STRETCH),
-            STRETCH,
-            margin=(24, 16),
-            gap=16,
+
+    def _course_card(self) -> Item:
+        self.measure, self.course = Choice({}, tr("Measure to plot")), CourseView(self.session)
+        self.measure.activated.connect(self._plot)
+        self.course.chosen.connect(self.choose_visit)
+        self.course.opened.connect(lambda place: self._open(self._videos(self.records[place])[:1]))
+        treatments = (
+            menu_button(title, partial(self._treatment_menu, kind), "link", "plus")
+            for kind, title in TREATMENT_KINDS.items()
         )
-        self.lay_out(bar, scrolling(body))
-        self.follow(self.session.library.names_changed, self.session.library.changed)
+        top = row(_heading(tr("Visits")), self.measure, STRETCH, *treatments, gap=16)
+        return pane("card", column(top, self.course, margin=(16, 12)))
+
+    def _lower_cards(self) -> QBoxLayout:
+        self.visit, self.against = Choice({}, tr("The visit")), Choice({}, tr("The visit to compare with"))
+        self.visit.activated.connect(self.choose_visit)
+        self.against.activated.connect(self._describe)
+        self.changes, self.basis = ChangesView(tr("Before and after")), Text("", "caption", "muted")
+        self._changes_title = _heading("")
+        comparison = column(
+            row(self._changes_title, STRETCH, self.against),
+            *(self.changes, self.basis, STRETCH),
+            row(Button(self.scores, "link"), Button(self.examination, "link"), STRETCH, gap=16),
+            margin=(16, 12),
+        )
+        self.finding, self.ours = FindingEditor(self.session), Text(tone="muted")
+        self.medication = LineEdit(tr("Medication at this visit"))
+        self.medication.committed.connect(self._save_medication)
+        self.joints, self._joints_title = (
+            ChartView(tr("The angles of the carpus and the hock"), 150),
+            Text(tr("Joint angles: left blue, right pink"), "strong"),
+        )
+        self.videos = menu_button(tr("Videos"), self._video_menu, "link", "video")
+        one_visit = column(
+            row(_heading(tr("Visit")), self.visit, STRETCH, self.videos),
+            *(self.finding, self.medication, self.ours, self._joints_title, self.joints, STRETCH),
+            margin=(16, 12),
+            gap=10,
+        )
+        self._visit_card = pane("card", one_visit)
+        self._lower = growing(row(pane("card", comparison), self._visit_card, gap=16), 0)
+        return self._lower
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        for layout in (self._top, self._lower):
+            layout.setDirection(
+                QBoxLayout.Direction.LeftToRight if self.roomy else QBoxLayout.Direction.TopToBottom
+            )
+            layout.setStretch(0, self.roomy)
+        self._visit_card.setFixedWidth(340 if self.roomy else self.width() - 60)
+
+    @property
+    def record(self) -> VisitRecord | None:
+        """The chosen visit."""
+        return self.records[self.visit.currentIndex()] if self.records else None
 
     def arrive(self) -> None:
         entry = self.session.selection.entry
-        if (
-            entry
-            and entry.recording
-            and (visit := self.session.library.visits.get(entry.recording.visit or 0))
-        ):
+        if entry and entry.recording and (visit := self._library.visits.get(entry.recording.visit or 0)):
+            self._wanted_visit = visit.id
             self.header.choose(visit.animal)
         self.refresh()
 
     def leave(self) -> None:
-        self.header.commit()
+        for typed in (self.header, self.finding, self.medication):
+            typed.commit()
 
     def refresh(self) -> None:
         self._latest.request()
@@ -161,84 +205,187 @@ class PatientsPage(Page):
         return read
 
     def _show(self, records: list[VisitRecord]) -> None:
-        same = [one.visit.id for one in records] == [one.visit.id for one in self.records]
+        visits = [one.visit.id for one in records]
+        same, against = visits == [one.visit.id for one in self.records], self.against.currentIndex()
+        place = self.visit.currentIndex() if same else len(records) - 1
+        wanted, self._wanted_visit = self._wanted_visit, None
+        if wanted in visits:
+            same, place = False, visits.index(wanted)
         self.records = records
-        self._record.setVisible(self.header.animal is not None)
-        filed = [entry for entry in self.session.library.entries if entry.recording and entry.recording.visit]
-        self.videos.show_items(
-            [
-                (one, entry)
-                for one in records
-                for entry in filed
-                if entry.recording and entry.recording.visit == one.visit.id
-            ]
+        self.visit.clear()
+        self.visit.addItems([day_words(one.visit.date) for one in records])
+        self.choose_visit(place, against if same else None)
+
+    def choose_visit(self, place: int, against: int | None = None) -> None:
+        """It is compared with the visit before it, unless another's place in that list is given."""
+        self.visit.setCurrentIndex(place)
+        self.against.clear()
+        for other, record in enumerate(self.records[: max(place, 0)]):
+            self.against.addItem(tr("against {day}").format(day=day_words(record.visit.date)), other)
+        self.against.setCurrentIndex(place - 1 if against is None else against)
+        self._describe()
+
+    def _earlier(self) -> VisitRecord | None:
+        return self.records[self.against.currentData()] if self.against.currentIndex() >= 0 else None
+
+    def _describe(self) -> None:
+        record, earlier, animal = self.record, self._earlier(), self.header.animal
+        visit = self._library.visits.get(record.visit.id) if record else None
+        if (visit and visit.id) != (self.finding.visit and self.finding.visit.id):
+            self.medication.commit()
+        self.finding.show_visit(visit)
+        self.medication.show_text(visit.medication if visit else "")
+        for part in (self._record, self._patient):
+            part.setVisible(animal is not None)
+        for does in (self.report, self.table, self.scores, self.examination):
+            does.setEnabled(record is not None)
+        self.details.setEnabled(animal is not None)
+        self.owner_video.setEnabled(bool(record and record.shown))
+        self.remove_visit.setEnabled(bool(record and not record.results))
+        self.side_by_side.setEnabled(bool(record and earlier and record.assessed and earlier.assessed))
+        self.against.setVisible(earlier is not None)
+        self._changes_title.setText(tr("Before and after") if earlier else tr("Measures"))
+        self.videos.setEnabled(bool(record and record.results))
+        facts = (
+            patient_facts(self.session.workspace.clinical.details(animal.id), date.today()) if animal else {}
         )
-        self.visits.blockSignals(True)
-        self.visits.setRowCount(len(records))
-        self.visits.setFixedHeight(48 + 30 * min(len(records), 6))
-        for line, record in enumerate(records):
-            for place, (field, fixed) in enumerate(
-                zip(_COLUMNS.values(), (record.visit.date, record.gait.headline, "", "", ""), strict=True)
-            ):
-                item = QTableWidgetItem(getattr(record.visit, field) if field else fixed)
-                if not field:
-                    item.setFlags(item.flags() & ~Qt.ItemFlag.ItemIsEditable)
-                self.visits.setItem(line, place, item)
-        if not same:
-            self.visits.setCurrentCell(len(records) - 1, 0)
-        self.visits.blockSignals(False)
+        self.facts.setText(" · ".join(facts.values()) or tr("Add the breed, age, weight and back length"))
+        self._show_joints(record)
+        if record:
+            self._show_progress(earlier, record)
+        else:
+            self.headline.setText(animal.title if animal else tr("No patients yet"))
+            self.summary.setText(tr("Drop a dog's video here, and type its name beside the result."))
+            self.changes.show_changes([], "", "")
+            self.basis.clear()
+        self.course.setVisible(record is not None)
+
+    def _show_joints(self, record: VisitRecord | None) -> None:
+        self.ours.show_text(
+            tr("From the video: {words}").format(words=record.gait.in_words())
+            if record and record.results
+            else ""
+        )
+        if chart := joint_chart(record.gait) if record else None:
+            self.joints.show_chart(chart)
+        for part in (self.joints, self._joints_title):
+            part.setVisible(chart is not None)
+
+    def _show_progress(self, earlier: VisitRecord | None, record: VisitRecord) -> None:
+        change = progress(earlier, record)
+        self.headline.setText(progress_headline(earlier, record, change))
+        by_vet = (
+            tr("Your grade: {} to {}.").format(*change.grade.cells) if change.grade and change.by_vet else ""
+        )
+        ours = tr("From the video: {words}").format(words=our_answer(record)) + "." if record.results else ""
+        self.summary.setText(" ".join(filter(None, (by_vet, change.gait.in_words() if earlier else ours))))
+        self.changes.show_changes(
+            change.changes, day_words(earlier.visit.date) if earlier else "", day_words(record.visit.date)
+        )
+        self.basis.setText(change.gait.obstacle or change.gait.basis if earlier else "")
+        plotted, before = self.measure.currentData(), list(self._courses)
+        self._courses = courses(self.records, record)
+        self.measure.clear()
+        for name, course in self._courses.items():
+            self.measure.addItem(course.title, name)
+        self.measure.setCurrentIndex(
+            max(0, self.measure.findData(plotted)) if plotted not in before[:1] else 0
+        )
         self._plot()
-        self._compare()
 
     def _plot(self) -> None:
         if self.records:
-            self.chart.show_chart(
-                trend(self.measure.currentData(), [(one.visit.date, one.gait) for one in self.records])
-            )
+            tags = {self.against.currentData(): tr("Before")} if self._earlier() else {}
+            tags[self.visit.currentIndex()] = tr("After") if tags else ""
+            self.course.show_course(self._courses[self.measure.currentData()], self.records, tags)
 
-    def _compare(self) -> None:
-        self.against.clear()
-        for line, record in enumerate(self.records):
-            if line != self.visits.currentRow():
-                self.against.addItem(record.visit.date, line)
-        self.against.setCurrentIndex(max(0, self.against.findData(self.visits.currentRow() - 1)))
-        self._describe()
-
-    def _pair(self) -> list[VisitRecord]:
+    def _videos(self, record: VisitRecord) -> list[Entry]:
         return [
-            self.records[line]
-            for line in sorted({self.visits.currentRow(), self.against.currentData()} - {None, -1})
+            one for one in self._library.entries if one.recording and one.recording.visit == record.visit.id
         ]
 
-    def _describe(self) -> None:
-        pair, animal = self._pair(), self.header.animal
-        self.side_by_side.setEnabled(len(pair) == 2 and all(record.assessed for record in pair))
-        for saver in (self.report, self.table):
-            saver.setEnabled(bool(pair))
-        self.change.setText(
-            compare(pair[0].gait, pair[1].gait).in_words()
-            if len(pair) == 2
-            else tr("There is no other visit yet.")
-        )
-        gait = self.records[self.visits.currentRow()].gait if pair else None
-        self.headline.setText(
-            gait_answer(gait)[1] if gait else animal.title if animal else tr("No patients yet")
-        )
-        self.summary.setText(
-            gait.in_words() if gait else tr("Drop a dog's video here, and type its name beside the result.")
-        )
+    def _open(self, entries: list[Entry]) -> None:
+        for entry in entries:
+            self.shell.open_entry(entry)
 
-    def _visit_edited(self, item: QTableWidgetItem) -> None:
-        record, field = self.records[item.row()], list(_COLUMNS.values())[item.column()]
-        visit = replace(record.visit, **{field: item.text()})  # type: ignore[arg-type]
-        self.session.workspace.animals.update_visit(visit)
-        self.records[item.row()] = replace(record, visit=visit)
+    def _video_menu(self) -> Groups:
+        if not (record := self.record):
+            return []
+        words = tr("Remove the still “{caption}”")
+        return [
+            [(Path(entry.path).name, partial(self._open, [entry])) for entry in self._videos(record)],
+            [
+                (words.format(caption=one.caption[:40]), partial(self._remove_still, one))
+                for one in record.stills
+            ],
+        ]
+
+    def _remove_still(self, still: Still) -> None:
+        self.session.workspace.clinical.remove_still(still)
+        self.refresh()
+
+    def _treatment_menu(self, kind: str) -> Groups:
+        known = (
+            self.session.workspace.clinical.treatments(self.header.animal.id) if self.header.animal else []
+        )
+        new = Treatment(kind, "", self.record.visit.date if self.record else date.today().isoformat())
+        return [
+            [(tr("Add…"), partial(self.edit_treatment, new))],
+            [
+                (f"{one.name[:60]}, {one.began}", partial(self.edit_treatment, one))
+                for one in known
+                if one.kind == kind
+            ],
+        ]
+
+    def edit_treatment(self, treatment: Treatment) -> None:
+        if animal := self.header.animal:
+            forms.TreatmentForm(self, self._library, animal, treatment).open()
+
+    def _edit_details(self) -> None:
+        if animal := self.header.animal:
+            forms.DetailsForm(self, self._library, animal).open()
+
+    def _measure(self, examination: bool) -> None:
+        if record := self.record:
+            forms.MeasurementsForm(self, self._library, record.visit, examination).open()
+
+    def _add_visit(self) -> None:
+        def added() -> None:
+            if form.visit:
+                self.header.choose(form.visit.animal)
+                self._wanted_visit = form.visit.id
+
+        form = forms.VisitForm(self, self._library, self.header.animal.name if self.header.animal else "")
+        form.accepted.connect(added)
+        form.open()
+
+    def _remove_visit(self) -> None:
+        question = tr("Delete the visit of {date}, with its finding and scores?")
+        if (record := self.record) and dialogs.confirm(self, question.format(date=record.visit.date)):
+            self.session.workspace.animals.remove_visit(record.visit.id)
+            self._library.read_names()
+
+    def _save_medication(self) -> None:
+        if visit := self.finding.visit:
+            self.session.workspace.animals.amend_visit(visit.id, medication=self.medication.text())
+            self._library.read_names()
 
     def _play(self) -> None:
-        SideBySide(self, self.session, *self._pair()).open()
+        if (earlier := self._earlier()) and self.record:
+            SideBySide(self, self.session, earlier, self.record).open()
 
-    def _save(self, suffix: str, write: Callable[..., None]) -> None:
-        record = self.records[self.visits.currentRow()]
+    def _save(self, suffix: str, write: Callable[[Path, VisitRecord], None]) -> None:
+        self.leave()
+        if record := self.record:
+            workspace, animal = self.session.workspace, self.header.animal
+            name = report_name(animal.title if animal else record.patient, record.visit.date, suffix)
+            self.shell.exports.save_as(
+                name, lambda path: write(path, record_of_visit(workspace, record.visit))
+            )
+
+    def _save_sheet(self) -> None:
+        letterhead = self.session.workspace.setting(LETTERHEAD) or ""
         self.shell.exports.save_as(
-            f"{record.patient} {record.visit.date}.{suffix}", lambda path: write(path, record)
+            tr("How to film your dog") + ".pdf", partial(write_filming_sheet, letterhead=letterhead)
         )
