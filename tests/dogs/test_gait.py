@@ -248,3 +248,11 @@ def test_one_stride_with_its_sides_exchanged_hides_no_limp():
     observed = gait(limb="left_front", limp=0.2, jitter=0.003, strides=6).observations
     observed.strides["front_stance"][2] *= -1
     assert judged([observed]).uneven_limb == "left_front"
+
+
+def test_a_foreleg_that_is_hidden_now_and_then_from_behind_is_not_skipping():
+    observed = gait(strides=14, jitter=0.005).observations
+    observed.moments["left_front_lifted"][10:30] = 1
+    assert judged([observed]).uneven_limb == "left_front"
+    observed.moments["bearing"][:] = -1
+    assert judged([observed]).signs == []

@@ -58,12 +58,14 @@ def _lifts(moments: Table, end: str, going: Array, standing: Array) -> Iterator[
         limbs = (f"left_{end}",) * int(share < _SIDE_SHARE) + (f"right_{end}",) * int(share > 1 - _SIDE_SHARE)
         return _sign(name, moments, rows, size, limbs)
 
+    # At the end that is turned from the camera, a paw that is hidden now and then looks held up.
+    facing = np.cos(np.angle(moments["bearing"])) * (1 if end == "front" else -1) > -0.85
     held = _lasting(moments, left + right > 0.6, 0.4)
     if _seconds(held & going) >= 1 and (share := held[going].mean()) >= _CARRIED_SHARE:
         yield sign(SignName.CARRIED, held & going, share)
-    elif _seconds(skipped := held & going & (left + right > 0.8)) >= 0.8:
+    elif _seconds(skipped := held & going & facing & (left + right > 0.8)) >= 0.8:
         yield sign(SignName.SKIPPING, skipped, _seconds(skipped))
-    if _seconds(rested := _lasting(moments, held & standing, 1.0)) >= 2:
+    if _seconds(rested := _lasting(moments, held & standing & facing, 1.0)) >= 2:
         yield sign(SignName.OFF_LOADING, rested, _seconds(rested))
 
 

@@ -70,6 +70,16 @@ def _nod_limbs(head: Asymmetry, by_hind: Asymmetry | None, pelvis: Asymmetry | N
     )
 
 
+def _hike_limbs(pelvis: Asymmetry, head: Asymmetry | None, by_hind: Asymmetry | None) -> tuple[str, ...]:
+    """End-on, a rump that rises with the head, and by less, may only be following a sore foreleg."""
+    hind = pelvis.limbs("back")
+    if head and by_hind and len(hind) == 1 and not pelvis.across:
+        along = (by_hind.limp * pelvis.limp.conjugate()).real / pelvis.size
+        if along > pelvis.size:
+            return ("right_front" if towards_right(head.limp) > 0 else "left_front", *hind)
+    return hind
+
+
 def _borne_out(pelvis: Asymmetry, by_hind: Asymmetry | None) -> bool:
     """A hip hike that is too small by itself, with the nod that goes with it."""
     if by_hind is None or towards_right(pelvis.limp) * towards_right(by_hind.limp) > 0:
@@ -85,7 +95,7 @@ def _limps(strides: Table, head: Asymmetry | None, pelvis: Asymmetry | None) -> 
     if pelvis and (pelvis.found or (not nodded and _borne_out(pelvis, by_hind))):
         follows = head and nodded and "front" in nodded[0] and pelvis.size < 0.5 * head.size
         if not follows:
-            yield SignName.HIP_HIKE, pelvis.size, pelvis.limbs("back")
+            yield SignName.HIP_HIKE, pelvis.size, _hike_limbs(pelvis, head, by_hind)
     if head and nodded:
         yield SignName.HEAD_NOD, head.size, nodded
 
