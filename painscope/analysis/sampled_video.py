@@ -12,7 +12,7 @@ from painscope.core.results import Result
 from painscope.findings.face_scale.face import faces_of
 from painscope.findings.face_scale.follow import (
     Follower,
-    Look,
+    TrackRow,
     animal_of,
     keep,
     pooled,
@@ -88,5 +88,5 @@ class SampledVideoRun:
             if engine.finder or worth_judging(owner, face):
                 (face,) = judged(picture, [face], engine, monitor)
                 keep(owner, face, frame.index, overview)
-            owner.looks = [*owner.looks, Look.at(face, frame.index, frame.time)]
+            owner.looks = [*owner.looks, TrackRow.at(face, frame.index, frame.time)]
         self._fullest = max(self._fullest, np.vstack([found.faceless, boxes_of(found.faces)]), key=len)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 if TYPE_CHECKING:
-    from painscope.training.job import Job, Progress
+    from painscope.training.job import Job, JobProgress
 
 Data = Annotated[
     Path,
@@ -49,7 +49,7 @@ def start_job(
     log.setLevel(logging.INFO)
     printed = 0.0
 
-    def tell(progress: "Progress") -> None:
+    def tell(progress: "JobProgress") -> None:
         nonlocal printed
         if events:
             event(progress=asdict(progress))

@@ -31,7 +31,7 @@ class _Part:
     """Added to its stamps, so that it follows the part before."""
 
 
-class Timeline:
+class FrameTimes:
     """Stamps are in the stream's time base. Files that were joined byte by byte get one clock."""
 
     def __init__(

@@ -22,7 +22,7 @@ from painscope.core.system.memory import release
 from painscope.media.files import check_readable
 from painscope.media.hdr import to_sdr
 from painscope.media.slow_motion import capture_rate
-from painscope.media.timeline import STREAM_FORMATS, Timeline
+from painscope.media.timeline import STREAM_FORMATS, FrameTimes
 
 MAX_PIXELS = 8192 * 4352
 MAX_HOURS = 6
@@ -175,7 +175,7 @@ class Video:
         kind = self._container.format.name
         if kind not in STREAM_FORMATS:
             self._check_length((self._container.duration or 0) / av.time_base, stream.frames)
-        self._timeline = timeline = Timeline(self._container, stream, self._check_cancelled)
+        self._timeline = timeline = FrameTimes(self._container, stream, self._check_cancelled)
         keys = list(timeline.keys)
         if kind in ("avi", "mpeg") and stream.codec_context.has_b_frames:
             # These do not stamp every frame, and reordered frames cannot be counted from the middle.

@@ -16,7 +16,7 @@ from painscope.core.tracks import OPTIONAL_COLUMNS, Track
 from painscope.findings.clip_pain.pain import Clip, Pain
 from painscope.findings.context import Rescored
 from painscope.findings.face_scale.face import Face, Moment
-from painscope.findings.face_scale.follow import Followed, Follower, Look, animal_of, keep, pooled
+from painscope.findings.face_scale.follow import Followed, Follower, TrackRow, animal_of, keep, pooled
 from painscope.findings.face_scale.judgement import Judgement, Risk
 from painscope.records.stored import (
     VERSION,
@@ -160,7 +160,7 @@ def _animals_of_v1(stored: PredictionV1, sampled: Species) -> list[Animal]:
             judgement = Judgement(one.scores, scale=sampled.scale) if sampled.scale else Judgement()
             face = Face(one.box, one.confidence, one.points, one.box, judgement, species=sampled)
             keep(owner, face, index, b"")
-            owner.looks.append(Look.at(face, index, time))
+            owner.looks.append(TrackRow.at(face, index, time))
         follower.hold(index)
     in_video = stored.frame_count is not None
     for followed in follower.animals:

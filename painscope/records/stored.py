@@ -15,7 +15,7 @@ from painscope.core.geometry import Array
 from painscope.core.results import EngineName
 from painscope.core.scale import Evidence, Scores
 from painscope.core.species import Species
-from painscope.findings.face_scale.follow import Look
+from painscope.findings.face_scale.follow import TrackRow
 from painscope.findings.face_scale.judgement import FaceRefusal
 
 VERSION = 2
@@ -115,7 +115,7 @@ class FollowedRecord(Struct):
     in_view: bool = True
     trail: Array | None = None
     held_to: int = 0
-    looks: list[Look] = []
+    looks: list[TrackRow] = []
 
 
 class RescoredRecord(Struct):

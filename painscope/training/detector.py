@@ -13,7 +13,7 @@ from painscope.inference.detector import KINDS
 from painscope.inference.stored_model import StoredModel
 from painscope.training.backbone import WIDTH, Neck, export_head, frozen_backbone
 from painscope.training.datasets import Photo, read_labels, read_pain_crops, rough_face_box
-from painscope.training.detector_targets import Marks, Scene, mosaic
+from painscope.training.detector_targets import MarkedPhoto, Marks, mosaic
 from painscope.training.fit import Batch, Losses, fit, head_optimisers
 from painscope.training.job import Job
 
@@ -52,14 +52,16 @@ def _boxes(photo: Photo, kind: str) -> list[np.ndarray]:
     return [animal.box for animal in photo.all(kind)]
 
 
-def _with_bodies(photo: Photo) -> Scene:
+def _with_bodies(photo: Photo) -> MarkedPhoto:
     """`scenes`, `flocks` and `dog-stanford`: every body is marked, and no face."""
     sheep = _boxes(photo, "sheep")
     faces = Marks(regions=[(grown(box, 1.1), 0.01) for box in sheep])
-    return Scene(photo, {"dog": Marks(_boxes(photo, "dog")), "sheep": Marks(sheep), "sheep_face": faces})
+    return MarkedPhoto(
+        photo, {"dog": Marks(_boxes(photo, "dog")), "sheep": Marks(sheep), "sheep_face": faces}
+    )
 
 
-def _with_some_bodies(photo: Photo) -> Scene:
+def _with_some_bodies(photo: Photo) -> MarkedPhoto:
     """`animal-pose`: others of the marked animals' kind may have no box. Eyes and nose locate a face."""
     marks = {
         kind: Marks(boxes, absence=absence)
@@ -71,17 +73,17 @@ def _with_some_bodies(photo: Photo) -> Scene:
             (sheep.box, box) for sheep in photo.all("sheep") if (box := rough_face_box(sheep)) is not None
         ]
         marks["sheep_face"] = Marks([box for _, box in heads], 0.3, 0.02, [(body, 0.6) for body, _ in heads])
-    return Scene(photo, marks)
+    return MarkedPhoto(photo, marks)
 
 
-def _with_some_faces(photo: Photo, box_weight: float) -> Scene:
+def _with_some_faces(photo: Photo, box_weight: float) -> MarkedPhoto:
     """`sheep-faces` and `sheep-pain`: other faces may have no box, and no body has one."""
     boxes = _boxes(photo, "sheep_face")
     faces = Marks(boxes, box_weight, 0.06, [(grown(box, 1.3), 0.7) for box in boxes])
-    return Scene(photo, {"sheep": Marks(absence=0), "sheep_face": faces})
+    return MarkedPhoto(photo, {"sheep": Marks(absence=0), "sheep_face": faces})
 
 
-def pools(data: Path) -> list[tuple[float, list[Scene]]]:
+def pools(data: Path) -> list[tuple[float, list[MarkedPhoto]]]:
     dogs, mixed, scenes, flocks, faces = (
         read_labels(data / name / "train.json")
         for name in ("dog-stanford", "animal-pose", "scenes", "flocks", "sheep-faces")
@@ -117,7 +119,7 @@ def _losses(scores: Tensor, boxes: Tensor, targets: Tensor) -> Losses:
 
 
 def fit_detector(
-    scenes: list[tuple[float, list[Scene]]], kinds: tuple[str, ...], steps: int, job: Job
+    scenes: list[tuple[float, list[MarkedPhoto]]], kinds: tuple[str, ...], steps: int, job: Job
 ) -> bytes:
     torch.manual_seed(job.seed)
     head, backbone = DetectorHead(len(kinds)), frozen_backbone(job)

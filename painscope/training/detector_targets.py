@@ -40,13 +40,17 @@ class Marks:
 
 
 @dataclass(frozen=True)
-class Scene:
+class MarkedPhoto:
     photo: Photo
     marks: dict[str, Marks]
 
 
 def mosaic(
-    pools: list[tuple[float, list[Scene]]], kinds: tuple[str, ...], columns: int, rows: int, rng: Generator
+    pools: list[tuple[float, list[MarkedPhoto]]],
+    kinds: tuple[str, ...],
+    columns: int,
+    rows: int,
+    rng: Generator,
 ) -> tuple[Array, Array]:
     """A picture of this many cells, and for each kind and cell: score, its weight, box weight, box."""
     picture = np.empty((rows * CELL, columns * CELL, 3), np.uint8)
@@ -60,7 +64,7 @@ def mosaic(
         return list(pairwise(edges))
 
     def fill(
-        top: int, bottom: int, left: int, right: int, view: Callable[[Scene, int, int, Generator], Crop]
+        top: int, bottom: int, left: int, right: int, view: Callable[[MarkedPhoto, int, int, Generator], Crop]
     ) -> None:
         _, pool = pools[rng.choice(len(pools), p=shares / shares.sum())]
         scene = pool[rng.integers(len(pool))]
@@ -84,7 +88,7 @@ def mosaic(
     return picture, targets
 
 
-def _close_view(scene: Scene, width: int, height: int, rng: Generator) -> Crop:
+def _close_view(scene: MarkedPhoto, width: int, height: int, rng: Generator) -> Crop:
     """One animal of any kind, or one face, with little around it."""
     faces = scene.marks.get("sheep_face", Marks()).boxes
     boxes = faces or [animal.box for animal in scene.photo.animals] or [scene.photo.box]
@@ -93,7 +97,7 @@ def _close_view(scene: Scene, width: int, height: int, rng: Generator) -> Crop:
     return Crop(box_around(centre(box), shape * scale), width, height, 0, rng.random() < 0.5)
 
 
-def _view(scene: Scene, width: int, height: int, rng: Generator) -> Crop:
+def _view(scene: MarkedPhoto, width: int, height: int, rng: Generator) -> Crop:
     """The whole photo, more or less, or a closer look at one animal."""
     shape, whole = np.array([width, height]), scene.photo.box
     fits, fills = (whole[2:] / shape).max(), (whole[2:] / shape).min()

@@ -29,7 +29,7 @@ def fingerprint(value: object) -> str:
 
 
 @dataclass(frozen=True)
-class Progress:
+class JobProgress:
     stage: str
     done: int
     total: int
@@ -48,7 +48,7 @@ class Job:
     """None takes the recipe's own number."""
     distil: bool = False
     """A point model learns from a larger one, which is trained first."""
-    on_progress: Callable[[Progress], None] = lambda _: None
+    on_progress: Callable[[JobProgress], None] = lambda _: None
     given: ModelFolder | None = None
     """The models to build on or measure, if not the usual ones."""
 
@@ -58,7 +58,7 @@ class Job:
         return self.given or (ModelFolder(self.out) if self.out else model_folder())
 
     def report(self, stage: str, done: int, total: int, curves: dict[str, float] | None = None) -> None:
-        self.on_progress(Progress(stage, done, total, curves or {}))
+        self.on_progress(JobProgress(stage, done, total, curves or {}))
 
     def cached(self, name: str, key: object, make: Callable[[], dict[str, Array]]) -> dict[str, Array]:
         """Arrays that are made once for each key, and then read from disk as they are needed.

@@ -16,7 +16,7 @@ from painscope.inference.stored_model import StoredModel
 from painscope.training.augment import degrade
 from painscope.training.datasets import LabelledAnimal, Photo, pixels
 from painscope.training.detector import fit_detector
-from painscope.training.detector_targets import Marks, Scene
+from painscope.training.detector_targets import MarkedPhoto, Marks
 from painscope.training.job import Job
 from painscope.training.point_examples import LabelledBox, Recipe, random_boxes
 from painscope.training.points import fit_points
@@ -30,7 +30,7 @@ _VERSIONS = 4
 def _detector(name: str, kind: str, photos: list[Photo], steps: int, job: Job) -> bytes:
     """Beside a marked animal there may be an unmarked one, so the rest of such a photo counts for less."""
     scenes = [
-        Scene(
+        MarkedPhoto(
             photo, {name: Marks([one.box for one in photo.all(kind)], absence=0.3 if photo.all(kind) else 1)}
         )
         for photo in photos

@@ -24,7 +24,7 @@ from painscope.inference import library
 from painscope.inference.folder import model_folder
 from painscope.media.photos import read_photo
 from painscope.paper.experiments.sheep_tables import Faces, tables
-from painscope.paper.methods.cascade import COLUMNS, ROWS, Windows
+from painscope.paper.methods.cascade import COLUMNS, ROWS, ScanWindows
 from painscope.paper.methods.hog import fhog
 from painscope.paper.methods.landmarks import TripletLandmarks, refined_box
 from painscope.paper.methods.mmpose import TopDownPose, top_down
@@ -61,7 +61,7 @@ def test_haar_features_equal_scikit_images():
         feature_type=kinds[some],
         feature_coord=shapes[some],
     )
-    ours = Windows.of(window, 1).values(np.array([corners_of(shape) for shape in shapes[some]]))[0]
+    ours = ScanWindows.of(window, 1).values(np.array([corners_of(shape) for shape in shapes[some]]))[0]
     assert len(set(kinds[some])) == 5
     np.testing.assert_allclose(ours * window.std(), theirs, atol=1e-6)
 

@@ -25,7 +25,7 @@ _MAX_COST = 1.3
 _EYES_AND_NOSE = ("left_eye", "right_eye", "nose")
 
 
-class Look(NamedTuple):
+class TrackRow(NamedTuple):
     """One row of a track."""
 
     frame: int
@@ -36,7 +36,7 @@ class Look(NamedTuple):
     scores: Scores | None = None
 
     @classmethod
-    def at(cls, face: Face, frame: int, time: float) -> "Look":
+    def at(cls, face: Face, frame: int, time: float) -> "TrackRow":
         scores = None if face.judgement.of_sheep else face.judgement.scores
         return cls(frame, time, face.box, face.landmarks, face.confidence, scores)
 
@@ -55,7 +55,7 @@ class Followed:
     """As an animal's."""
     held_to: int = 0
     """The last frame before a look that missed it."""
-    looks: list[Look] = field(default_factory=list)
+    looks: list[TrackRow] = field(default_factory=list)
 
 
 def turn(face: Face) -> float:
@@ -119,7 +119,7 @@ def pooled(animal: Followed) -> Face:
 def animal_of(face: Face, number: int, followed: Followed | None = None) -> Animal:
     """With no `followed`, its track is the face's one frame."""
     looks = {look.frame: look for look in (followed.looks if followed else ())}
-    looks[face.index] = Look.at(face, face.index, face.moment.time if face.moment else 0.0)
+    looks[face.index] = TrackRow.at(face, face.index, face.moment.time if face.moment else 0.0)
     frames, times, boxes, points, confidences, scores = zip(
         *(looks[frame] for frame in sorted(looks)), strict=True
     )

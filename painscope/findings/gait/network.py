@@ -34,7 +34,7 @@ _BLOCK, _CONTEXT = 512, 64
 
 
 @dataclass(frozen=True)
-class Reading:
+class SequenceReading:
     """Every array's first axis is frames. Pairs are fore and hind, and limbs are in the order of `LEGS`."""
 
     clocks: Array
@@ -107,7 +107,7 @@ def _block(network: Network, content: bytes) -> Array:
     return ((plain + mirrored_outputs(mirrored)) / 2)[_CONTEXT:-_CONTEXT]
 
 
-def read(points: Array, models: ModelFolder) -> Reading:
+def read(points: Array, models: ModelFolder) -> SequenceReading:
     """`points` is as for `features`, at `RATE`. Mirrored points give exactly the mirrored reading."""
     table, unit = features(points)
     padded, network = np.pad(table, ((_CONTEXT, _CONTEXT), (0, 0))), models.network("dog-gait")
@@ -117,7 +117,7 @@ def read(points: Array, models: ModelFolder) -> Reading:
     clocks, steps, bearing = (
         raw[name][:, ::2] + 1j * raw[name][:, 1::2] for name in ("clocks", "steps", "bearing")
     )
-    return Reading(
+    return SequenceReading(
         clocks,
         steps,
         sigmoid(raw["contacts"]),

@@ -8,7 +8,7 @@ import scipy
 
 from painscope.core.geometry import Array
 from painscope.core.skeleton import DOG, SPINE
-from painscope.findings.gait.network import RATE, Reading, read
+from painscope.findings.gait.network import RATE, SequenceReading, read
 from painscope.inference.folder import ModelFolder
 
 HEAD = ("nose", "left_eye", "right_eye", "head_top")
@@ -58,7 +58,7 @@ class Stretch:
     """Frames x parts: where optical flow has carried each."""
     followed: Array
     """The frames that have optical flow."""
-    reading: Reading
+    reading: SequenceReading
 
     @property
     def step(self) -> float:
@@ -82,17 +82,17 @@ def _between(times: Array, values: Array, grid: Array) -> Array:
     return np.where(np.isnan(mixed), values[rows.round().astype(int)], mixed)
 
 
-def _each(reading: Reading, change: Callable[[Array], Array]) -> Reading:
-    return Reading(*(change(getattr(reading, one.name)) for one in fields(reading)))
+def _each(reading: SequenceReading, change: Callable[[Array], Array]) -> SequenceReading:
+    return SequenceReading(*(change(getattr(reading, one.name)) for one in fields(reading)))
 
 
-def _read_at(speed: float, filmed: Filmed, grid: Array, models: ModelFolder) -> Reading:
+def _read_at(speed: float, filmed: Filmed, grid: Array, models: ModelFolder) -> SequenceReading:
     ticks = np.arange(filmed.times[0], filmed.times[-1] + speed / RATE / 2, speed / RATE)
     points = _between(filmed.times, filmed.points, ticks)
     return _each(read(points, models), lambda values: _between(ticks, values, grid))
 
 
-def _reading(filmed: Filmed, grid: Array, models: ModelFolder) -> Reading:
+def _reading(filmed: Filmed, grid: Array, models: ModelFolder) -> SequenceReading:
     """Slow motion that nothing marks as such, and a dog that barely gets along, are read again speeded up."""
     plain = _read_at(1, filmed, grid, models)
     if np.ptp(grid) < _SPEEDED_UP:

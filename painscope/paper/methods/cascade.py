@@ -39,7 +39,7 @@ class Stage:
 
 
 @dataclass(frozen=True)
-class Windows:
+class ScanWindows:
     """Places of the detection window in one integral picture."""
 
     sums: Array
@@ -69,12 +69,12 @@ class Windows:
                     value += factor * flat[row * self.sums.shape[1] + column :].take(self.places)
         return (values / self.spreads).T
 
-    def passing(self, stages: list[Stage]) -> "Windows":
-        left: Windows = self
+    def passing(self, stages: list[Stage]) -> "ScanWindows":
+        left: ScanWindows = self
         for stage in stages:
             if len(left.places):
                 kept = stage.scores(left.values(stage.corners)) >= stage.least
-                left = Windows(self.sums, left.places[kept], left.spreads[kept])
+                left = ScanWindows(self.sums, left.places[kept], left.spreads[kept])
         return left
 
     @property
@@ -100,7 +100,7 @@ class Cascade:
         """A face is where several windows pass. Its score is how many more than are needed, over 10."""
         found = [np.empty((0, 4))]
         for scale, grey in pyramid(picture):
-            corners = Windows.of(grey, _STRIDE).passing(self.stages).top_left
+            corners = ScanWindows.of(grey, _STRIDE).passing(self.stages).top_left
             found.append(np.column_stack([corners, np.broadcast_to([COLUMNS, ROWS], corners.shape)]) * scale)
         boxes = np.concatenate(found)
         neighbours = np.array([(iou(boxes, box) > 0.5).sum() for box in boxes], float)

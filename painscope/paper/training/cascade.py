@@ -12,7 +12,7 @@ from sklearn.ensemble import GradientBoostingClassifier
 from painscope.core.geometry import Array, Crop, grown
 from painscope.inference.stored_model import StoredModel
 from painscope.media.crops import cut
-from painscope.paper.methods.cascade import COLUMNS, CORNERS, ROWS, Cascade, Stage, Windows, pyramid
+from painscope.paper.methods.cascade import COLUMNS, CORNERS, ROWS, Cascade, ScanWindows, Stage, pyramid
 from painscope.paper.training.examples import (
     MarkedFace,
     earless_box,
@@ -45,7 +45,7 @@ def _negatives(levels: Iterator[Array], stages: list[Stage], rng: Generator) -> 
     """Windows that the stages so far take for faces."""
     for grey in levels:
         grey = np.ascontiguousarray(grey[:, ::-1]) if rng.random() < 0.5 else grey
-        passed = Windows.of(grey, stride=2).passing(stages).top_left
+        passed = ScanWindows.of(grey, stride=2).passing(stages).top_left
         for left, top in rng.permutation(passed)[:_MOST_FROM_A_LEVEL]:
             yield grey[top : top + ROWS, left : left + COLUMNS]
 
@@ -65,7 +65,7 @@ def _boosted(
     patches: list[Array], is_face: Array, corners: Array, stumps: int, seed: int
 ) -> tuple[Stage, Array]:
     """A stage, and which of the patches it passes."""
-    values = Windows.of(np.vstack(patches), stride=ROWS).values(corners).astype(np.float32)
+    values = ScanWindows.of(np.vstack(patches), stride=ROWS).values(corners).astype(np.float32)
     # With the exponential loss this is AdaBoost with real-valued votes, as OpenCV's trainer used.
     boosted = GradientBoostingClassifier(
         loss="exponential",
