@@ -28,13 +28,13 @@ from painscope.ui import app, window
 show = window.Window.show
 def show_and_watch(self):
     def finish():
-        print([entry.state for entry in self.library.entries])
+        print([entry.state for entry in self.session.library.entries])
         self.close()
         QApplication.quit()
     show(self)
-    self.models.open_at(0)
-    self.menus.about.trigger()
-    self.analyser.idle.connect(lambda: QTimer.singleShot(0, self, finish))
+    self.go("models")
+    self.settings.about.trigger()
+    self.session.analysis.ended.connect(lambda _: QTimer.singleShot(1000, self, finish))
 window.Window.show = show_and_watch
 sys.exit(app.run(sys.argv[1:]))
 """
