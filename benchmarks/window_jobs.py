@@ -14,7 +14,6 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from painscope.core.overlay import Layer
-from painscope.editing import edits
 from painscope.editing.document import Document
 from painscope.editing.stored import listing_of
 from painscope.editing.transfer import exported
@@ -164,15 +163,27 @@ def long_video(_):
             settled(window, lambda: window.go("label"))
 
             def move():
-                subject = window.label.editor.subject
-                session.editing.do(edits.place_point(subject, "nose", subject.points[2, :2] + 1))
+                """As a drag ends. It is timed by the main thread's own clock, which other jobs do not move."""
+                canvas, start = window.viewer.canvas, time.thread_time()
+                canvas.point_moved.emit(canvas.subject.points[canvas.point, :2] + 1)
                 window.repaint()
+                assert not session.editing.history.unsaved and canvas.subject.marks[canvas.point]
+                return 1000 * (time.thread_time() - start)
 
-            yield "Move a point in it: saved and drawn", f"{1000 * seconds(move, 7):.0f} ms"
+            def moves():
+                times = [move() for _ in range(7)]
+                return f"median {median(times):.0f} ms, longest {max(times):.0f} ms"
+
+            yield "Move a point in it: saved and drawn", moves()
             yield (
                 "Its gait is derived again, after that",
                 with_stall(*wait_until(lambda: not session.library.underived)),
             )
+
+            settled(window, lambda: window.viewer.player.step_to(2999))
+            settled(window, window.label.editor.by_key["Shift+Return"].trigger)
+            settled(window, lambda: window.viewer.player.step_to(9000))
+            yield "The same move, with 3,000 frames accepted", moves()
 
         def export():
             save_labels(

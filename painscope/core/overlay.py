@@ -64,6 +64,8 @@ class Caption:
     text: str
     colour: Colour
     symbol: Array | None = None
+    clearance: float = 0.0
+    """Pixels of the screen by which it keeps off its point, upwards and to the right."""
 
 
 @dataclass(frozen=True)

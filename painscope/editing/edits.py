@@ -9,7 +9,7 @@ from painscope.core.geometry import Array
 from painscope.core.species import load_species
 from painscope.editing.document import Document
 from painscope.editing.history import Edit
-from painscope.editing.subject import Subject, added, anchor_of, as_box, as_place
+from painscope.editing.subject import Subject, added, anchor_of, as_box, as_place, frames_of
 
 
 def _edit(name: str, subject: Subject, **fields: object) -> Edit:
@@ -37,6 +37,11 @@ def toggle_hidden(subject: Subject, name: str) -> Edit:
         return _with_point("Show point", subject, name, Point(as_place(subject.points[index])))
     at = old.at if old and old.mark is Mark.PLACED else None
     return _with_point("Hide point", subject, name, Point(at, Mark.HIDDEN))
+
+
+def hide_point(subject: Subject, name: str, at: Array | None) -> Edit:
+    """It is there but cannot be seen or, with no place, it is not there at all."""
+    return _with_point("Hide point", subject, name, Point(None if at is None else as_place(at), Mark.HIDDEN))
 
 
 def move_box(subject: Subject, box: Array) -> Edit:
@@ -79,6 +84,21 @@ def accept(subject: Subject) -> Edit:
     """Everything as it is shown, suggestions included, becomes the person's own."""
     points = subject.seen_points(suggestions=True)
     return _edit("Accept", subject, points=points, box=as_box(subject.box), confirmed=True, disputed={})
+
+
+def accept_span(subject: Subject, first: int, last: int) -> Edit:
+    """This animal in each of these frames. A frame with a disputed point is left for a person to look at."""
+    frames = (frame for frame in frames_of(subject.animal) if first <= frame <= last)
+    subjects = filter(None, (Subject.of(subject.document, subject.animal, frame) for frame in frames))
+    waiting = (one for one in subjects if not (one.label.confirmed or one.label.disputed))
+    return Edit("Accept span", [accept(one).changes[0] for one in waiting], subject.label.anchor)
+
+
+def unaccepted_since(subject: Subject) -> int:
+    """The frame after the last one before this in which the animal is accepted."""
+    labels = subject.animal.work.labels if subject.animal.work else {}
+    earlier = (frame for frame, (_, label) in labels.items() if label.confirmed and frame < subject.index)
+    return max(earlier, default=-1) + 1
 
 
 def take_disputed(subject: Subject) -> Edit:

@@ -56,6 +56,16 @@ class History:
         self.undone.clear()
         return self._push(self.signed(edit))
 
+    def extend(self, edit: Edit) -> Edit:
+        """Like `do`, for what nobody asked for by itself. It joins the last step, if that was of the same file."""
+        if not self.done or self.done[-1].changes[0].recording != edit.changes[0].recording:
+            return self.do(edit)
+        edit = self.signed(edit)
+        self.undone.clear()
+        self.done[-1] = replace(self.done[-1], changes=self.done[-1].changes + edit.changes)
+        self.unsaved += edit.changes
+        return edit
+
     def note_saved(self, edit: Edit) -> None:
         """For a signed edit that was too large to save on the main thread."""
         self.undone.clear()

@@ -15,6 +15,7 @@ from painscope.core.species import Species, load_species
 from painscope.core.tracks import MIN_CONFIDENCE
 from painscope.editing.document import Document
 from painscope.editing.history import Edit
+from painscope.editing.frame_states import is_worked_on
 from painscope.editing.subject import Subject, added, as_box, frames_of, subjects_in
 from painscope.exchange.labels import NO_SCORE, Instance, Keypoint, LabelledPicture, LabelSet
 from painscope.exchange.tally import Tally
@@ -52,7 +53,7 @@ def exported(
             continue
         for frame in sorted(frames):
             subjects = [
-                one for one in subjects_in(document, frame) if not confirmed_only or _is_worked_on(one)
+                one for one in subjects_in(document, frame) if not confirmed_only or is_worked_on(one.label)
             ]
             instances = [_instance(subject, with_model=not confirmed_only) for subject in subjects]
             tally.add(
@@ -78,12 +79,6 @@ def exported(
         advice = "There is nothing to export. Accept some frames first, or export the model's points too."
         raise PainscopeError("\n".join(tally.problems) or advice)
     return LabelSet({kind: list(names) for kind, names in kinds.items()}, pictures, tally)
-
-
-def _is_worked_on(subject: Subject) -> bool:
-    label = subject.label
-    placed = any(point.at and point.mark is not Mark.SUGGESTED for point in label.points.values())
-    return bool(label.confirmed or placed or label.box or label.units)
 
 
 def _instance(subject: Subject, with_model: bool) -> Instance:

@@ -7,12 +7,13 @@ from itertools import pairwise
 import numpy as np
 
 from painscope.analysis.engine import Engine, default_engine
+from painscope.core.animals import Animal
 from painscope.core.errors import PainscopeError
 from painscope.core.geometry import Array, box_around, side
 from painscope.core.results import Result
 from painscope.core.skeleton import DOG, LEGS, SPINE
 from painscope.core.tracks import MIN_CONFIDENCE
-from painscope.editing.review import unsureness
+from painscope.editing.review import point_concerns
 from painscope.evaluation.figures import Measured, resampled, share
 from painscope.evaluation.pictures import as_photo, as_video, best_match, photos_without
 from painscope.inference.cards import Figure
@@ -67,11 +68,15 @@ def _other_animals(dogless: list[Photo], engine: Engine) -> Figure:
     return share("Other animals followed as dogs", source, followed, [photo.group for photo in photos])
 
 
-def _predicted(dog: LabelledAnimal, result: Result) -> Array | None:
+def _matched(dog: LabelledAnimal, result: Result) -> Animal | None:
     """In a clip, on its last frame."""
-    tracks = [one.track for one in result.dogs if one.track.indices[-1] == (result.frame_count or 1) - 1]
-    match = best_match(dog.box, [track.boxes[-1] for track in tracks])
-    return None if match is None else tracks[match].points[-1]
+    found = [one for one in result.dogs if one.track.indices[-1] == (result.frame_count or 1) - 1]
+    match = best_match(dog.box, [one.track.boxes[-1] for one in found])
+    return None if match is None else found[match]
+
+
+def _predicted(dog: LabelledAnimal, result: Result) -> Array | None:
+    return matched.track.points[-1] if (matched := _matched(dog, result)) else None
 
 
 def _table(
@@ -85,14 +90,13 @@ def _table(
             predicted = _predicted(dog, result)
             found.append(predicted is not None)
             dog_groups.append(number)
-            first_row = len(rows)
+            concerns = point_concerns(matched)[-1].sum(axis=1) if (matched := _matched(dog, result)) else None
             for index, name in enumerate(DOG.names):
                 if name in dog.points:
                     x, y, confidence = (np.inf, np.inf, 0) if predicted is None else predicted[index]
                     right = np.linalg.norm([x, y] - dog.points[name]) <= _THRESHOLD * side(dog.box)
                     rows.append((number, index, right, confidence > MIN_CONFIDENCE))
-            if predicted is not None:
-                queue.append((float(unsureness(predicted)), sum(not row[2] for row in rows[first_row:])))
+                    queue += [] if concerns is None else [(concerns[index], not right, number)]
     groups, indices, hits, sure = np.array(rows, int).reshape(-1, 4).T
     subsets = {f"PCK@0.1, {row}": np.isin(indices, members) for row, members in _ROWS.items()}
     subsets[f"Right among the points above confidence {MIN_CONFIDENCE}"] = sure > 0
@@ -103,18 +107,20 @@ def _table(
             for name, kept in subsets.items()
             if kept.any()
         ),
-        *([_queue_head(np.array(queue), source)] if sum(wrong for _, wrong in queue) >= 10 else []),
+        *([_queue_head(np.array(queue), source)] if sum(wrong for _, wrong, _ in queue) >= 10 else []),
     ]
 
 
 def _queue_head(queue: Array, source: str) -> Figure:
-    """`queue` has a row for each dog found: its place's score, and its wrong points."""
+    """`queue` has a row for each labelled point of the dogs found: its concern, if it is wrong, and its photo."""
 
     def held(rows: Array) -> float:
-        wrong = queue[rows[np.argsort(-queue[rows, 0])], 1]
+        wrong = queue[rows[np.argsort(-queue[rows, 0], kind="stable")], 1]
         return float(wrong[: round(len(rows) / 5)].sum() / max(wrong.sum(), 1))
 
-    return resampled("Wrong points in the first fifth of the review queue", source, held, range(len(queue)))
+    return resampled(
+        "Wrong points in the first fifth of the review queue", source, held, queue[:, 2].tolist()
+    )
 
 
 def _hidden_paws(photos: list[Photo], engine: Engine) -> Figure:

@@ -1,5 +1,7 @@
 """The overlay of the animal that is being corrected. It shows whose word each point is, and no repairs."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from painscope.core.corrections import Mark
@@ -9,6 +11,7 @@ from painscope.core.overlay import (
     BLACK,
     GREY,
     ORANGE,
+    STANDING_SYMBOLS,
     WHITE,
     Caption,
     Dot,
@@ -18,11 +21,16 @@ from painscope.core.overlay import (
     box_outline,
     side_colour,
 )
+from painscope.core.scale import Standing
 from painscope.core.tracks import MIN_CONFIDENCE
 from painscope.editing.subject import Subject
 
 SUGGESTION = (255, 225, 60)
-KEY = tr("Square: a person's. Round: the model's. Yellow: suggested. Grey: hidden. Orange ring: disputed.")
+KEY = tr(
+    "Square: a person's. Round: the model's. Yellow: suggested. Grey: hidden. Small ring: missing, at the model's "
+    "guess. Dashed: to check. Orange ring: disputed."
+)
+_STATES = {Mark.PLACED: tr("Moved by you"), Mark.HIDDEN: tr("Hidden"), Mark.SUGGESTED: tr("Suggested")}
 
 
 def shown_points(subject: Subject) -> Array:
@@ -30,13 +38,30 @@ def shown_points(subject: Subject) -> Array:
     return (subject.points[:, 2] >= MIN_CONFIDENCE) | placed
 
 
-def edit_shapes(subject: Subject, current: int) -> list[Shape]:
+def point_state(subject: Subject, point: int) -> str:
+    """Whose word it is, or else the model's confidence."""
+    mark = subject.marks[point]
+    if not shown_points(subject)[point]:
+        return tr("Not there") if mark == Mark.HIDDEN else tr("Missing")
+    if mark == Mark.PLACED and subject.label.confirmed:
+        return tr("Accepted")
+    return _STATES.get(mark, f"{subject.points[point, 2]:.2f}")
+
+
+def edit_shapes(
+    subject: Subject, current: int, doubtful: Collection[int] = (), hovered: int | None = None
+) -> list[Shape]:
     names, places, shown = subject.skeleton.names, subject.points[:, :2], shown_points(subject)
     shapes: list[Shape] = [box_outline(subject.box, WHITE)]
     for start, end in subject.skeleton.bones:
         if shown[start] and shown[end]:
-            colour = side_colour(names[end], names[start])
-            shapes.append(Outline(Layer.POINTS, places[[start, end]], colour, closed=False, weight=0.5))
+            colour, unsure = side_colour(names[end], names[start]), start in doubtful or end in doubtful
+            shapes.append(
+                Outline(Layer.POINTS, places[[start, end]], colour, False, weight=0.5, dashed=unsure)
+            )
+    shapes += [
+        Dot(Layer.POINTS, places[index], GREY, hollow=True, size=0.7) for index in np.flatnonzero(~shown)
+    ]
     for index in np.flatnonzero(shown):
         mark = subject.marks[index]
         colour = {Mark.SUGGESTED: SUGGESTION, Mark.HIDDEN: GREY}.get(mark, side_colour(names[index]))
@@ -46,10 +71,12 @@ def edit_shapes(subject: Subject, current: int) -> list[Shape]:
         for p in subject.label.disputed.values()
         if p.at
     ]
-    if shown[current]:
-        shapes.append(Dot(Layer.POINTS, places[current], WHITE, hollow=True, size=2.2))
-    state = "accepted" if subject.label.confirmed else "not yet accepted"
-    return [
-        *shapes,
-        Caption(Layer.BOXES, subject.box[:2], f"{subject.skeleton.labels[current]}; {state}", BLACK),
-    ]
+    state = tr("Accepted") if subject.label.confirmed else tr("Not yet accepted")
+    shapes.append(Caption(Layer.BOXES, subject.box[:2], state, BLACK))
+    for point in dict.fromkeys([current] if hovered is None else [current, hovered]):
+        colour, symbol = (ORANGE, STANDING_SYMBOLS[Standing.WATCH]) if point in doubtful else (WHITE, None)
+        shapes.append(Dot(Layer.POINTS, places[point], colour, hollow=True, size=2.4))
+        if point in doubtful or point == hovered:
+            words = f"{subject.skeleton.labels[point].capitalize()}  {point_state(subject, point)}"
+            shapes.append(Caption(Layer.POINTS, places[point], words, colour, symbol, clearance=12))
+    return shapes

@@ -66,7 +66,7 @@ def paint_shapes(painter: QPainter, shapes: list[Shape], view: QTransform, bound
                     draw_dot(spot)
             case Caption():
                 if bounds.adjusted(-40, -40, 40, 40).contains(at := view.map(QPointF(*shape.at))):
-                    _paint_label(painter, shape, at, bounds)
+                    _paint_label(painter, shape, at + QPointF(1, -0.5) * shape.clearance, bounds)
     painter.restore()
 
 

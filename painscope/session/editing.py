@@ -43,9 +43,10 @@ class Editing:
         while self._waiting and not self._library.underived:
             self._waiting.pop(0)()
 
-    def do(self, edit: Edit, and_show: bool = False) -> None:
+    def do(self, edit: Edit, and_show: bool = False, own_step: bool = True) -> None:
+        """Without its `own_step`, it is undone with the edit before."""
         if edit.changes:
-            edit = self.history.do(edit)
+            edit = self.history.do(edit) if own_step else self.history.extend(edit)
             self._only_labels &= all(
                 isinstance(change.after, Label) and not change.after.deleted for change in edit.changes
             )

@@ -17,7 +17,7 @@ from painscope.core.system.log import explain
 from painscope.media.crops import cut
 from painscope.media.files import check_readable, is_video
 from painscope.media.photos import read_photo
-from painscope.media.pictures import read_picture
+from painscope.media.pictures import read_pictures
 from painscope.media.recent_frames import RecentFrames
 from painscope.records.recordings import Recording, Recordings
 from painscope.session.events import Event
@@ -27,6 +27,8 @@ Prepare = Callable[[Array], Any]
 """Makes RGB pixels ready for the screen. It runs in a job."""
 _SMALLEST_LEVEL, _LARGEST_LEVEL = 1400, 8200
 _THUMBNAIL_PIXELS = 480
+_FRAMES_AT_ONCE = 10
+"""Of one video, which is then opened only once."""
 _KEPT_THUMBNAILS, _WANTED_THUMBNAILS = 200, 80
 
 
@@ -137,13 +139,20 @@ class Thumbnails:
         if not self._wanted:
             return dict
         last, recording = next(reversed(self._wanted.items()))
-        keys = [key for key in self._wanted if key[:2] == last[:2]]
+        own = [key for key in reversed(self._wanted) if key[0] == last[0]]
+        frames = sorted(list(dict.fromkeys(key[1] for key in own))[:_FRAMES_AT_ONCE])
+        keys = [key for key in own if key[1] in frames]
 
         def work() -> dict[_Key, Any]:
             with suppress(PainscopeError, OSError, IndexError):
                 if not self._recordings.is_replaced(recording):
-                    picture = read_picture(Path(recording.path), last[1])
-                    return {key: self._prepare(_cut(picture, np.array(key[2]))) for key in keys}
+                    pictures = zip(frames, read_pictures(Path(recording.path), frames), strict=True)
+                    return {
+                        key: self._prepare(_cut(picture, np.array(key[2])))
+                        for frame, picture in pictures
+                        for key in keys
+                        if key[1] == frame
+                    }
             return dict.fromkeys(keys)
 
         return work

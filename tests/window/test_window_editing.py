@@ -51,11 +51,13 @@ def test_points_are_corrected_by_mouse_and_keys_and_undo_shows_their_frame(
 
     qtbot.waitUntil(lambda: bool(window.session.review.items))
     left = len(window.session.review.items)
-    for frame in (40, 80):
-        press(qtbot, window, Qt.Key_Return)
+    for key, frame in ((Qt.Key_Return, 1), (Qt.Key_J, 40), (Qt.Key_Return, 41), (Qt.Key_J, 80)):
+        press(qtbot, window, key)
         wait_for_frame(qtbot, window, frame)
-    qtbot.waitUntil(lambda: 0 < int(window.label.headline.title.text().split()[0]) < left)
+        settle(qtbot, window)
+    assert 0 < len(window.session.review.items) < left
     assert [desk.subject(frame).label.confirmed for frame in (0, 40, 80)] == [True, True, False]
+    window.label.editor.choose_point(NOSE)
     press(qtbot, window, Qt.Key_X)
     press(qtbot, window, Qt.Key_Period)
     press(qtbot, window, Qt.Key_P)
@@ -115,7 +117,7 @@ def test_a_skipped_photo_comes_round_after_the_rest_are_accepted(qtbot, window, 
         press(qtbot, window, key)
         settle(qtbot, window)
         shown.append(window.session.selection.entry.path[-5])
-    assert shown == ["1", "2", "3", "0"] and window.label.headline.title.text() == "1 to review"
+    assert shown == ["1", "2", "3", "0"] and window.label.progress.text() == "3 of 4 photos accepted"
 
 
 def test_every_correcting_action_has_a_key_that_the_window_lists(window):

@@ -211,10 +211,11 @@ def test_the_review_queue_puts_faults_first_and_passes_over_a_still_dog(desk):
     track.points[44:47, DOG["left_back_knee"], :2] = centre(track.boxes[44]) + [170, -100]
     desk.predict(dog_video(track))
     queue = review_queue([desk.document])
-    frames = [item.where.frame for item in queue]
-    assert {17, 33, 44} <= set(frames[: frames.index(33) + 1]) <= {16, 17, 18, 33, *range(43, 48)}
-    assert queue[frames.index(17)].reason == "a point jumps" and sum(frame >= 60 for frame in frames) <= 1
+    worst = [(item.where.frame, item.point) for item in queue if item.concern > 0.9]
+    assert {(17, NOSE), (33, DOG["withers"]), (44, DOG["left_back_knee"])} <= set(worst)
+    assert {frame for frame, _ in worst} <= {16, 17, 18, 33, *range(43, 48)}
+    assert next(point for frame, point in worst if frame == 17) == NOSE
+    assert queue[worst.index((17, NOSE))].reason == "it jumps"
+    assert sum(item.where.frame >= 60 for item in queue) <= 1
     desk.do(edits.accept(desk.subject(33)))
-    assert [item.where.frame for item in review_queue([desk.document])] == [
-        frame for frame in frames if frame != 33
-    ]
+    assert review_queue([desk.document]) == [item for item in queue if item.where.frame != 33]

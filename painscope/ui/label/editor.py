@@ -1,26 +1,32 @@
 """Every correcting action, with its key."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import cast
 
 import numpy as np
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
 from painscope.analysis.engine import engine_for
 from painscope.core.animals import Animal
+from painscope.core.corrections import Anchor, Label, Mark
 from painscope.core.errors import PainscopeError
 from painscope.core.geometry import Array
-from painscope.core.language import tr
+from painscope.core.language import counted, tr
 from painscope.core.species import FEATURES
 from painscope.editing import edits, track_edits
-from painscope.editing.carry import follow_points, suggest
+from painscope.editing.carry import Trails, follow_points, suggest
 from painscope.editing.history import Edit
+from painscope.editing.review import Item
 from painscope.editing.subject import Subject
 from painscope.findings.clip_pain.pain import Pain
 from painscope.findings.face_scale.face import Face
 from painscope.findings.face_scale.judgement import title_of
+from painscope.media.files import is_video
+from painscope.reports.edit_shapes import shown_points
 from painscope.session import views
 from painscope.session.events import Event
 from painscope.session.jobs import Priority
@@ -37,8 +43,10 @@ _NUDGES = {
 }
 Maker = Callable[[Subject], Edit | None]
 _ICONS = {"Return": "check", "J": "skip-forward", "P": "crosshair", "X": "eye-off", "N": "square-dashed"}
-_ICONS |= {"Del": "trash", "S": "arrow-left-right", "C": "chevrons-right"}
-_OF_ONE_LABEL = {"D", "X", "V", *_NUDGES, *"12345"}
+_ICONS |= {"Del": "trash", "S": "arrow-left-right", "C": "chevrons-right", "Shift+Return": "check-check"}
+_LARGE_EDIT_FRAMES = 200
+"""A longer span is accepted by a job."""
+_OF_ONE_LABEL = {"D", "X", "Backspace", "V", *_NUDGES, *"12345"}
 """The keys whose edits need not wait for the result of the edit before."""
 
 
@@ -49,12 +57,18 @@ class Editor:
         self._selection, self._editing, self._review = session.selection, session.editing, session.review
         self._jobs, self.changed = session.jobs, Event()
         self._point, self._active = 0, False
+        self._chosen_in: tuple[int, Anchor] | None = None
+        """The animal and frame for which the selected point was chosen. In any other, the least sure one is."""
+        self._awaited: int | None = None
+        """The frame that the queue has gone to, until its picture has come."""
         self.by_key: dict[str, QAction] = {}
         self.groups = self._actions()
         self._canvas.point_chosen.connect(self.choose_point)
-        self._canvas.point_moved.connect(
-            lambda at: self.apply(lambda s: edits.place_point(s, self._name(s), at))
-        )
+        self._canvas.point_moved.connect(self._move)
+        self._canvas.point_hidden.connect(self._hide_at)
+        self._canvas.menu_wanted.connect(self._show_menu)
+        self._review.point_wanted.connect(self._go_to_point)
+        self._review.changed.connect(self._refresh)
         self._canvas.box_moved.connect(lambda box: self.apply(lambda subject: edits.move_box(subject, box)))
         self._canvas.box_drawn.connect(self._add_box)
         viewer.redrawn.connect(self._refresh)
@@ -85,18 +99,20 @@ class Editor:
         return {
             tr("Review"): [
                 plain(tr("Accept, and go to the next"), "Return", self._accept),
-                plain(tr("Go to the next"), "J", lambda: self._review.advance(self.subject)),
+                plain(tr("Accept the span, or all up to here"), "Shift+Return", self._accept_span),
+                plain(tr("Go to the next point to check"), "J", self._skip),
                 edit(tr("Take the disputed points"), "D", edits.take_disputed),
             ],
             tr("Points"): [
                 plain(tr("Previous point"), ",", lambda: self.choose_point(self.point - 1)),
                 plain(tr("Next point"), ".", lambda: self.choose_point(self.point + 1)),
                 plain(tr("Place with a click"), "P", lambda: self._canvas.use_tool("place")),
+                edit(tr("Hide or show"), "X", self._toggle_hidden),
                 edit(
-                    tr("Hide or show"), "X", lambda subject: edits.toggle_hidden(subject, self._name(subject))
+                    tr("Mark as not there"), "Backspace", lambda s: edits.hide_point(s, self._name(s), None)
                 ),
                 *(edit(text, key, nudge(step)) for key, (text, step) in _NUDGES.items()),
-                edit(tr("Carry to neighbouring frames"), "C", self._carry),
+                edit(tr("Carry through the video"), "C", self._carry),
                 edit(tr("Exchange left and right"), "S", sides("front", "back", "eyes")),
             ],
             tr("Boxes"): [
@@ -152,13 +168,24 @@ class Editor:
         return subject.skeleton.names[self._point % len(subject.skeleton)]
 
     def choose_point(self, point: int) -> None:
-        self._point = point
+        self._point, self._chosen_in = point, _place_of(self.subject)
         self._refresh()
+
+    def _go_to_point(self, item: Item) -> None:
+        self._point, self._chosen_in = item.point, (item.recording, item.where)
+        self._awaited = item.where.frame
+        self._refresh()
+
+    @property
+    def doubts(self) -> list[Item]:
+        """Of the animal on screen, worst first."""
+        return self._review.doubts_of(subject) if (subject := self.subject) else []
 
     def apply(self, make: Maker, needs_result: bool = False) -> None:
         """To the animal, frame and point that are on screen now, even if the edit has to wait its turn."""
         self._viewer.player.pause()
         entry, subject, point = self._selection.entry, self.subject, self._point
+        self._chosen_in = _place_of(subject)
 
         def in_turn() -> None:
             assert entry and entry.document and subject
@@ -174,7 +201,8 @@ class Editor:
             except PainscopeError as error:
                 self._say(str(error))
             finally:
-                self.choose_point(shown)
+                self._point = shown
+                self._refresh()
 
         if subject:
             self._editing.in_turn(in_turn, needs_result)
@@ -182,7 +210,7 @@ class Editor:
             self._say(tr("Select an animal that is in this frame, or draw its box."))
 
     def set_active(self, active: bool) -> None:
-        self._active = active
+        self._active, self._chosen_in = active, None
         self._review.set_active(active)
         self._canvas.use_tool(None)
         self._canvas.edit(None, 0)
@@ -201,14 +229,94 @@ class Editor:
         for title, group in self.groups.items():
             for member in group:
                 member.setEnabled(bool(applies.get(title, True)))
-        self._canvas.edit(self.subject, self.point)
+        subject, doubtful = self.subject, [item.point for item in self.doubts]
+        if self._awaited != self._viewer.player.index or (subject and subject.index == self._awaited):
+            self._awaited = None
+        if (
+            doubtful
+            and self._awaited is None
+            and self._chosen_in != _place_of(subject)
+            and not self._canvas.dragging
+        ):
+            self._point, self._chosen_in = doubtful[0], _place_of(subject)
+        self._canvas.edit(subject, self.point, doubtful)
         self.changed.emit()
 
     def _accept(self) -> None:
-        subject = self.subject
+        """In a video, the next frame follows. After its last, and among photos, the queue's next does."""
+        subject, player = self.subject, self._viewer.player
+        if subject and player.index != subject.index and not player.playing:
+            # The key was pressed again before the next frame had come, and nobody has seen that one.
+            return
         if subject:
             self.apply(edits.accept)
-        self._review.advance(subject)
+        if subject and subject.animal.key_frame is None and subject.animal.track.row(subject.index + 1):
+            player.step_to(subject.index + 1)
+        else:
+            self._review.advance(subject)
+
+    def _skip(self) -> None:
+        others = any(item.point != self.point for item in self.doubts)
+        self._review.advance(self.subject, self.point if others else None)
+
+    def _accept_span(self) -> None:
+        span = self._viewer.player.span
+
+        def accept(subject: Subject) -> Edit | None:
+            first, last = span or (edits.unaccepted_since(subject), subject.index)
+            self._viewer.player.clear_span()
+            self._say(tr("Accepted frames {first:,} to {last:,}.").format(first=first, last=last))
+            if last - first < _LARGE_EDIT_FRAMES:
+                return edits.accept_span(subject, first, last)
+            self._editing.do_large(partial(edits.accept_span, subject, first, last))
+            return None
+
+        self.apply(accept, needs_result=True)
+
+    def _move(self, at: Array) -> None:
+        def move(subject: Subject) -> None:
+            name = self._name(subject)
+            self._editing.do(edit := edits.place_point(subject, name, at))
+            label = edit.changes[0].after
+            assert isinstance(label, Label)
+            followed = subject.animal.species.every_frame and is_video(subject.document.recording.path)
+            if followed and label.points[name].mark is Mark.PLACED:
+                again = subject.marks[subject.skeleton[name]] == Mark.PLACED
+                self._carry(replace(subject, label=label), name, self._editing.history.done[-1], again)
+
+        self.apply(move)
+
+    def _hide_at(self, at: Array) -> None:
+        self.apply(lambda subject: edits.hide_point(subject, self._name(subject), at))
+
+    def _toggle_hidden(self, subject: Subject) -> Edit:
+        point = subject.skeleton[name := self._name(subject)]
+        if shown_points(subject)[point] and subject.marks[point] != Mark.HIDDEN:
+            return edits.hide_point(subject, name, subject.points[point])
+        return edits.toggle_hidden(subject, name)
+
+    def _show_menu(self, on_screen: QPoint, at: Array) -> None:
+        if not (subject := self.subject):
+            return
+
+        def place(point: int) -> None:
+            self.choose_point(point)
+            self._move(at)
+
+        menu, labels = QMenu(self._page), [label.replace("&", "&&") for label in subject.skeleton.labels]
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addAction(labels[self.point].capitalize()).setEnabled(False)
+        menu.addAction(tr("Move it here"), partial(self._move, at))
+        menu.addAction(tr("It is hidden, but here"), partial(self._hide_at, at))
+        menu.addActions([self.by_key[key] for key in ("X", "Backspace")])
+        menu.addSeparator()
+        for point in np.flatnonzero(~shown_points(subject)).tolist():
+            menu.addAction(tr("Place the {point} here").format(point=labels[point]), partial(place, point))
+        menu.addSeparator()
+        menu.addActions(
+            [one for key in ("Return", "S", "F", "G", "Del") if (one := self.by_key[key]).isEnabled()]
+        )
+        menu.popup(on_screen)
 
     def _add_box(self, box: Array) -> None:
         entry, picture, animal = self._selection.entry, self._canvas.picture, self._selection.animal
@@ -238,20 +346,28 @@ class Editor:
         )
         return cast(str, answer[0]) if answer else None
 
-    def _carry(self, subject: Subject) -> None:
-        entry = self._selection.entry
+    def _carry(
+        self, subject: Subject, name: str | None = None, step: Edit | None = None, again: bool = False
+    ) -> None:
+        """All placed points, or the one that `step` has just moved, perhaps `again`."""
+        entry, names = self._selection.entry, [name] if name else []
 
-        def add(trails: dict[int, dict[str, tuple[float, float]]]) -> None:
+        def add(trails: Trails) -> None:
+            if step and not any(one.changes[0] is step.changes[0] for one in self._editing.history.done):
+                return
             # The user may have edited since; the suggestions go on top of what is there now.
             if entry and entry.document and (now := subject.in_document(entry.document)):
-                edit = suggest(now, trails)
-                self._editing.do(edit)
-                self._say(tr("Suggested in {count} frames.").format(count=len(edit.changes)))
+                self._editing.do(suggest(now, trails, names if again else ()), own_step=not step)
+                if trails or not step:
+                    self._say(
+                        tr("Carried to {frames}.").format(frames=counted(len(trails), "frame", "frames"))
+                    )
 
         self._jobs.submit(
             Priority.MODEL,
-            lambda: follow_points(subject),
+            partial(follow_points, subject, names, self._jobs.monitor.check),
             lambda trails: self._editing.in_turn(partial(add, trails)),
+            lane=self,
         )
 
     def _with_other(
@@ -298,6 +414,10 @@ class Editor:
     def _write_note(self, subject: Subject) -> Edit | None:
         answer = dialogs.ask(self._page, tr("Note"), [(tr("Note"), QLineEdit(subject.label.note))])
         return edits.set_note(subject, str(answer[0])) if answer else None
+
+
+def _place_of(subject: Subject | None) -> tuple[int, Anchor] | None:
+    return (subject.document.recording.id, subject.label.anchor) if subject else None
 
 
 def _next_unit(subject: Subject, place: int) -> Edit | None:

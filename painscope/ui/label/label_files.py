@@ -19,10 +19,28 @@ from painscope.exchange.tally import Tally
 from painscope.inference.library import trained_species
 from painscope.media.files import is_video
 from painscope.session.analysis import Request
+from painscope.session.review import Overview
 from painscope.ui.kit.buttons import action
 from painscope.ui.kit.widgets import Choice
+from painscope.ui.label.progress import counts
 from painscope.ui.shell import dialogs
 from painscope.ui.shell.page import Shell
+
+
+def _what_goes_out(overview: Overview) -> str:
+    if not overview.entries:
+        return ""
+    accepted, edited, to_do = counts(overview)
+    return tr(
+        "{scope}, {accepted:,} accepted go out whole. Of {edited:,} edited but not accepted, only the boxes and "
+        "your own points do. {to_do:,} still to do stay behind, unless you ask for the model's points. "
+        "Suggestions never go out."
+    ).format(
+        scope=tr("Of this video's frames") if overview.of_video else tr("Of the photos in the filmstrip"),
+        accepted=accepted,
+        edited=edited,
+        to_do=to_do,
+    )
 
 
 class LabelFiles:
@@ -31,7 +49,7 @@ class LabelFiles:
         self._workspace, self._selection = shell.session.workspace, shell.session.selection
         self.actions = [
             action(page, tr("Import labels…"), "Ctrl+I", self._choose),
-            action(page, tr("Export labels…"), "Ctrl+Shift+E", self._export),
+            action(page, tr("Export labels…"), "Ctrl+Shift+E", self._export, "download"),
             action(page, tr("Import a folder of labels…"), "", self._choose_folder),
         ]
 
@@ -139,6 +157,9 @@ class LabelFiles:
         scopes = {tr("every file in the workspace"): 0} | (
             {tr("this file"): entry.recording.id} if entry and entry.recording else {}
         )
+        overview = self._session.review.overview
+        if overview.of_video:
+            scopes = dict(reversed(scopes.items()))
         answer = dialogs.ask(
             self._page,
             tr("Export labels"),
@@ -155,6 +176,7 @@ class LabelFiles:
                     ),
                 ),
             ],
+            _what_goes_out(overview),
         )
         if not answer or not (folder := self._exports.choose_folder(tr("Export the labels into"))):
             return
@@ -177,7 +199,11 @@ class LabelFiles:
             ]
             documents = (Document.load(self._workspace, one).after(unsaved) for one in recordings)
             labels = exported(documents, confirmed_only, self._workspace.recordings.is_replaced)
-            return labels.tally, save_labels(labels, target, format, self._exports.check)
+            held = tr("It holds {animals} in {pictures}.").format(
+                animals=counted(len(labels.instances), "animal", "animals"),
+                pictures=counted(len(labels.pictures), "picture", "pictures"),
+            )
+            return labels.tally, [held, *save_labels(labels, target, format, self._exports.check)]
 
         def done(tally: Tally, notes: list[str]) -> None:
             self._exports.saved(target, *notes)

@@ -3,55 +3,39 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QResizeEvent
 
-from painscope.core.corrections import Mark
-from painscope.core.language import tr
+from painscope.core.language import counted, tr
 from painscope.core.overlay import Layer
 from painscope.core.scale import Standing
 from painscope.editing.subject import Subject
 from painscope.reports.edit_shapes import KEY, shown_points
-from painscope.reports.ink import RIGHT, Ink, square
 from painscope.session import views
 from painscope.ui.kit.buttons import Button, action, menu_button, more_button, push, tool
-from painscope.ui.kit.cards import Cards
-from painscope.ui.kit.widgets import STRETCH, Text, column, divider, growing, pane, row, scrolling, section
+from painscope.ui.kit.widgets import (
+    STRETCH,
+    Painted,
+    Text,
+    column,
+    divider,
+    growing,
+    pane,
+    row,
+    scrolling,
+    section,
+)
 from painscope.ui.label.editor import Editor
 from painscope.ui.label.label_files import LabelFiles
+from painscope.ui.label.lighting import Lighting
+from painscope.ui.label.points import PointList
+from painscope.ui.label.progress import Filmstrip, Timeline, counts, paint_bar, paint_legend
 from painscope.ui.shell.page import Headline, Page, Shell, crumb
 
-_STATES = {Mark.PLACED: tr("Moved by you"), Mark.HIDDEN: tr("Hidden"), Mark.SUGGESTED: tr("Suggested")}
+_LEAST_HEIGHT_FOR_FILMSTRIP, _LEAST_WIDTH_FOR_BAR = 560, 1200
 _WHOSE_LEFT = {
     "dog": tr("Left (blue) is the dog's own left."),
     "sheep": tr("Left (blue) is the picture's left."),
 }
-
-
-class _Points(Cards):
-    """Its items are the places of the subject's points."""
-
-    card_height, gap, radius = 26, 0, 6
-    subject: Subject
-
-    def _state(self, point: int) -> str:
-        unmarked = (
-            f"{self.subject.points[point, 2]:.2f}" if shown_points(self.subject)[point] else tr("Missing")
-        )
-        return _STATES.get(self.subject.marks[point], unmarked)
-
-    def describe(self, item: int) -> str:
-        return f"{self.subject.skeleton.labels[item]}: {self._state(item)}"
-
-    def paint_card(self, ink: Ink, card: QRectF, number: int) -> None:
-        side, marked = self.subject.skeleton.names[number].partition("_")[0], self.subject.marks[number]
-        dot = square(QPointF(card.left() + 14, card.center().y()), 10)
-        ink.box(
-            dot, side if side in ("left", "right") else "surface", "text", 1 if marked == Mark.PLACED else 5
-        )
-        ink.text(card.adjusted(28, 0, -90, 0), self.subject.skeleton.labels[number].capitalize())
-        ink.text(
-            card.adjusted(0, 0, -8, 0), self._state(number), "caption", "accent" if marked else "muted", RIGHT
-        )
 
 
 def _author_words(author: str) -> str:
@@ -73,26 +57,35 @@ class LabelPage(Page):
             viewer.step_actions(self),
         )
         self.done = action(self, tr("Back to the result"), "E", partial(shell.go, "result"), "undo-2")
-        self.headline, self.points = Headline(), _Points(tr("Points"), columns=1)
+        self.headline, self.points = Headline(), PointList()
         self.whose_left, self.author = (
             Text(style="caption", tone="muted"),
             Text(style="caption", tone="muted"),
         )
         self.points.opened.connect(self.editor.choose_point)
         does = self.editor.by_key
+        self.lighting = Lighting(self, viewer.canvas)
         tools = [
-            tool(one)
-            for one in (
-                *(does[key] for key in ("P", "X", "N", "Del", "S", "C")),
-                *viewer.zooms,
-                *shell.history,
-            )
+            *(tool(does[key]) for key in ("P", "X", "N", "Del", "S", "C")),
+            self.lighting,
+            *map(tool, (*viewer.zooms, *shell.history)),
         ]
         strip = scrolling(column(*tools, STRETCH, margin=(10, 10, 0, 10), gap=4))
         strip.setFixedWidth(52)
-        self._slot = column()
+        self._slot, review = column(), self.session.review
+        self.timeline, self.filmstrip = Timeline(shell), Filmstrip(shell)
+        self._legend = Painted(lambda ink, area: paint_legend(review.overview, ink, area), height=24)
+        viewer.player.controls.insertWidget(
+            viewer.player.controls.indexOf(viewer.player.slider), self._legend, 1
+        )
+        self._legend.hide()
+        self._bar = Painted(lambda ink, area: paint_bar(review.overview, ink, area), tr("Progress"), 12, 120)
+        self.progress = Text(tone="muted", wrap=False)
+        self.export = Button(self.files.actions[1])
+        self._accept_span = Button(does["Shift+Return"], text=tr("Accept span"))
         foot = column(
             growing(row(Button(does["X"], text=tr("Hidden")), Button(does["J"], text=tr("Skip"))), 0, 1),
+            self._accept_span,
             Button(does["Return"], "primary", tr("Accept and next"), 40),
             margin=(20, 12),
         )
@@ -104,14 +97,14 @@ class LabelPage(Page):
         panel.setFixedWidth(300)
         self.file = push(tr("Choose a file"), partial(shell.go, "files"), "ghost", "chevron-down")
         self.file.setMaximumWidth(260)
-        self.frame = Text(tone="muted", wrap=False)
         bar = [
             *(
                 12,
                 Text(tr("Label"), tone="muted", wrap=False),
                 crumb(),
                 self.file,
-                self.frame,
+                self._bar,
+                self.progress,
                 STRETCH,
                 Button(self.done, "ghost"),
             ),
@@ -121,59 +114,98 @@ class LabelPage(Page):
                 "ghost",
                 "keyboard",
             ),
-            menu_button(tr("Label files"), lambda: [self.files.actions], icon="download"),
+            self.export,
             push(tr("Teach the model"), partial(shell.go, "learning"), icon="graduation-cap"),
             more_button(
-                lambda: [*shell.files.menu(), list(self.layers.values()), steps, viewer.player.marks]
+                lambda: [
+                    self.files.actions,
+                    *shell.files.menu(),
+                    list(self.layers.values()),
+                    steps,
+                    viewer.player.marks,
+                ]
             ),
         ]
-        self.lay_out(
-            bar, growing(row(pane("canvas", growing(row(strip, self._slot, gap=0), 1)), panel, gap=0), 0)
-        )
-        self.follow(self.session.review.changed, self.editor.changed)
+        picture = column(growing(row(strip, self._slot, gap=0), 1), self.timeline, self.filmstrip, gap=0)
+        self.lay_out(bar, growing(row(pane("canvas", growing(picture, 0)), panel, gap=0), 0))
+        self.follow(self.editor.changed)
+        self.session.thumbnails.arrived.connect(self.while_shown(self.filmstrip.update))
         viewer.player.span_changed.connect(self.while_shown(self.refresh))
+        viewer.player.play_action.triggered.connect(self.while_shown(self.filmstrip.update))
 
     def arrive(self) -> None:
         self.shell.viewer.move_to(self._slot, self.layers, editing=True)
         if not self.session.selection.entry:
             self.shell.viewer.canvas.show_message(tr("Drop a video or photos here, or choose a file above."))
+        self.shell.viewer.player.slider.hide()
+        self._legend.show()
+        self.lighting.apply()
         self.editor.set_active(True)
 
     def leave(self) -> None:
         self.editor.set_active(False)
+        self.shell.viewer.player.slider.show()
+        self._legend.hide()
+        self.shell.viewer.canvas.set_lighting(0, 0)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.filmstrip.setVisible(self.height() >= _LEAST_HEIGHT_FOR_FILMSTRIP)
+        self._bar.setVisible(self.width() >= _LEAST_WIDTH_FOR_BAR)
 
     def refresh(self) -> None:
-        review, entry, subject, player = (
-            self.session.review,
-            self.session.selection.entry,
-            self.editor.subject,
-            self.shell.viewer.player,
-        )
-        item = review.current
-        here = (
-            tr("Here: {reason}.").format(reason=item.reason)
-            if item and subject and item.where.frame == subject.index
-            else ""
-        )
-        if subject and subject.label.confirmed:
-            here = tr("This one is accepted.")
-        detail = here or (
-            tr("Drag a point, or accept them all.") if subject else tr("Select an animal, or draw its box.")
-        )
-        title = tr("{count:,} to review").format(count=len(review.items))
-        self.headline.show_answer(views.Answer(Standing.WATCH, title, detail))
-        if not review.items:
-            self.headline.symbol.show_icon("circle-check")
+        entry, subject = self.session.selection.entry, self.editor.subject
+        self.headline.show_answer(self._answer(subject))
         self.file.show_words(Path(entry.path).name if entry else tr("Choose a file"))
-        span = (
-            tr(", span {first} to {last}").format(first=player.span[0], last=player.span[1])
-            if player.span
-            else ""
-        )
-        self.frame.setText("" if player.isHidden() else tr("Frame {index}").format(index=player.index) + span)
         self.whose_left.show_text(_WHOSE_LEFT.get(subject.label.species, "") if subject else "")
         self.author.show_text(_author_words(subject.label.author) if subject else "")
-        if subject:
-            self.points.subject = subject
-        self.points.show_items(range(len(subject.skeleton) if subject else 0))
-        self.points.show_current(self.editor.point)
+        self.points.show_points(subject, self.editor.point, [item.point for item in self.editor.doubts])
+        self._show_progress()
+
+    def _answer(self, subject: Subject | None) -> views.Answer:
+        if not subject:
+            return views.Answer(
+                Standing.NOT_JUDGED, tr("No animal here"), tr("Select one, or draw its box (N).")
+            )
+        if doubts := self.editor.doubts:
+            item = next((one for one in doubts if one.point == self.editor.point), doubts[0])
+            to_place = item.point == self.editor.point and not shown_points(subject)[item.point]
+            advice = tr("Click where the {point} is") if to_place else tr("Drag the {point}")
+            detail = tr("{advice}, or mark it hidden: {reason}.").format(
+                advice=advice.format(point=subject.skeleton.labels[item.point]), reason=item.reason
+            )
+            title = tr("{points} to check").format(points=counted(len(doubts), "point", "points"))
+            return views.Answer(Standing.WATCH, title, detail)
+        if subject.label.confirmed:
+            return views.Answer(
+                Standing.NO_SIGNS, tr("Accepted"), tr("It goes into an export as it is shown.")
+            )
+        return views.Answer(
+            Standing.NOT_JUDGED, tr("Not yet accepted"), tr("Drag any point that is wrong, then accept.")
+        )
+
+    def _show_progress(self) -> None:
+        overview, span = self.session.review.overview, self.shell.viewer.player.span
+        accepted, edited, to_do = counts(overview)
+        nouns = ("frame", "frames") if overview.of_video else ("photo", "photos")
+        self.progress.setText(
+            tr("{accepted:,} of {all} accepted").format(
+                accepted=accepted, all=counted(accepted + edited + to_do, *nouns)
+            )
+            if overview.entries
+            else ""
+        )
+        self.export.show_words(
+            tr("Export {frames}").format(frames=counted(accepted + edited, *nouns))
+            if overview.of_video and accepted + edited
+            else tr("Export labels")
+        )
+        self._accept_span.show_words(
+            tr("Accept frames {first:,} to {last:,}").format(first=span[0], last=span[1])
+            if span
+            else tr("Accept all up to here")
+        )
+        for of_video in (self.timeline, self._accept_span):
+            of_video.setVisible(overview.of_video)
+        for painted in (self._bar, self._legend, self.timeline, self.filmstrip):
+            painted.update()

@@ -46,7 +46,9 @@ def confirm_date(parent: QWidget, date: QDate) -> bool:
     return date <= QDate.currentDate() or confirm(parent, question)
 
 
-def ask(parent: QWidget, title: str, fields: list[tuple[str, QComboBox | QLineEdit]]) -> list[object] | None:
+def ask(
+    parent: QWidget, title: str, fields: list[tuple[str, QComboBox | QLineEdit]], note: str = ""
+) -> list[object] | None:
     """Each field's value, or None if the user cancels."""
     dialog, form = QDialog(parent), QFormLayout()
     dialog.setWindowTitle(title)
@@ -56,8 +58,12 @@ def ask(parent: QWidget, title: str, fields: list[tuple[str, QComboBox | QLineEd
     buttons = QDialogButtonBox(_BUTTONS.Ok | _BUTTONS.Cancel)
     buttons.accepted.connect(dialog.accept)
     buttons.rejected.connect(dialog.reject)
-    dialog.setLayout(column(scrolling(form), buttons, margin=16))
-    dialog.resize(max(440, form.sizeHint().width() + 60), min(form.sizeHint().height() + 90, 440))
+    dialog.setLayout(
+        column(scrolling(form), *([Text(note, tone="muted")] if note else []), buttons, margin=16)
+    )
+    dialog.resize(
+        max(440, form.sizeHint().width() + 60), min(form.sizeHint().height() + 90, 440) + 80 * bool(note)
+    )
     accepted = dialog.exec()
     values = [field.currentData() if isinstance(field, QComboBox) else field.text() for _, field in fields]
     dialog.deleteLater()

@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QTransform, QWheelEvent
+from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QTransform, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from painscope.core.geometry import Array, box_around, centre
@@ -104,8 +104,11 @@ class Canvas(QWidget):
         part = view.inverted()[0].mapRect(bounds) & whole
         to_level = QTransform.fromScale(image.width() / whole.width(), image.height() / whole.height())
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        painter.drawImage(view.mapRect(part), image, to_level.mapRect(part))
+        painter.drawImage(view.mapRect(part), self.as_lit(image), to_level.mapRect(part))
         paint_shapes(painter, shapes, view, bounds)
+
+    def as_lit(self, image: QImage) -> QImage:
+        return image
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self.zoom(1.0015 ** event.angleDelta().y(), event.position())

@@ -1,18 +1,20 @@
 """The picture, on which points and boxes can be dragged and drawn."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Literal
 
+import cv2
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QTransform
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QImage, QMouseEvent, QPainter, QPaintEvent, QTransform
 
-from painscope.core.geometry import Array, Crop, bounding_box
+from painscope.core.geometry import Array, Crop, bounding_box, contains, grown
 from painscope.core.language import tr
 from painscope.core.overlay import WHITE, Dot, Outline, Shape, box_outline
 from painscope.editing.subject import Subject
 from painscope.reports.edit_shapes import edit_shapes, shown_points
-from painscope.reports.painter import paint_shapes
+from painscope.reports.painter import paint_shapes, to_image
 from painscope.ui.viewer.canvas import Canvas
 
 _GRAB_PIXELS = 9
@@ -28,6 +30,9 @@ class _Drag:
     origin: Array
     """Where the point was, or the corner that stays put."""
     now: Array
+    places: bool = False
+    """It counts even if the pointer does not move."""
+    hides: bool = False
 
 
 class EditCanvas(Canvas):
@@ -35,6 +40,10 @@ class EditCanvas(Canvas):
 
     point_chosen = Signal(int)
     point_moved = Signal(object)
+    point_hidden = Signal(object)
+    """With where it is, out of sight."""
+    menu_wanted = Signal(QPoint, object)
+    """With the place on the screen, and in the picture."""
     box_moved = Signal(object)
     box_drawn = Signal(object)
 
@@ -44,11 +53,37 @@ class EditCanvas(Canvas):
         self.point = 0
         self._tool: Literal["place", "draw"] | None = None
         self._drag: _Drag | None = None
+        self._doubtful: Collection[int] = ()
+        self._hovered: int | None = None
+        self._levels: Array | None = None
+        """What each of the 256 levels is shown as, unless it is itself."""
+        self._lit: tuple[int, QImage] | None = None
+        self.setMouseTracking(True)
 
-    def edit(self, subject: Subject | None, point: int) -> None:
+    def set_lighting(self, brightness: float, contrast: float) -> None:
+        """Each from -1 to 1. Only the screen changes. Brightness is a gamma, which opens up a black coat."""
+        levels = 0.5 + (np.linspace(0, 1, 256) ** (3.0**-brightness) - 0.5) * 3.0**contrast
+        self._levels = np.round(255 * levels.clip(0, 1)).astype(np.uint8) if brightness or contrast else None
+        self._lit = None
+        self.update()
+
+    def as_lit(self, image: QImage) -> QImage:
+        if self._levels is None:
+            return image
+        if not self._lit or self._lit[0] != image.cacheKey():
+            pixels = np.frombuffer(image.constBits(), np.uint8).reshape(image.height(), image.width(), 4)
+            self._lit = (
+                image.cacheKey(),
+                to_image(cv2.LUT(cv2.cvtColor(pixels, cv2.COLOR_BGRA2RGB), self._levels)),
+            )
+        return self._lit[1]
+
+    def edit(self, subject: Subject | None, point: int, doubtful: Collection[int] = ()) -> None:
         if not (subject and self.subject and subject.index == self.subject.index) and self._drag:
             self._drag = self._drag if self._drag.what == "new box" else None
-        self.subject, self.point = subject, point
+        if not (subject and self.subject and subject.label.anchor == self.subject.label.anchor):
+            self._hovered = None
+        self.subject, self.point, self._doubtful = subject, point, doubtful
         self.update()
 
     def use_tool(self, tool: Literal["place", "draw"] | None) -> None:
@@ -59,6 +94,15 @@ class EditCanvas(Canvas):
     def _at(self, event: QMouseEvent) -> Array:
         return np.array(self.to_picture(event.position()).toTuple())
 
+    def _point_at(self, at: Array) -> int | None:
+        """A missing point's guess often lies on its twin, which wins unless the missing one is selected."""
+        if not self.subject:
+            return None
+        pixels = np.linalg.norm(self.subject.points[:, :2] - at, axis=1) * self.view().m11()
+        behind = ~shown_points(self.subject) & (np.arange(len(pixels)) != self.point)
+        order = np.where(pixels < _GRAB_PIXELS, pixels + _GRAB_PIXELS * behind, np.inf)
+        return int(order.argmin()) if np.isfinite(order.min()) else None
+
     def _dragged_point(self, drag: _Drag) -> Array:
         return drag.origin + drag.now - drag.start
 
@@ -67,27 +111,33 @@ class EditCanvas(Canvas):
             return self.subject.box + [*(drag.now - drag.start), 0, 0]
         return bounding_box(np.array([drag.origin, drag.now]))
 
-    def _grab(self, at: Array) -> _Drag | None:
+    def _grab(self, at: Array, hides: bool) -> _Drag | None:
         if self._tool == "draw":
             return _Drag("new box", at, at, at)
-        if not self.subject:
+        if not (subject := self.subject):
             return None
         if self._tool == "place":
-            return _Drag("point", at, at, at)
-        reach, box = _GRAB_PIXELS / self.view().m11(), self.subject.box
-        distances = np.linalg.norm(self.subject.points[:, :2] - at, axis=1)
-        distances[~shown_points(self.subject)] = np.inf
-        if distances.min() < reach:
-            self.point_chosen.emit(nearest := int(distances.argmin()))
-            return _Drag("point", at, self.subject.points[nearest, :2], at)
+            return _Drag("point", at, at, at, places=True, hides=hides)
+        reach, box, shown = _GRAB_PIXELS / self.view().m11(), subject.box, shown_points(subject)
+        if (nearest := self._point_at(at)) is not None:
+            self.point_chosen.emit(nearest)
+            return _Drag("point", at, subject.points[nearest, :2], at, places=hides, hides=hides)
+        if hides:
+            return _Drag("point", at, at, at, places=True, hides=True)
         corners = Crop(box, 1, 1).corners
         if (away := np.linalg.norm(corners - at, axis=1)).min() < reach:
             return _Drag("corner", at, corners[away.argmin() - 2], at)
         outside = np.maximum(corners[0] - at, at - corners[2]).max()
-        return _Drag("box", at, at, at) if abs(outside) < reach / 2 else None
+        if abs(outside) < reach / 2:
+            return _Drag("box", at, at, at)
+        missing = not shown[self.point] and not subject.marks[self.point] and not subject.label.confirmed
+        return _Drag("point", at, at, at, places=True) if missing and contains(grown(box, 1.2), at) else None
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._drag = self._grab(self._at(event)) if event.button() == Qt.MouseButton.LeftButton else None
+        hides = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+        self._drag = (
+            self._grab(self._at(event), hides) if event.button() == Qt.MouseButton.LeftButton else None
+        )
         self.update()
         super().mousePressEvent(event)
 
@@ -95,11 +145,25 @@ class EditCanvas(Canvas):
         if self._drag:
             self._drag.now = self._at(event)
             self.update()
-        else:
+        elif event.buttons():
             super().mouseMoveEvent(event)
+        elif (hovered := self._point_at(self._at(event))) != self._hovered:
+            self._hovered = hovered
+            self.update()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._hovered = None
+        self.update()
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if self.subject:
+            at = np.array(self.to_picture(QPointF(event.pos())).toTuple())
+            if (nearest := self._point_at(at)) is not None:
+                self.point_chosen.emit(nearest)
+            self.menu_wanted.emit(event.globalPos(), at)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        drag, placing, self._drag = self._drag, self._tool == "place", None
+        drag, self._drag = self._drag, None
         self.use_tool(None)
         self.update()
         if drag is None:
@@ -107,8 +171,8 @@ class EditCanvas(Canvas):
             return
         drag.now = self._at(event)
         moved = bool((drag.now != drag.start).any())
-        if drag.what == "point" and (moved or placing):
-            self.point_moved.emit(self._dragged_point(drag))
+        if drag.what == "point" and (moved or drag.places):
+            (self.point_hidden if drag.hides else self.point_moved).emit(self._dragged_point(drag))
         elif drag.what != "point" and moved and (box := self._dragged_box(drag))[2:].min() >= 4:
             (self.box_drawn if drag.what == "new box" else self.box_moved).emit(box)
 
@@ -118,7 +182,9 @@ class EditCanvas(Canvas):
             points = subject.points.copy()
             points[self.point] = (*self._dragged_point(drag), 1)
             subject = replace(subject, points=points)
-        shapes = edit_shapes(subject, self.point) if subject else []
+        # No name may cover the place that a point is dragged to.
+        named = () if drag else (self._doubtful, self._hovered)
+        shapes = edit_shapes(subject, self.point, *named) if subject else []
         return shapes + (
             [box_outline(self._dragged_box(drag), WHITE, dashed=True)]
             if drag and drag.what != "point"
@@ -132,6 +198,10 @@ class EditCanvas(Canvas):
                 paint_shapes(painter, self.editing_shapes(), self.view(), QRectF(self.rect()))
                 if self._drag and self._drag.what == "point":
                     self._paint_magnifier(painter, QPointF(*self._dragged_point(self._drag)))
+
+    @property
+    def dragging(self) -> bool:
+        return self._drag is not None
 
     def _paint_magnifier(self, painter: QPainter, at: QPointF) -> None:
         """In the top corner that is further from the pointer."""
