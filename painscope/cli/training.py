@@ -93,7 +93,8 @@ def train(
 
 def retrain(
     model: Annotated[
-        Literal["dog-pose", "sheep-landmarks", "sheep-pain"], Argument(help="sheep-pain holds the units.")
+        Literal["dog-pose", "sheep-landmarks", "sheep-pain", "detector"],
+        Argument(help="sheep-pain holds the units. The detector learns from drawn and deleted boxes."),
     ],
     workspace: Annotated[Path, Option(exists=True, dir_okay=False, help="The one with your corrections.")],
     seed: int = 0,

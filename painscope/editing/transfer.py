@@ -14,8 +14,8 @@ from painscope.core.language import tr
 from painscope.core.species import Species, load_species
 from painscope.core.tracks import MIN_CONFIDENCE
 from painscope.editing.document import Document
-from painscope.editing.history import Edit
 from painscope.editing.frame_states import is_worked_on
+from painscope.editing.history import Edit
 from painscope.editing.subject import Subject, added, as_box, frames_of, subjects_in
 from painscope.exchange.labels import NO_SCORE, Instance, Keypoint, LabelledPicture, LabelSet
 from painscope.exchange.tally import Tally

@@ -1,12 +1,14 @@
 """Finds dogs, sheep and sheep faces in a picture, or in a part of one."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
 
 from painscope.core.geometry import Array, Crop, intersection, iou, nms
 from painscope.inference.folder import ModelFolder
+from painscope.inference.refit import ScoreRefit
 from painscope.inference.runtime import PATCH
 from painscope.media.crops import cut
 
@@ -56,18 +58,34 @@ class DenseDetector:
     name: str = "detector"
     kinds: tuple[str, ...] = KINDS
 
-    def __call__(self, picture: Array, region: Array, share: float = 1.0) -> Detections:
-        tokens = np.clip(np.round(np.sqrt(share * TOKENS * region[2:] / region[:1:-1])), 2, _MAX_TOKENS_ALONG)
-        width, height = tokens.astype(int) * PATCH
-        crop = Crop(region, width, height)
-        features = self.models.network("backbone")(cut(picture, crop)[None])
+    @cached_property
+    def _refit(self) -> ScoreRefit | None:
+        is_refit = self.name in self.models.card(self.name).needs
+        return ScoreRefit.from_bytes(self.models.weights(self.name)) if is_refit else None
+
+    def before_refit(self, pixels: Array) -> tuple[Array, Array, Array]:
+        """The backbone's grid of tokens, and each kind's scores and boxes, in cells."""
+        features = self.models.network("backbone")(pixels[None])
         scores, boxes = self.models.network(self.name)(*features)
+        return features[0][0], scores[0], boxes[0]
+
+    def __call__(self, picture: Array, region: Array, share: float = 1.0) -> Detections:
+        crop = look_at(region, share)
+        grid, scores, boxes = self.before_refit(cut(picture, crop))
+        if self._refit:
+            scores = self._refit(grid, scores)
         found = {}
-        for kind, kind_scores, kind_boxes in zip(self.kinds, scores[0], boxes[0], strict=True):
+        for kind, kind_scores, kind_boxes in zip(self.kinds, scores, boxes, strict=True):
             cells = Boxes(kind_boxes.reshape(-1, 4) * CELL, kind_scores.ravel()).above(MIN_SCORE)
             best = voted(cells)
             found[kind] = Boxes(intersection(crop.box_to_picture(best.boxes), region), best.scores)
         return found
+
+
+def look_at(region: Array, share: float) -> Crop:
+    tokens = np.clip(np.round(np.sqrt(share * TOKENS * region[2:] / region[:1:-1])), 2, _MAX_TOKENS_ALONG)
+    width, height = tokens.astype(int) * PATCH
+    return Crop(region, width, height)
 
 
 def joint_confidence(score: float, presence: float) -> float:

@@ -85,7 +85,8 @@ class HeatmapModel:
         name = self.task.name
         return Refit.from_bytes(self.models.weights(name)) if name in self.models.card(name).needs else None
 
-    def _once(self, batch: Array) -> tuple[Array, ...]:
+    def before_refit(self, batch: Array) -> tuple[Array, ...]:
+        """Heatmaps, visibility, boxes, presence and, unless the model is too old, tokens: what a refit adjusts."""
         features = self.models.network("backbone")(batch)
         heat, visible, boxes, presence, *tokens = self.models.network(self.task.name)(*features)
         if self.legs:
@@ -93,6 +94,10 @@ class HeatmapModel:
                 features[0], tokens[0], heat[:, LEG_POINTS]
             )
             presence = np.maximum(presence, by_legs)
+        return heat, visible, boxes, presence, *tokens
+
+    def _once(self, batch: Array) -> tuple[Array, ...]:
+        heat, visible, boxes, presence, *tokens = self.before_refit(batch)
         return *(self._refit(tokens[0], heat, visible) if self._refit else (heat, visible)), boxes, presence
 
     def _infer(self, batch: Array) -> tuple[Array, ...]:

@@ -1,4 +1,4 @@
-"""A small network that adjusts a point model's answers, fitted to a user's corrections without torch."""
+"""A small network that adjusts a model's answers, fitted to a user's corrections without torch."""
 
 from dataclasses import asdict, dataclass
 from typing import Self
@@ -35,14 +35,25 @@ class Pass:
 
 
 @dataclass(frozen=True)
-class Refit:
-    """One hidden layer on each token. Its outputs are added to the log odds of the cells and of visibility."""
+class Layers:
+    """One hidden layer on each token."""
 
     mean: Array
     spread: Array
     first: Array
     """Its last row is the bias."""
     second: Array
+
+    def to_bytes(self) -> bytes:
+        return safetensors.numpy.save(asdict(self))
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> Self:
+        return cls(**safetensors.numpy.load(content))
+
+
+class Refit(Layers):
+    """Its outputs are added to the log odds of a point model's cells and of visibility."""
 
     def run(self, tokens: Array, heat: Array, visible: Array) -> Pass:
         """`tokens` is crops x tokens x channels, and `heat` is by token."""
@@ -66,9 +77,26 @@ class Refit:
         done = self.run(tokens.reshape(len(tokens), -1, tokens.shape[-1]), by_token(heat), visible)
         return as_maps(done.heat), done.visible
 
-    def to_bytes(self) -> bytes:
-        return safetensors.numpy.save(asdict(self))
 
-    @classmethod
-    def from_bytes(cls, content: bytes) -> Self:
-        return cls(**safetensors.numpy.load(content))
+def scores_by_token(scores: Array) -> Array:
+    """Kinds x rows x columns of cells, as tokens x (each kind's four cells)."""
+    kinds, rows, columns = scores.shape
+    return (
+        scores.reshape(kinds, rows // 2, 2, columns // 2, 2).transpose(1, 3, 0, 2, 4).reshape(-1, 4 * kinds)
+    )
+
+
+class ScoreRefit(Layers):
+    """Its outputs are added to the log odds of the detector's cells."""
+
+    def run(self, tokens: Array, scores: Array) -> tuple[Array, Array, Array]:
+        """The inputs, the hidden layer and the new scores, all by token."""
+        inputs = np.column_stack([(tokens - self.mean) / self.spread, np.ones(len(tokens), np.float32)])
+        hidden = np.maximum(inputs @ self.first, 0)
+        return inputs, hidden, sigmoid(np.log((scores + 1e-4) / (1 - scores + 1e-4)) + hidden @ self.second)
+
+    def __call__(self, grid: Array, scores: Array) -> Array:
+        """For one picture."""
+        rows, columns, channels = grid.shape
+        *_, new = self.run(grid.reshape(-1, channels), scores_by_token(scores))
+        return new.reshape(rows, columns, -1, 2, 2).transpose(2, 0, 3, 1, 4).reshape(scores.shape)

@@ -13,15 +13,16 @@ from painscope.core.geometry import Array, box_around, centre, contains
 from painscope.inference.points import HeatmapModel
 from painscope.inference.refit import Refit, by_token
 from painscope.media.crops import cut
+from painscope.media.files import is_video
 from painscope.training.augment import degrade
 from painscope.training.job import Job
+from painscope.training.refit.descent import descend
 from painscope.training.refit.samples import Sample
 
 STEPS = 800
 _HIDDEN = 192
 _VIEWS_IN_ALL, _MOST_VIEWS = 1600, 24
 _HALF_BATCH = 8
-_RATE, _DECAY = 2e-3, 0.3
 _HOLD = 2.0
 """How much more an old answer on an untouched picture counts than a correction."""
 Views = dict[str, Array]
@@ -39,9 +40,9 @@ def _view(model: HeatmapModel, sample: Sample, rng: Generator) -> Views:
     picture = (
         degrade(cut(sample.picture, crop), rng, 0.6) if rng.random() < 0.5 else cut(sample.picture, crop)
     )
-    heat, visible, _, _, *tokens = model.models.network(model.task.name)(
-        *model.models.network("backbone")(picture[None])
-    )
+    # The legs' model corrects a video's points before the refit does, and never a photo's.
+    as_applied = model if is_video(sample.file) else replace(model, legs=None)
+    heat, visible, _, _, *tokens = as_applied.before_refit(picture[None])
     if not tokens:
         raise PainscopeError(
             f"The {model.task.name} model in use is too old to retrain. Choose the shipped one first."
@@ -82,8 +83,8 @@ def views(model: HeatmapModel, samples: list[Sample], job: Job, share: float = 1
         return {name: np.stack([view[name] for view in made]) for name in made[0]}
 
     key = (
-        [(one.picture, one.box, one.points, one.marks) for one in samples],
-        model.models.fingerprints("backbone", model.task.name),
+        [(one.picture, one.box, one.points, one.marks, is_video(one.file)) for one in samples],
+        model.models.fingerprints("backbone", model.task.name, *filter(None, [model.legs])),
         [model.task, model.pixels, owners, job.seed],
         [painscope.inference, sys.modules[__name__]],
     )
@@ -106,7 +107,7 @@ def _gradients(refit: Refit, batch: Views) -> tuple[float, list[Array]]:
 
 def fit_refit(corrected: Views, rows: Array, untouched: Views | None, job: Job, stage: str) -> Refit:
     """On these `rows` of the corrected views, by AdamW. It starts as no change at all."""
-    rng, steps = np.random.default_rng(job.seed), job.steps or STEPS
+    rng = np.random.default_rng(job.seed)
     pools = [(corrected, rows)] + ([(untouched, np.arange(len(untouched["owners"])))] if untouched else [])
     usual = np.concatenate([pool["tokens"][rng.choice(own, 50)] for pool, own in pools], dtype=np.float32)
     inputs, (points, cells) = 2 * usual.shape[-1] + 1, corrected["heat"].shape[2:]
@@ -117,22 +118,14 @@ def fit_refit(corrected: Views, rows: Array, untouched: Views | None, job: Job, 
         first,
         np.zeros((_HIDDEN, points * (cells + 1)), np.float32),
     )
-    moments, recent = [np.zeros((2, *layer.shape), np.float32) for layer in (refit.first, refit.second)], []
-    for step in range(1, steps + 1):
+
+    def gradients() -> tuple[float, list[Array]]:
         drawn = [(pool, rng.choice(own, _HALF_BATCH)) for pool, own in pools]
         batch = {
             name: np.concatenate([pool[name][own] for pool, own in drawn], dtype=np.float32)
             for name in corrected
         }
-        loss, gradients = _gradients(refit, batch)
-        rate = _RATE * min(step / 30, 1, 2 * (1 - step / (steps + 1)))
-        for layer, gradient, (mean, square) in zip(
-            (refit.first, refit.second), gradients, moments, strict=True
-        ):
-            mean += 0.1 * (gradient - mean)
-            square += 0.01 * (gradient**2 - square)
-            layer -= rate * (mean / (np.sqrt(square / (1 - 0.99**step)) + 1e-6) + _DECAY * layer)
-        recent.append(loss)
-        if step % 20 == 0:
-            job.report(stage, step, steps, {"training loss": float(np.mean(recent[-20:]))})
+        return _gradients(refit, batch)
+
+    descend(refit, gradients, job.steps or STEPS, job, stage)
     return refit

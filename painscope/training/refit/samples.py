@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from painscope.editing.document import Document
 from painscope.editing.subject import Subject, frames_of
 from painscope.media.crops import cut
 from painscope.media.pictures import read_pictures
+from painscope.records.recordings import Recording
 from painscope.records.workspace import Workspace
 from painscope.training.clip_pain.labels import refuse
 from painscope.training.job import Job
@@ -24,6 +26,7 @@ LEAST = 10
 _MOST_CORRECTED, _MOST_UNTOUCHED = 1000, 300
 _PIXELS = 260
 _HELD_OUT_EVERY = 4
+_Item = TypeVar("_Item")
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,7 @@ def has_points(label: Label) -> bool:
     return any(point.mark is not Mark.SUGGESTED for point in label.points.values())
 
 
-def _spread(items: list[Subject], most: int) -> list[Subject]:
+def spread(items: list[_Item], most: int) -> list[_Item]:
     return [items[n] for n in np.unique(np.linspace(0, len(items) - 1, min(most, len(items))).astype(int))]
 
 
@@ -79,17 +82,24 @@ def _sample(subject: Subject, picture: Array) -> Sample:
     )
 
 
+def recordings_to_learn_from(workspace: Workspace) -> list[Recording]:
+    """All that were corrected, and up to a thousand others."""
+    recordings, with_work = workspace.recordings.all(), workspace.corrected_recordings()
+    every = len(recordings) // 1000 + 1
+    return [one for n, one in enumerate(recordings) if one.id in with_work or n % every == 0]
+
+
+def too_few(count: int) -> list[str]:
+    """The problem, if there is one."""
+    have = counted(count, "such correction", "such corrections")
+    return [f"It has {have}, and this needs {LEAST}. Correct more."] if count < LEAST else []
+
+
 def samples(job: Job, species: str, teaches: Callable[[Label], bool]) -> tuple[list[Sample], list[Sample]]:
     """The corrected, in the order of their files and frames, and the untouched."""
     problems, found = [], []
     with Workspace(job.data) as workspace:
-        recordings, with_work = workspace.recordings.all(), workspace.corrected_recordings()
-        recordings = [
-            one
-            for n, one in enumerate(recordings)
-            if one.id in with_work or n % (len(recordings) // 1000 + 1) == 0
-        ]
-        for recording in recordings:
+        for recording in recordings_to_learn_from(workspace):
             own = list(_subjects(Document.load(workspace, recording), species, teaches))
             try:
                 if own:
@@ -97,14 +107,9 @@ def samples(job: Job, species: str, teaches: Callable[[Label], bool]) -> tuple[l
                 found += own
             except PainscopeError as error:
                 problems += [str(error)] if any(teaches(one.label) for one in own) else []
-    corrected = _spread([one for one in found if teaches(one.label)], _MOST_CORRECTED)
-    untouched = _spread([one for one in found if not teaches(one.label)], _MOST_UNTOUCHED)
-    if len(corrected) < LEAST:
-        problems.append(
-            f"It has {counted(len(corrected), 'such correction', 'such corrections')}, "
-            f"and this needs {LEAST}. Correct more."
-        )
-    refuse(job.data, problems)
+    corrected = spread([one for one in found if teaches(one.label)], _MOST_CORRECTED)
+    untouched = spread([one for one in found if not teaches(one.label)], _MOST_UNTOUCHED)
+    refuse(job.data, problems + too_few(len(corrected)))
     made: dict[bool, list[Sample]] = {True: [], False: []}
     for path, group in groupby(
         sorted(corrected + untouched, key=lambda one: (one.document.recording.id, one.index)),
@@ -119,10 +124,10 @@ def samples(job: Job, species: str, teaches: Callable[[Label], bool]) -> tuple[l
     return made[True], [replace(one, marks=0 * one.marks) for one in made[False]]
 
 
-def held_out(corrected: list[Sample]) -> tuple[Array, str]:
-    """Which to test on, and what they are. Neighbouring frames are too alike to test each other."""
-    files = list(dict.fromkeys(sample.file for sample in corrected))
-    by_file = np.isin([sample.file for sample in corrected], files[_HELD_OUT_EVERY - 1 :: _HELD_OUT_EVERY])
+def held_out(corrected: list[str]) -> tuple[Array, str]:
+    """From each one's file: which to test on, and what they are. Neighbouring frames are too alike for that."""
+    files = list(dict.fromkeys(corrected))
+    by_file = np.isin(corrected, files[_HELD_OUT_EVERY - 1 :: _HELD_OUT_EVERY])
     if 0.1 <= by_file.mean() <= 0.5:
         return by_file, "your corrections in held-out files"
     last = np.arange(len(corrected)) >= len(corrected) * (1 - 1 / _HELD_OUT_EVERY)

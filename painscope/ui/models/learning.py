@@ -31,6 +31,7 @@ class Learning(QWidget):
                 tr("Dog keypoints, from my corrections"): "retrain dog-pose",
                 tr("Sheep landmarks, from my corrections"): "retrain sheep-landmarks",
                 tr("Sheep ears, eyes and nose, from my scores"): "retrain sheep-pain",
+                tr("Finding animals, from boxes that I drew or deleted"): "retrain detector",
                 tr("Dog pain: the small model, for few dogs"): "train ours",
                 tr("Dog pain: the paper's network"): "train two-stream-128",
                 tr("Dog pain: compare all models (Table 3)"): "experiment dog",
