@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QRectF, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QChildEvent, QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QResizeEvent
 from PySide6.QtWidgets import QDialog, QMainWindow, QMessageBox, QStackedWidget
 
@@ -28,7 +28,7 @@ from painscope.ui.flocks.tagged import TaggedPage
 from painscope.ui.home.files import FilesPage
 from painscope.ui.home.page import HomePage
 from painscope.ui.kit.buttons import Button, action
-from painscope.ui.kit.style import use_theme
+from painscope.ui.kit.style import use_theme, wear_theme
 from painscope.ui.kit.widgets import STRETCH, Painted, Text, column, growing, pane, row
 from painscope.ui.label.page import LabelPage
 from painscope.ui.models.page import ModelsPage
@@ -152,6 +152,8 @@ class Window(QMainWindow):
             self.stack.addWidget(page)
         body = growing(column(self.unsaved, self.progress, self.stack, gap=0), 2)
         self.setCentralWidget(pane("page", row(rail, body, gap=0)))
+        for part in (rail, self.unsaved, self.progress, self.toast, *self.pages.values()):
+            wear_theme(part)
         self.unsaved.hide()
         self.setMinimumSize(760, 440)
         self.resize(self.screen().availableSize().boundedTo(QSize(1366, 768)) - QSize(16, 48))
@@ -198,6 +200,7 @@ class Window(QMainWindow):
             self.viewer.player.pause()
             self.page.leave()
             self.setFocus()
+            wear_theme(page)
             self.stack.setCurrentWidget(page)
         if page is not before or not follows_selection:
             page.arrive()
@@ -278,6 +281,10 @@ class Window(QMainWindow):
         """One at a time: a fault in painting would otherwise bury the window under them."""
         if not any(box.isVisible() for box in self.findChildren(QMessageBox)):
             dialogs.show_problem(self, text)
+
+    def childEvent(self, event: QChildEvent) -> None:
+        if event.polished() and isinstance(dialog := event.child(), QDialog):
+            wear_theme(dialog)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.toast.place()

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
-from PySide6.QtWidgets import QApplication, QMainWindow, QWidget
+from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 
 from painscope.core.language import tr
 from painscope.reports.ink import font
@@ -88,10 +88,19 @@ def use_theme(name: str) -> None:
         for role in roles.split():
             palette.setColor(QPalette.ColorRole[role], QColor(_in_use[tone]))
     app.setPalette(palette)
-    # On each window, since Qt takes four times as long over a sheet that is set on the application.
-    for window in app.topLevelWidgets():
-        if isinstance(window, QMainWindow) and window.styleSheet() != _sheet(_in_use):
-            window.setStyleSheet(_sheet(_in_use))
+    for widget in [one for one in app.allWidgets() if one.property("themed")]:
+        if not (widget.isHidden() and isinstance(widget.parentWidget(), QStackedWidget)):
+            wear_theme(widget)
+
+
+def wear_theme(widget: QWidget) -> None:
+    """With all that is in it, from now on. A hidden page of a stack keeps its theme until this is called again.
+
+    Qt restyles everything under a sheet that changes, seen or not, so no sheet is set on a whole window.
+    """
+    widget.setProperty("themed", True)
+    if widget.styleSheet() != (sheet := _sheet(_in_use)):
+        widget.setStyleSheet(sheet)
 
 
 def always_dark(widget: QWidget) -> None:
