@@ -62,7 +62,7 @@ def test_a_dropped_folder_opens_on_its_flock_and_arrows_go_from_sheep_to_sheep(
     window.dropEvent(QDropEvent(QPointF(), Qt.CopyAction, dropped, Qt.NoButton, Qt.NoModifier))
     settle(qtbot, window)
     page, selection = window.flocks, window.session.selection
-    assert window.page is page and page.name.words == "Top field" and "1 file" in page.warning.text()
+    assert window.page is page and page.name.words == "Top field" and "<b>b.jpg" in page.warning.text()
     page.tabs.choose("photos")
     assert len(page.photos.items) == 3
     click_card(qtbot, page.photos, 0)
