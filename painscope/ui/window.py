@@ -77,6 +77,8 @@ class Window(QMainWindow):
         gc.set_threshold(20_000, 10, 1000)
         self.preferences = Preferences()
         self._follow_theme()
+        # The first theme sets the application's font, which a window that exists already does not take.
+        self.setFont(QGuiApplication.font())
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_theme)
         self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
         self.session = session = Session(workspace, self._posted.emit, to_image)

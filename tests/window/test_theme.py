@@ -1,4 +1,4 @@
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QLineEdit, QMessageBox
 from windows import settle
 
 from painscope.reports.theme import DARK, LIGHT
@@ -19,3 +19,7 @@ def test_a_hidden_page_takes_a_new_theme_when_it_opens_and_a_dialog_at_once(qtbo
         box = window.findChildren(QMessageBox)[-1]
         assert box.styleSheet() == window.settings.styleSheet()
         box.close()
+
+
+def test_text_is_typed_in_the_shipped_font(window):
+    assert {field.font().family() for field in window.findChildren(QLineEdit)} == {"Inter"}
