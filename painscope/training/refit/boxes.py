@@ -110,7 +110,7 @@ def _look(detector: DenseDetector, scene: Scene, picture: Array, number: int, rn
         region, share = (intersection(region, frame_box(picture)), 1.0) if number % 2 == 0 else (region, 0.5)
     crop = replace(look_at(region, share), mirrored=number > 1)
     grid, old, found = detector.before_refit(cut(picture, crop))
-    cells, wanted = np.dstack(np.indices(old.shape[1:])[::-1]) + 0.5, old.copy()
+    cells, wanted = np.indices(old.shape[:0:-1]).T + 0.5, old.copy()
     for species, box in scene.deleted:
         kind, in_cells = _KINDS[species], crop.box_from_picture(box) / CELL
         wrong = contains(in_cells, cells) | (iou(found[kind], in_cells) > MIN_IOU)

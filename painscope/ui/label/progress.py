@@ -187,7 +187,8 @@ class Filmstrip(Painted):
             entry = overview.entries[0 if overview.of_video else place]
             # While the video plays, its frames need the decoder's time.
             wanted = None if self._player.playing else entry.recording
-            ink.image(cell, wanted and self._session.thumbnails.get(wanted, place * overview.of_video), 4)
+            image = self._session.thumbnails.get(wanted, place * overview.of_video) if wanted else None
+            ink.image(cell, image, 4)
             number = str(place if overview.of_video else place + 1)
             plate = QRectF(cell.right() - 2, cell.top() + 2, -8 - width_of(number, "tag"), 15).normalized()
             ink.box(plate, "canvas", radius=3)
