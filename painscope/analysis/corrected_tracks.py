@@ -1,5 +1,6 @@
 """Tracks as corrected: boxes first, then identities, then sides, then points."""
 
+from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import fields, replace
 from itertools import count, zip_longest
@@ -73,7 +74,8 @@ class _Tracks:
 
     def _row(self, number: int, frame: int) -> int | None:
         indices = self.rows[number]["indices"]
-        row = int(np.searchsorted(indices, frame))
+        # NumPy would copy this strided column for each label.
+        row = bisect_left(indices, frame)
         return row if row < len(indices) and indices[row] == frame else None
 
     def _box(self, number: int, frame: int) -> Array | None:
