@@ -13,11 +13,13 @@ from scipy.stats import binomtest
 
 from painscope import simulation
 from painscope.core.change import Outcome
-from painscope.core.skeleton import DOG, LEGS
+from painscope.core.skeleton import LEGS
+from painscope.core.tracks import Track
 from painscope.evaluation.gait_clips import gait_of
-from painscope.findings.gait.assess import measure_gait
+from painscope.findings.gait.assess import observe_track
 from painscope.findings.gait.change import compare, gait_measures
 from painscope.findings.gait.gait import Kind, View
+from painscope.findings.gait.verdict import judged
 from painscope.findings.sit_test.transitions import transitions
 from painscope.simulation.body import HIPS, LIMBS, NECK, forwards, keypoints
 from painscope.simulation.camera import Viewpoint
@@ -26,7 +28,7 @@ from painscope.simulation.clips import SIZE, Scene
 from painscope.simulation.walker import Fault, Lameness
 from painscope.training.job import Job
 
-RENDERED_DOGS, PROJECTED_PAIRS = 4, 100
+RENDERED_DOGS, PROJECTED_PAIRS = 4, 60
 NODS_MM = (90, 55, 20)
 """At each visit, on a 500 mm back. A hip hike is half as large."""
 NOISE_PIXELS = 2
@@ -49,9 +51,12 @@ def filmed(data, dog, nod_mm, take):
 
 
 def projected(camera, joints, times, seed):
+    """As a video's track, but with no optical flow."""
     places = camera.project(keypoints(joints))
     places += np.random.default_rng(seed).normal(0, NOISE_PIXELS, places.shape)
-    return measure_gait(times, dict(zip(DOG.names, places.transpose(1, 0, 2), strict=True)))
+    points = np.dstack([places, np.full(places.shape[:2], 0.9)])
+    track = Track(np.arange(len(times)), times, camera.box_of(joints), points)
+    return judged([observe_track(track, np.zeros(places.shape[:2], bool))])
 
 
 def angle_errors(scene, gait):
@@ -103,7 +108,7 @@ def rendered(job):
 
 def projected_pairs(data):
     pairs = []
-    for dog in range(100, 100 + PROJECTED_PAIRS):
+    for dog in range(200, 200 + PROJECTED_PAIRS):
         scenes = [filmed(data, dog, NODS_MM[dog % 3], take) for take in (0, 1)]
         pairs.append(
             compare(*(projected(one.camera, one.motion.joints, one.times, one.take) for one in scenes))

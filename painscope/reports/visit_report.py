@@ -102,6 +102,9 @@ def _our_lines(record: VisitRecord) -> list[str]:
                 score=pain.score, state=pain.level.words.lower()
             )
         )
+    works = (one.dogs[0].work for one in record.results if one.dogs)
+    if any(label.in_pain for work in works if work for label in work.pain_labels.values()):
+        lines.append(tr("A person has labelled the video as showing pain."))
     if unfinished := sum(result.status != "ok" for result in record.results):
         lines.append(
             tr("{videos} could not be analysed to the end.").format(

@@ -16,6 +16,8 @@ _MIN_REGULARITY = 0.6
 _MIN_STANCE = 0.1
 _SQUARE_ON = 0.93
 """The sine of the bearing, for an angle in the picture to be that of the joint."""
+_MIN_BONE_PIXELS = 15
+"""From the joint to the paw. Under this, the carpus of most rendered dogs was more than 8 degrees out."""
 
 
 def measure_strides(run: Run) -> Table:
@@ -74,11 +76,7 @@ def _swings(run: Run) -> Table:
             regular & (2 * np.abs(swing) > _MIN_STEP) & (np.abs(np.angle(1j * swing * middle.conj())) < 1.2)
         )
         table[f"{limb}_reach"] = paw.real.copy()
-        # A carpus folds the paw backwards, and a hock forwards.
-        angle = 180 + smoothed(_bend(run, limb), 8) * (1 if "front" in limb else -1)
-        table[f"{limb}_angle"] = np.where(
-            (clear & (np.abs(run.bearing.imag) > _SQUARE_ON))[:, None], angle, np.nan
-        )
+        table[f"{limb}_angle"] = np.where(clear[:, None], _angle(run, limb), np.nan)
         table |= {name: np.where(clear, column, np.nan) for name, column in _limb(run, limb, paw).items()}
     return table
 
@@ -104,6 +102,14 @@ def _bend(run: Run, limb: str) -> Array:
     """Degrees by which the leg turns forwards at the carpus or the hock."""
     elbow, knee, paw = (run.body(f"{limb}_{point}") for point in ("elbow", "knee", "paw"))
     return np.degrees(np.angle((paw - knee) * (knee - elbow).conj()))
+
+
+def _angle(run: Run, limb: str) -> Array:
+    """As on a goniometer. A carpus folds the paw backwards, and a hock forwards."""
+    angle = 180 + smoothed(_bend(run, limb), 8) * (1 if "front" in limb else -1)
+    pixels = np.abs(run.body(f"{limb}_paw") - run.body(f"{limb}_knee")).mean(axis=1) * run.spine
+    plain = (np.abs(run.bearing.imag) > _SQUARE_ON) & (pixels >= _MIN_BONE_PIXELS)
+    return np.where(plain[:, None], angle, np.nan)
 
 
 def _limb(run: Run, limb: str, paw: Array) -> Table:
