@@ -108,7 +108,7 @@ def rendered(job):
 
 def projected_pairs(data):
     pairs = []
-    for dog in range(200, 200 + PROJECTED_PAIRS):
+    for dog in range(300, 300 + PROJECTED_PAIRS):
         scenes = [filmed(data, dog, NODS_MM[dog % 3], take) for take in (0, 1)]
         pairs.append(
             compare(*(projected(one.camera, one.motion.joints, one.times, one.take) for one in scenes))

@@ -229,7 +229,9 @@ def _charts(pages: Pages, record: VisitRecord) -> None:
     if joints:
         area = QRectF(split, strip.top() + 18, strip.width() - split, _PLOT_HEIGHT + 20)
         pages.ink.text(
-            QRectF(split, strip.top(), area.width(), 18), tr("Joint angles: left blue, right pink"), "strong"
+            QRectF(split, strip.top(), area.width(), 18),
+            tr("Angles, roughly: left blue, right pink"),
+            "strong",
         )
         paint_chart(pages.ink, area, joints)
 

@@ -17,6 +17,8 @@ _FILMING = {"stance_share": 14.0, "step_length": 14.0, "stride_seconds": 0.05, "
 
 The far limb looks smaller than it is, so an index depends on which way the dog goes.
 """
+_CAMERA_UNKNOWN = 1.5
+"""Where the ground was not followed, the camera's shake is in the limp too. Chosen on projected keypoints."""
 _CARRIED_MARGIN = 20.0
 _ENDS = {"front": ("head", tr("Head nod"), tr("fore")), "back": ("pelvis", tr("Hip hike"), tr("hind"))}
 _INDICES = {
@@ -93,6 +95,7 @@ def gait_measures(gait: Gait, back_mm: float | None) -> dict[str, Measure]:
             # A limp that is named has the size that the finding gives it.
             value = float(np.copysign(limp.size, timed)) if limp.found else timed
             margin = _SPREADS * float(np.hypot(limp.error, value - timed))
+            margin *= 1 if limp.camera_known else _CAMERA_UNKNOWN
             found.append(
                 Measure(Quantity(part, title, unit, digits), scale * value, scale * margin, limp.sides_sure)
             )

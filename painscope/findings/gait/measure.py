@@ -6,7 +6,7 @@ from painscope.core.geometry import Array
 from painscope.core.skeleton import LEGS
 from painscope.core.species import other_side
 from painscope.findings.gait.bobs import bobs
-from painscope.findings.gait.gait import LIMB_MEASURES, Kind, Table, kind_of_lag
+from painscope.findings.gait.gait import LIMB_MEASURES, MIN_STRIDES, Kind, Table, kind_of_lag
 from painscope.findings.gait.paths import HEAD
 from painscope.findings.gait.run import Run, harmonic, mean_known, smoothed
 
@@ -108,7 +108,9 @@ def _angle(run: Run, limb: str) -> Array:
     """As on a goniometer. A carpus folds the paw backwards, and a hock forwards."""
     angle = 180 + smoothed(_bend(run, limb), 8) * (1 if "front" in limb else -1)
     pixels = np.abs(run.body(f"{limb}_paw") - run.body(f"{limb}_knee")).mean(axis=1) * run.spine
-    plain = (np.abs(run.bearing.imag) > _SQUARE_ON) & (pixels >= _MIN_BONE_PIXELS)
+    plain = (np.abs(run.bearing.imag) > _SQUARE_ON) & ~np.isnan(angle[:, 0])
+    # Of the run as a whole, or the strides in which a misplaced joint makes the bone long would be kept.
+    plain &= plain.sum() >= MIN_STRIDES and np.median(pixels[plain]) >= _MIN_BONE_PIXELS
     return np.where(plain[:, None], angle, np.nan)
 
 

@@ -154,7 +154,7 @@ class PatientsPage(Page):
         self.medication.committed.connect(self._save_medication)
         self.joints, self._joints_title = (
             ChartView(tr("The angles of the carpus and the hock"), 150),
-            Text(tr("Joint angles: left blue, right pink"), "strong"),
+            Text(tr("Angles, roughly: left blue, right pink"), "strong"),
         )
         self.videos = menu_button(tr("Videos"), self._video_menu, "link", "video")
         one_visit = column(
