@@ -180,11 +180,6 @@ def long_video(_):
                 with_stall(*wait_until(lambda: not session.library.underived)),
             )
 
-            settled(window, lambda: window.viewer.player.step_to(2999))
-            settled(window, window.label.editor.by_key["Shift+Return"].trigger)
-            settled(window, lambda: window.viewer.player.step_to(9000))
-            yield "The same move, with 3,000 frames accepted", moves()
-
         def export():
             save_labels(
                 exported([Document.load(workspace, desk.recording)], confirmed_only=False),

@@ -12,6 +12,7 @@ from painscope.core.animals import Animal
 from painscope.core.corrections import Mark, Point
 from painscope.core.errors import PainscopeError
 from painscope.core.geometry import Array, Crop, box_around, centre, side
+from painscope.core.skeleton import DOG, LEGS
 from painscope.core.tracks import MIN_CONFIDENCE
 from painscope.editing.history import Edit
 from painscope.editing.subject import Subject, as_place
@@ -24,19 +25,19 @@ MOST_FRAMES = 600
 _PIXELS, _PATCH_PIXELS, _MARGIN = 400, 128, 1.7
 _BATCH_FRAMES = 16
 _MAX_ROUND_TRIP_PIXELS = 3.0
-# The rest are in box sides or frames, and were tuned on two rendered trots.
+# The rest are in box sides or frames, and were tuned on rendered trots.
 _AGREES, _AGREES_SHARE = 0.025, 0.5
 """The model agrees within this distance, or within this share of the correction."""
 _SAME_MISTAKE = 0.035
-_HABIT_FRAMES = 8
-"""A mistake that flow finds again in so many frames running is the model's habit."""
+_HABIT_FRAMES, _LEG_HABIT_FRAMES = 8, 16
+"""A mistake that flow finds again in so many frames running is the model's habit. A leg's must outlast a step."""
 _PATIENCE_FRAMES = 3
 """A habit outlasts this many frames in which flow does not find it."""
 _PULL = 0.25
 """Flow drifts and the model jitters. Each frame, the point moves this share of the way to the habit's place."""
-_MOST_FRAMES_BY_FLOW_ALONE = 15
+_MOST_FRAMES_BY_FLOW_ALONE = 16
 _SURE = 0.6
-"""Flow alone, which sticks where legs cross, is not believed against a model that is this confident."""
+"""Flow alone is not believed against a model this confident, nor on a leg: it sticks where legs cross."""
 
 Trails = dict[int, dict[str, tuple[float, float]]]
 """By frame, the place of each point that could be followed that far."""
@@ -53,7 +54,7 @@ class _Follower:
 
     def __init__(self, animal: Animal, row: int, point: int, at: Array) -> None:
         self._points = animal.work.model_points if animal.work else animal.track.points
-        self._sides, self._twin = side(animal.track.boxes), animal.skeleton.mirror[point]
+        self._sides = side(animal.track.boxes)
         self.point, self.at = point, at
         self.places: dict[int, Array] = {}
         """By row: those to suggest."""
@@ -61,17 +62,19 @@ class _Follower:
         """Those that wait for the model to bear the flow out."""
         self._correction = (at - self._points[row, point, :2]) / self._sides[row]
         self._repeats = self._misses = 0
+        self._on_leg = animal.skeleton == DOG and any(point in leg for leg in LEGS.values())
+        self._habit_frames = _LEG_HABIT_FRAMES if self._on_leg else _HABIT_FRAMES
 
     def step(self, row: int, flowed: Array | None) -> bool:
         """False once the model agrees, or the point is lost."""
-        size, own, twin = self._sides[row], self._points[row, self.point], self._points[row, self._twin]
+        size, own = self._sides[row], self._points[row, self.point]
         corrected = own[:2] + self._correction * size
-        opinions = np.array([own[:2], corrected, twin[:2]])
-        apart = np.full(3, np.inf) if flowed is None else np.linalg.norm(opinions - flowed, axis=1) / size
+        opinions = np.array([own[:2], corrected])
+        apart = np.full(2, np.inf) if flowed is None else np.linalg.norm(opinions - flowed, axis=1) / size
         near = max(_AGREES, _AGREES_SHARE * float(np.linalg.norm(self._correction)))
         agrees = own[2] >= MIN_CONFIDENCE and apart[0] < min(near, 2 * _AGREES)
         repeats = not agrees and apart[1] < _SAME_MISTAKE
-        if self._repeats >= _HABIT_FRAMES:
+        if self._repeats >= self._habit_frames:
             self.at = corrected if flowed is None else flowed + _PULL * (corrected - flowed)
             self._misses = 0 if repeats else self._misses + 1
             self._note(row, proven=repeats)
@@ -79,18 +82,16 @@ class _Follower:
         if flowed is None:
             return False
         if agrees:
-            self.places |= self._unproven
+            self.places |= {} if self._on_leg else self._unproven
             return False
         self._repeats = self._repeats + 1 if repeats else 0
         if repeats:
             self._correction += (flowed - corrected) / size / (self._repeats + 1)
         else:
             self._correction = (flowed - own[:2]) / size
-        exchanged = twin[2] >= MIN_CONFIDENCE and apart[2] < _AGREES and apart[0] > 4 * _AGREES
-        self.at = (flowed + twin[:2]) / 2 if exchanged else flowed
-        self._misses = 0 if exchanged else self._misses + 1
-        self._note(row, proven=own[2] < _SURE or self._repeats >= _HABIT_FRAMES)
-        self._misses *= self._repeats < _HABIT_FRAMES
+        is_habit = self._repeats >= self._habit_frames
+        self.at, self._misses = flowed, 0 if is_habit else self._misses + 1
+        self._note(row, proven=is_habit or (own[2] < _SURE and not self._on_leg))
         return self._misses <= _MOST_FRAMES_BY_FLOW_ALONE
 
     def _note(self, row: int, proven: bool) -> None:
