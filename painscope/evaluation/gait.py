@@ -85,4 +85,7 @@ def evaluate(job: Job) -> dict[str, Measured]:
     figures = (
         gait_constructed.figures(cases) + measure_videos(job, job.steps) + measure_postures(job, job.steps)
     )
-    return {"dog-gait": Measured(figures + ([] if job.steps else _cow_figures(job.data)))}
+    return {
+        "dog-gait": Measured(figures + ([] if job.steps else _cow_figures(job.data))),
+        "dog-legs": Measured(gait_constructed.leg_figures(cases)),
+    }

@@ -9,11 +9,15 @@ import numpy as np
 from matplotlib.figure import Figure as Plot
 
 from painscope import simulation
+from painscope.core.geometry import side
 from painscope.core.output import whole_file
-from painscope.evaluation.figures import share
-from painscope.evaluation.gait_clips import gait_of
+from painscope.core.tracks import Track
+from painscope.evaluation.figures import mean, share
+from painscope.evaluation.gait_clips import main_dog
 from painscope.findings.gait.gait import OBVIOUS, Gait, Verdict, View
 from painscope.inference.cards import Figure
+from painscope.inference.points import LEG_POINTS
+from painscope.simulation.body import keypoints
 from painscope.simulation.clips import Scene
 from painscope.simulation.walker import Fault, random_lameness
 from painscope.training.job import Job, log
@@ -25,7 +29,7 @@ _GRADES = ("obvious", "sound", "carried", "obvious", "grade 2", "sound", "obviou
 _ROUND = [(view, grade) for grade in _GRADES for view in _VIEWS]
 _ROUND += [(View.SIDE, "grade 2"), (View.SIDE, "grade 2"), (View.SIDE, "sound"), (View.SIDE, "obvious")]
 _SEED = 1
-"""Thresholds were chosen on the clips of seeds 0 and 7."""
+"""Thresholds were chosen on the clips of seeds 0 and 7. Two rules for end-on views followed a look at these."""
 CLIPS = 3 * len(_ROUND)
 _SOURCE = "rendered dogs with constructed limps"
 
@@ -35,6 +39,8 @@ class Case:
     grade: str
     scene: Scene
     gait: Gait
+    legs_right: float
+    """PCK@0.1 of the leg points, hidden ones too, over all frames. A frame with no dog has none right."""
 
     @property
     def named(self) -> bool:
@@ -56,11 +62,35 @@ def scene_of(data: Path, seed: int, number: int, split: str = "val") -> tuple[st
     return grade, Scene(data, (seed + 1) * 100_000 + number, view, lameness, split=split)
 
 
+def _legs_right(scene: Scene, track: Track) -> float:
+    joints = scene.motion.joints
+    truth, boxes = (
+        scene.camera.project(keypoints(joints))[track.indices],
+        scene.camera.box_of(joints)[track.indices],
+    )
+    errors = np.linalg.norm(track.points[:, LEG_POINTS, :2] - truth[:, LEG_POINTS], axis=2)
+    return float((errors < 0.1 * side(boxes)[:, None]).mean(axis=1).sum() / len(joints))
+
+
+def leg_figures(every: list[Case]) -> list[Figure]:
+    by_view = {view: [one.legs_right for one in every if one.scene.view is view] for view in _VIEWS}
+    return [
+        mean(f"PCK@0.1 of the legs, view: {view}", _SOURCE, rows, range(len(rows)))
+        for view, rows in by_view.items()
+        if rows
+    ]
+
+
 def cases(job: Job, count: int) -> list[Case]:
     found = []
     for number in range(count):
         grade, scene = scene_of(job.data, _SEED, number)
-        found.append(Case(grade, scene, gait_of(job, (scene, simulation), scene.write)))
+        dog = main_dog(job, (scene, simulation), scene.write)
+        found.append(
+            Case(grade, scene, dog[Gait], _legs_right(scene, dog.track))
+            if dog
+            else Case(grade, scene, Gait(), 0)
+        )
         log.info("%s, %s, %s: %s", scene.view, grade, scene.lameness.limb, found[-1].gait.in_words())
         job.report("constructed clips", number + 1, count)
     return found
