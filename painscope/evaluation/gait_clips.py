@@ -17,8 +17,8 @@ from painscope.records.codec import pack_result, unpack_result
 from painscope.training.job import Job
 
 
-def main_dog(job: Job, key: object, write: Callable[[Path], object]) -> Animal | None:
-    """`write` makes the clip, and `key` holds all that it is made from. The gait is derived afresh each time."""
+def main_dog(job: Job, key: object, write: Callable[[Path], object]) -> list[Animal]:
+    """Its tracks. `write` makes the clip, and `key` holds all that it is made from. The gait is derived afresh."""
     engine = default_engine(job.models)
 
     def run() -> dict[str, Array]:
@@ -27,9 +27,10 @@ def main_dog(job: Job, key: object, write: Callable[[Path], object]) -> Animal |
             return {"result": np.frombuffer(pack_result(analysed(path, engine)), np.uint8)}
 
     stored = job.cached("gait-clip", (key, engine.version, detect, flow, sides, track), run)
-    return next(iter(derive(unpack_result(stored["result"].tobytes(), "")).dogs), None)
+    dogs = derive(unpack_result(stored["result"].tobytes(), "")).dogs
+    return [dog for dog in dogs if dogs[0].id in (dog.id, dog.same_as)]
 
 
 def gait_of(job: Job, key: object, write: Callable[[Path], object]) -> Gait:
     dog = main_dog(job, key, write)
-    return dog[Gait] if dog else Gait()
+    return dog[0][Gait] if dog else Gait()

@@ -87,7 +87,7 @@ def cases(job: Job, count: int) -> list[Case]:
         grade, scene = scene_of(job.data, _SEED, number)
         dog = main_dog(job, (scene, simulation), scene.write)
         found.append(
-            Case(grade, scene, dog[Gait], _legs_right(scene, dog.track))
+            Case(grade, scene, dog[0][Gait], _legs_right(scene, dog[0].track))
             if dog
             else Case(grade, scene, Gait(), 0)
         )

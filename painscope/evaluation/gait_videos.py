@@ -38,7 +38,7 @@ def measure_videos(job: Job, most: int | None = None) -> list[Figure]:
     for number, clip in enumerate(clips):
         path = job.data / "dog-videos" / clip["file"]
         dog = main_dog(job, path, partial(copyfile, path))
-        gait = dog[Gait] if dog else Gait()
+        gait = dog[0][Gait] if dog else Gait()
         log.info("%s: %s", path.name, gait.in_words())
         note(f"Clips captioned as {clip['gait']} called uneven or abnormal", bool(gait.signs))
         note(f"Clips captioned as {clip['gait']} called even", gait.verdict is Verdict.EVEN)

@@ -33,24 +33,31 @@ def _rises(dog: Animal, limb: str) -> Array:
     return np.nan_to_num(rises) * (1 if side == "left" else -1)
 
 
-def write_limping(source: Path, dog: Animal, limb: str, size: float, path: Path) -> None:
-    """`size` is the whole once-a-stride rise and fall, in spine lengths."""
-    end = limb.partition("_")[2]
+def _pulls(dog: Animal, limb: str, size: float) -> dict[int, tuple[Array, float, float]]:
+    """By frame: the middle of the part that moves, its radius and its lift, in pixels."""
+    end, strides = limb.partition("_")[2], dog[Gait].strides
     points = scipy.ndimage.gaussian_filter1d(dog.track.points[..., :2], 1.5, axis=0)
     withers, tail_base = points[:, SPINE].transpose(1, 0, 2)
-    spines = np.interp(dog.track.times, dog[Gait].strides["start"], dog[Gait].strides["spine_pixels"])
+    order = np.argsort(strides["start"])
+    spines = np.interp(dog.track.times, strides["start"][order], strides["spine_pixels"][order])
     middles = points[:, _HEAD].mean(axis=1) if end == "front" else 0.9 * tail_base + 0.1 * withers
-    lifts = _rises(dog, limb) * size * spines / 2
+    pulls = zip(middles, _RADIUS[end] * spines, _rises(dog, limb) * size * spines / 2, strict=True)
+    return dict(zip(dog.track.indices.tolist(), pulls, strict=True))
+
+
+def write_limping(source: Path, tracks: list[Animal], limb: str, size: float, path: Path) -> None:
+    """`tracks` are all those of one dog. `size` is the whole once-a-stride rise and fall, in spine lengths."""
+    pulls = {index: pull for dog in tracks for index, pull in _pulls(dog, limb, size).items()}
 
     def frames(video: Video) -> Iterator[tuple[float, Array]]:
         rows, columns = np.indices((video.height, video.width), np.float32)
         for frame in video.frames():
             picture = frame.pixels()
-            if (row := dog.track.row(frame.index)) is not None:
-                apart = np.hypot(columns - middles[row, 0], rows - middles[row, 1]) / (
-                    _RADIUS[end] * spines[row]
+            if frame.index in pulls:
+                (x, y), radius, lift = pulls[frame.index]
+                from_rows = (rows + lift * np.exp(-((np.hypot(columns - x, rows - y) / radius) ** 4))).astype(
+                    np.float32
                 )
-                from_rows = (rows + lifts[row] * np.exp(-(apart**4))).astype(np.float32)
                 picture = cv2.remap(
                     picture, columns, from_rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
                 )

@@ -256,3 +256,13 @@ def test_a_foreleg_that_is_hidden_now_and_then_from_behind_is_not_skipping():
     assert judged([observed]).uneven_limb == "left_front"
     observed.moments["bearing"][:] = -1
     assert judged([observed]).signs == []
+
+
+def test_a_limp_in_one_pass_is_not_cleared_by_two_even_ones():
+    times, points = Walker("left_front", limp=0.09, strides=6, jitter=0.003).film()
+    others = [Walker(strides=12, jitter=0.003, seed=seed).film() for seed in (1, 2)]
+    parts = [measure_gait(times, points)] + [
+        measure_gait(at + 10 * n, own) for n, (at, own) in enumerate(others, 1)
+    ]
+    assert judged([one.observations for one in parts[1:]]).verdict is Verdict.EVEN
+    assert judged([one.observations for one in parts]).verdict is not Verdict.EVEN

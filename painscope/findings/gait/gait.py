@@ -230,7 +230,7 @@ class Gait(Finding):
 
 _DOUBTS = {
     (): tr(
-        "The dog may be slightly uneven, too little to name a limb. Film more strides, in both directions."
+        "Something may be amiss, though too little to call it a sign. Film more strides, in both directions."
     ),
     ("head",): tr(
         "An obvious limp in a foreleg could have been missed, since the head was not seen steadily. Film more "

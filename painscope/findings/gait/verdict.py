@@ -24,11 +24,12 @@ from painscope.findings.gait.gait import (
 )
 from painscope.findings.gait.moment_signs import MIN_SPINE_PIXELS, VERY_LOW_HEAD, moment_signs, usable
 from painscope.findings.gait.signs import Sign, SignName
-from painscope.findings.gait.stride_signs import stride_signs
+from painscope.findings.gait.stride_signs import passes, stride_signs
 
 _VIEWS = (View.FRONT, View.OBLIQUE, View.SIDE, View.OBLIQUE, View.BEHIND)
 _VIEW_DEGREES = (24, 66, 114, 156)
 _ONE_VIEW = 0.7
+_LEAST_PASS, _MOST_PASSES = 4, 8
 _MEASURED = [*MEASURES, *(f"{limb}_{name}" for limb in LEGS for name in LIMB_MEASURES)]
 
 
@@ -77,11 +78,29 @@ def _of_kind(strides: Table, kind: Kind) -> Gait:
         {name: found for name in _MEASURED if (found := estimate(strides[name]))},
         view=_view(strides["bearing"]),
         smallest_limp={part: found.smallest if found else None for part, found in ends.items()},
-        suspect=any(found.suspect for found in ends.values() if found) or _in_doubt(strides),
+        suspect=any(found.suspect for found in ends.values() if found)
+        or _in_doubt(strides)
+        or _a_pass_limps(strides),
     )
     if not (gait.unseen or gait.suspect):
         gait = replace(gait, verdict=Verdict.EVEN)
     return _with_signs(gait, stride_signs(strides, *ends.values()))
+
+
+def _a_pass_limps(strides: Table) -> bool:
+    """A limp that shows in one pass is not cleared by the others."""
+    runs = [
+        (start, end) for start, end, count in passes(strides) if _LEAST_PASS <= count < len(strides["start"])
+    ]
+    for start, end in runs[:_MOST_PASSES]:
+        rows = (strides["start"] >= start) & (strides["end"] <= end)
+        own = {name: column[rows] for name, column in strides.items()}
+        if any(
+            found and found.found
+            for found in (asymmetry(own, "head", "front"), asymmetry(own, "pelvis", "back"))
+        ):
+            return True
+    return False
 
 
 def _in_doubt(strides: Table) -> bool:
@@ -94,11 +113,11 @@ def _in_doubt(strides: Table) -> bool:
 
 def _with_signs(gait: Gait, more: list[Sign]) -> Gait:
     signs = sorted(gait.signs + more, key=lambda sign: list(SignName).index(sign.name))
-    # Many sound dogs carry the head somewhat low. That is a sign only beside something else.
-    if not gait.suspect and all(one.name is SignName.LOW_HEAD and one.size < -VERY_LOW_HEAD for one in signs):
-        return gait
     if not signs:
         return gait
+    # Many sound dogs carry the head somewhat low. That is a sign only beside something else, but it is a doubt.
+    if not gait.suspect and all(one.name is SignName.LOW_HEAD and one.size < -VERY_LOW_HEAD for one in signs):
+        return replace(gait, verdict=Verdict.INCONCLUSIVE)
     # The plainest sign says where; a later one may only narrow that down.
     limbs = signs[0].limbs
     for sign in signs[1:]:
