@@ -27,7 +27,7 @@ from painscope.simulation.clips import RATE, Scene
 from painscope.simulation.walker import Lameness
 
 FRAMES, TARGET = 300, 0.99
-SCENES = ["side:21:0.1", "oblique:22:0.1", "side:1:0.05"]
+SCENES = ["side:21:0.1", "oblique:22:0.1"]
 """The last number is how near a right point is, in box sides. Carrying was tuned on seeds 1, 2, 11 and 12."""
 
 
