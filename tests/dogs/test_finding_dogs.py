@@ -13,10 +13,13 @@ from painscope.training.datasets import read_labels
 BOX = np.array([40.0, 40, 30, 20])
 
 
-@pytest.mark.parametrize(("afar", "close", "dogs"), [(0.15, 0.8, 1), (0.4, 0.05, 0), (0.8, 0.05, 1)])
-def test_a_closer_look_decides_a_candidate_that_is_in_doubt(afar, close, dogs):
+@pytest.mark.parametrize(
+    ("afar", "close", "presence", "dogs"),
+    [(0.15, 0.8, 0.99, 1), (0.4, 0.05, 0.99, 0), (0.8, 0.05, 0.99, 1), (0.4, 0.05, 1, 1)],
+)
+def test_a_closer_look_decides_a_candidate_that_is_in_doubt(afar, close, presence, dogs):
     def pose(picture, boxes):
-        return [Sighting(box, np.ones((len(DOG), 3)), 1.0) for box in boxes]
+        return [Sighting(box, np.ones((len(DOG), 3)), presence) for box in boxes]
 
     def seen(score):
         return Boxes(BOX[None], np.array([score]))
