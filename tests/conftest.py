@@ -115,5 +115,6 @@ def no_leaks(request, qapp):
     yield
     if "qtbot" in request.fixturenames:
         qapp.sendPostedEvents(None, QEvent.DeferredDelete)
-        assert not [thread.name for thread in set(threading.enumerate()) - threads]
+        # A test that also trains starts tqdm's monitor, which lasts as long as the process.
+        assert {thread.name for thread in set(threading.enumerate()) - threads} <= {"tqdm_monitor"}
         assert len(qapp.allWidgets()) <= widgets, qapp.topLevelWidgets()

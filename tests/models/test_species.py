@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from commands import results, run
 from PIL import Image
-from windows import open_and_wait
+from windows import open_and_wait, settle
 
 from painscope.core.errors import PainscopeError
 from painscope.core.overlay import Dot
@@ -152,6 +152,8 @@ def test_a_second_face_scale_needs_only_its_file_and_labels(qtbot, workspace, ho
         lambda: window.session.selection.entry.state == "1 rabbit sighting, 1 judged, 1 to look at",
         timeout=30_000,
     )
+    window.go("label")
+    settle(qtbot, window)
     assert sum(isinstance(shape, Dot) for shape in window.viewer.canvas.shapes) == 3
     window.close()
 
