@@ -8,7 +8,7 @@ from PIL import Image
 from windows import open_and_wait, settle
 
 from painscope.core.errors import PainscopeError
-from painscope.core.overlay import Dot
+from painscope.core.overlay import Dot, Layer
 from painscope.core.species import load_species, species_files
 from painscope.ui.window import Window
 
@@ -152,8 +152,8 @@ def test_a_second_face_scale_needs_only_its_file_and_labels(qtbot, workspace, ho
         lambda: window.session.selection.entry.state == "1 rabbit sighting, 1 judged, 1 to look at",
         timeout=30_000,
     )
-    window.go("label")
     settle(qtbot, window)
+    window.page.layers[Layer.POINTS].trigger()
     assert sum(isinstance(shape, Dot) for shape in window.viewer.canvas.shapes) == 3
     window.close()
 
