@@ -143,6 +143,10 @@ class Animal:
         return next((label.check for _, label in labels if label.check in DONE), None)
 
     @property
+    def labelled_in_pain(self) -> bool:
+        return bool(self.work and any(label.in_pain for label in self.work.pain_labels.values()))
+
+    @property
     def to_do(self) -> bool:
         return bool(self.standing and self.standing.flagged and not self.done)
 

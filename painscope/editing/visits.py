@@ -66,6 +66,10 @@ class VisitRecord:
         return next(iter(showing + filmed), None)
 
     @property
+    def labelled_in_pain(self) -> bool:
+        return any(result.dogs[0].labelled_in_pain for result in self.results if result.dogs)
+
+    @property
     def so_far(self) -> list["VisitRecord"]:
         """Earliest first, and ending with this one."""
         records = [self]

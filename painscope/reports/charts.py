@@ -26,10 +26,12 @@ def round_steps(low: float, high: float, most: int) -> list[float]:
     return (np.arange(np.ceil(low / step - 1e-9), np.floor(high / step + 1e-9) + 1) * step + 0.0).tolist()
 
 
-def gait_answer(gait: Gait) -> tuple[Standing, str]:
+def gait_answer(gait: Gait, labelled_in_pain: bool = False) -> tuple[Standing, str]:
     """A symbol, and a few words such as "Left hind: carried"."""
     if not gait.signs:
         even = gait.verdict is Verdict.EVEN
+        if even and labelled_in_pain:
+            return Standing.WATCH, tr("Labelled in pain, no limp seen")
         return (Standing.NO_SIGNS, tr("No limp seen")) if even else (Standing.NOT_JUDGED, gait.headline)
     limbs = tr(" or ").join(LIMB_TITLES[limb].lower() for limb in gait.limbs)
     words = ": ".join(filter(None, (limbs, gait.signs[0].name.words)))

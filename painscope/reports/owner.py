@@ -38,7 +38,7 @@ def caption_of(record: VisitRecord) -> tuple[str | None, str]:
     visit, gait = record.visit, record.gait
     if visit.limb in LIMBS and visit.is_lame:
         return visit.limb, tr("Your vet found a limp in the {limb}.").format(limb=LIMB_WORDS[visit.limb])
-    if visit.limb:
+    if visit.limb or visit.lameness:
         return None, tr("Your vet found lameness, but in no one leg.") if visit.is_lame else tr(
             "Your vet found no lame leg."
         )

@@ -55,7 +55,7 @@ def smallest_limp_words(record: VisitRecord) -> str:
 
 
 def our_answer(record: VisitRecord) -> str:
-    return gait_answer(record.gait)[1] if record.results else tr("No video")
+    return gait_answer(record.gait, record.labelled_in_pain)[1] if record.results else tr("No video")
 
 
 def progress_headline(earlier: VisitRecord | None, later: VisitRecord, progress: Progress) -> str:

@@ -102,8 +102,7 @@ def _our_lines(record: VisitRecord) -> list[str]:
                 score=pain.score, state=pain.level.words.lower()
             )
         )
-    works = (one.dogs[0].work for one in record.results if one.dogs)
-    if any(label.in_pain for work in works if work for label in work.pain_labels.values()):
+    if record.labelled_in_pain:
         lines.append(tr("A person has labelled the video as showing pain."))
     if unfinished := sum(result.status != "ok" for result in record.results):
         lines.append(
@@ -134,7 +133,8 @@ def _findings(pages: Pages, record: VisitRecord) -> bool:
             QRectF(card.left() + 12 + indent, card.top() + 25, width - indent, 23), words, 17, bold=True
         )
         pages.fit_text(card.adjusted(12, 52, -12, 0), text, size)
-    ink.icon(QPointF(right.left() + 20, right.top() + 36), gait_answer(record.gait)[0], side=18)
+    standing, _ = gait_answer(record.gait, record.labelled_in_pain)
+    ink.icon(QPointF(right.left() + 20, right.top() + 36), standing, side=18)
     return fits
 
 

@@ -155,7 +155,8 @@ def dog_answer(result: Result, dog: Animal) -> Answer:
         return Answer(Standing.NOT_JUDGED, tr("A dog, in a photo"), PHOTO_ADVICE)
     in_brief = gait.signs and not (gait.candidate_limbs or gait.other_gaits)
     return Answer(
-        *gait_answer(gait), gait.headline if in_brief else gait.in_words().removeprefix(f"{gait.headline}. ")
+        *gait_answer(gait, dog.labelled_in_pain),
+        gait.headline if in_brief else gait.in_words().removeprefix(f"{gait.headline}. "),
     )
 
 

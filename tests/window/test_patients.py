@@ -16,12 +16,16 @@ from PySide6.QtWidgets import QFileDialog
 from windows import open_and_wait, saved, settle, show_window
 
 from painscope.core.results import Result
+from painscope.core.scale import Standing
 from painscope.editing.progress import courses
+from painscope.editing.track_edits import label_pain
 from painscope.editing.vet_finding import Agreement, agreements
 from painscope.editing.visits import file_under, refile, visit_records
 from painscope.records.clinical import Details, Treatment
 from painscope.records.copies import merge_workspace
 from painscope.records.workspace import Workspace
+from painscope.reports.owner import caption_of
+from painscope.session.views import dog_answer
 from painscope.training.clip_pain.labels import labelled_videos
 from painscope.ui.dog.measuring import Measuring
 from painscope.ui.patients.forms import Form
@@ -200,6 +204,29 @@ def test_a_dog_that_we_cannot_judge_has_a_whole_report_with_all_of_a_long_note(w
 def seen(workspace, path, name, day, ours, **finding):
     file_under(workspace, number := stored_walk(workspace, path, ours).recording.id, name, day)
     workspace.animals.amend_visit(workspace.recordings.get(number).visit, **finding)
+
+
+def test_an_even_dog_that_is_labelled_in_pain_is_not_green(workspace, tmp_path):
+    desk = stored_walk(workspace, tmp_path / "a.mp4", None)
+    file_under(workspace, desk.recording.id, "Rex", "2026-03-01")
+    for in_pain, standing in ((False, Standing.NO_SIGNS), (True, Standing.WATCH)):
+        workspace.save(label_pain(desk.document, desk.dogs[0], None, in_pain, "").changes)
+        (record,) = visit_records(workspace, workspace.animals.find("Rex", "dog"))
+        assert dog_answer(record.results[0], record.results[0].dogs[0]).standing is standing
+    assert "Labelled in pain, no limp seen" in report(workspace)
+
+
+def test_a_better_video_hides_neither_the_vets_grade_nor_a_worse_score(qtbot, window, workspace, tmp_path):
+    seen(workspace, tmp_path / "a.mp4", "Rex", "2026-03-01", "left_front", note="No grade")
+    seen(workspace, tmp_path / "bb.mp4", "Rex", "2026-03-09", None, grade="4")
+    for visit, total in ((1, 20), (2, 30)):
+        workspace.clinical.set_measurements(visit, {"LOAD": total})
+    window.session.library.read_names()
+    window.go("patients")
+    settle(qtbot, window)
+    assert window.patients.summary.text().startswith("Your finding: Grade 4 of 5. Worse: LOAD, 0 to 52.")
+    assert caption_of(window.patients.record)[1].startswith("Your vet found lameness")
+    assert "Your vet" not in caption_of(window.patients.records[0])[1]
 
 
 def test_findings_label_a_pain_model_and_count_towards_agreement(workspace, tmp_path):

@@ -8,8 +8,10 @@ from pathlib import Path
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout
 
+from painscope.core.change import Outcome
 from painscope.core.language import tr
 from painscope.editing.progress import Course, courses, progress
+from painscope.editing.vet_finding import finding_words
 from painscope.editing.visits import LETTERHEAD, VisitRecord, record_of_visit, visit_records
 from painscope.findings.gait.joints import joint_chart
 from painscope.records.clinical import Still, Treatment
@@ -278,7 +280,12 @@ class PatientsPage(Page):
             tr("Your grade: {} to {}.").format(*change.grade.cells) if change.grade and change.by_vet else ""
         )
         ours = tr("From the video: {words}").format(words=our_answer(record)) + "." if record.results else ""
-        self.summary.setText(" ".join(filter(None, (by_vet, change.gait.in_words() if earlier else ours))))
+        if change.is_known and not change.by_vet and (found := finding_words(record.visit)):
+            by_vet = tr("Your finding: {words}").format(words=found) + "."
+        titles = "; ".join(one.quantity.title for one in change.measurements if one.outcome is Outcome.WORSE)
+        worse = tr("Worse: {titles}.").format(titles=titles) if titles else ""
+        gait = change.gait.in_words() if earlier else ours
+        self.summary.setText(" ".join(filter(None, (by_vet, worse, gait))))
         self.changes.show_changes(
             change.changes, day_words(earlier.visit.date) if earlier else "", day_words(record.visit.date)
         )
