@@ -37,8 +37,11 @@ class Progress:
 
     @property
     def outcome(self) -> Outcome:
-        """The vet's grades outrank what we measured."""
-        return self.grade.outcome if self.grade and self.by_vet else self.gait.outcome
+        """The vet's grades outrank what we measured. A dog that is first graded lame today is not called better."""
+        if self.grade and self.by_vet:
+            return self.grade.outcome
+        lame_now = bool(self.grade and self.grade.after and self.grade.after.size)
+        return Outcome.NOT_COMPARED if lame_now and self.gait.outcome is Outcome.BETTER else self.gait.outcome
 
 
 def _grade(visit: Visit | None) -> Value | None:

@@ -33,6 +33,10 @@ def read_limb(text: str) -> str:
     raise PainscopeError(f"{text!r} is not a limb. Give one of {', '.join(LIMBS)}, or {NO_LIMB}.")
 
 
+def found_lame(visit: Visit | None) -> bool:
+    return bool(visit and finding_words(visit) and visit.is_lame)
+
+
 def finding_words(visit: Visit) -> str:
     """Such as "Left hind, grade 3 of 5". Empty if the vet has given none."""
     grade = tr("grade {grade} of 5") if visit.lameness is not None else tr("grade {grade}")

@@ -12,6 +12,7 @@ from painscope.core.results import Result
 from painscope.editing.document import Document
 from painscope.editing.history import History
 from painscope.editing.stored import derived_listings, listing_of, renew_listings
+from painscope.records.animals import Visit
 from painscope.records.recordings import Listing, Recording
 from painscope.records.workspace import Workspace
 from painscope.session.events import Event
@@ -128,6 +129,9 @@ class Library:
             self.by_path.get(entry.path),
             entry.recording and self.by_recording.get(entry.recording.id),
         )
+
+    def visit_of(self, entry: Entry | None) -> Visit | None:
+        return self.visits.get(entry.recording.visit or 0) if entry and entry.recording else None
 
     def read_names(self) -> None:
         workspace = self.workspace

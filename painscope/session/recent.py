@@ -34,12 +34,14 @@ def plan_recent(library: Library, flocks: Flocks) -> Callable[[], tuple[list[Rec
             (flock, day), entries = pieces[recording.id]
             latest.append((flocks.name_of(flock), day, entries))
         elif recording and is_video(entry.path) and not entry.has_sheep:
-            visit = library.visits.get(recording.visit or 0)
+            visit = library.visit_of(entry)
             name = library.animals[visit.animal].title if visit else Path(entry.path).stem
             latest.append((name, visit.date if visit else recording.date, [entry]))
         if len(latest) == _MOST:
             break
     reading = Reading(library.workspace, (entry for *_, entries in latest for entry in entries))
+
+    visits = {entry: library.visit_of(entry) for _, _, (entry, *_) in latest}
 
     def work() -> tuple[list[RecentWork], Reading]:
         found = []
@@ -59,7 +61,11 @@ def plan_recent(library: Library, flocks: Flocks) -> Callable[[], tuple[list[Rec
                 )
             elif results:
                 dogs = views.dogs_of(results[0])
-                answer = views.dog_answer(results[0], dogs[0]) if dogs else views.file_answer(results[0])
+                answer = (
+                    views.dog_answer(results[0], dogs[0], visits[entries[0]])
+                    if dogs
+                    else views.file_answer(results[0])
+                )
                 found.append(RecentWork(entries[0], name, day, answer))
         return found, reading
 

@@ -15,9 +15,11 @@ from painscope.core.scale import Standing
 from painscope.core.summary import summary
 from painscope.editing.document import Document
 from painscope.editing.subject import Subject, frames_of
+from painscope.editing.vet_finding import found_lame
 from painscope.findings.face_scale.face import Face, faces_of
-from painscope.findings.gait.gait import PHOTO_ADVICE, Gait
+from painscope.findings.gait.gait import PHOTO_ADVICE, Gait, Verdict
 from painscope.findings.gait.stride_signs import passes
+from painscope.records.animals import Visit
 from painscope.reports.charts import LIMB_TITLES, gait_answer
 
 _MOST_EVIDENCE = 6
@@ -149,10 +151,16 @@ def file_answer(result: Result) -> Answer:
     return Answer(Standing.NOT_JUDGED, tr("No dog or sheep found"), result.message or remedy)
 
 
-def dog_answer(result: Result, dog: Animal) -> Answer:
+def dog_answer(result: Result, dog: Animal, visit: Visit | None = None) -> Answer:
     gait = dog[Gait]
     if result.frame_count is None:
         return Answer(Standing.NOT_JUDGED, tr("A dog, in a photo"), PHOTO_ADVICE)
+    if gait.verdict is Verdict.EVEN and is_main(result, dog) and found_lame(visit):
+        return Answer(
+            Standing.WATCH,
+            tr("Lame to the vet, no limp seen"),
+            gait.in_words().removeprefix(f"{gait.headline}. "),
+        )
     in_brief = gait.signs and not (gait.candidate_limbs or gait.other_gaits)
     return Answer(
         *gait_answer(gait, dog.labelled_in_pain),

@@ -17,7 +17,7 @@ from windows import open_and_wait, saved, settle, show_window
 
 from painscope.core.results import Result
 from painscope.core.scale import Standing
-from painscope.editing.progress import courses
+from painscope.editing.progress import courses, progress
 from painscope.editing.track_edits import label_pain
 from painscope.editing.vet_finding import Agreement, agreements
 from painscope.editing.visits import file_under, refile, visit_records
@@ -25,6 +25,7 @@ from painscope.records.clinical import Details, Treatment
 from painscope.records.copies import merge_workspace
 from painscope.records.workspace import Workspace
 from painscope.reports.owner import caption_of
+from painscope.reports.patient_words import progress_headline
 from painscope.session.views import dog_answer
 from painscope.training.clip_pain.labels import labelled_videos
 from painscope.ui.dog.measuring import Measuring
@@ -224,7 +225,10 @@ def test_a_better_video_hides_neither_the_vets_grade_nor_a_worse_score(qtbot, wi
     window.session.library.read_names()
     window.go("patients")
     settle(qtbot, window)
-    assert window.patients.summary.text().startswith("Your finding: Grade 4 of 5. Worse: LOAD, 0 to 52.")
+    earlier, later = window.patients.records
+    assert progress_headline(earlier, later, progress(earlier, later)) == "Grade 4 of 5"
+    assert "Worse: LOAD, 0 to 52." in window.patients.summary.text()
+    assert dog_answer(later.results[0], later.results[0].dogs[0], later.visit).standing is Standing.WATCH
     assert caption_of(window.patients.record)[1].startswith("Your vet found lameness")
     assert "Your vet" not in caption_of(window.patients.records[0])[1]
 

@@ -182,7 +182,7 @@ class DogPanel(QWidget):
     def show_dog(self, dog: Animal, document: Document, finished: bool) -> None:
         result, gait = document.result, dog[Gait]
         of_video, self.gait = result.frame_count is not None, gait
-        answer = views.dog_answer(result, dog)
+        answer = views.dog_answer(result, dog, self._session.library.visit_of(self._session.selection.entry))
         if not finished and of_video:
             answer = views.Answer(
                 Standing.NOT_JUDGED,
@@ -219,11 +219,7 @@ class DogPanel(QWidget):
         self.findings.show_animal(dog if finished else None)
         self.filing.refresh()
         entry = self._session.selection.entry
-        visit = (
-            self._session.library.visits.get(entry.recording.visit or 0)
-            if entry and entry.recording
-            else None
-        )
+        visit = self._session.library.visit_of(entry)
         self.finding.show_visit(visit)
         words = finding_words(visit) if visit else ""
         self.vets_answer.show_text(words and tr("Your finding: {words}").format(words=words))
