@@ -42,3 +42,6 @@ LEGS = {
     leg: DOG.indices(f"{leg}_elbow", f"{leg}_knee", f"{leg}_paw")
     for leg in ("left_front", "right_front", "left_back", "right_back")
 }
+LEG_POINTS = [point for leg in LEGS.values() for point in leg]
+PAW_POINTS = [leg[-1] for leg in LEGS.values()]
+FACE_POINTS = DOG.indices("left_eye", "right_eye", "nose")

@@ -7,14 +7,13 @@ import cv2
 import numpy as np
 
 from painscope.core.geometry import Array, Crop, box_around, centre, side
-from painscope.core.skeleton import DOG, LEGS, SPINE
+from painscope.core.skeleton import FACE_POINTS, LEGS, SPINE
 from painscope.media.crops import cut
 
 PARTS = ("head", "withers", "pelvis", "ground")
 _PIXELS = 144
 _MARGIN = 1.35
-_EYES_AND_NOSE = DOG.indices("left_eye", "right_eye", "nose")
-_TRUNK = [*SPINE, *_EYES_AND_NOSE, *(leg[0] for leg in LEGS.values())]
+_TRUNK = [*SPINE, *FACE_POINTS, *(leg[0] for leg in LEGS.values())]
 _DISC = np.array([(x, y) for x in range(-2, 3) for y in range(-2, 3) if x * x + y * y <= 5]) / 2
 _GROUND = np.stack(np.meshgrid(np.linspace(-0.62, 0.62, 14), np.linspace(-0.04, 0.12, 3)), -1).reshape(-1, 2)
 
@@ -35,7 +34,7 @@ def _rump(points: Array) -> Array | None:
 def patches(box: Array, points: Array) -> list[Array]:
     """The places at which each of `PARTS` is sampled."""
     size, (withers, tail_base) = side(box), points[SPINE, :2]
-    face = np.average(points[_EYES_AND_NOSE, :2], axis=0, weights=points[_EYES_AND_NOSE, 2] + 0.05)
+    face = np.average(points[FACE_POINTS, :2], axis=0, weights=points[FACE_POINTS, 2] + 0.05)
     inwards = np.array([0, 0.045 * size])
     middles = (
         face + 0.1 * (withers - face),

@@ -11,12 +11,12 @@ from matplotlib.figure import Figure as Plot
 from painscope import simulation
 from painscope.core.geometry import side
 from painscope.core.output import whole_file
+from painscope.core.skeleton import LEG_POINTS
 from painscope.core.tracks import Track
 from painscope.evaluation.figures import mean, share
 from painscope.evaluation.gait_clips import main_dog
 from painscope.findings.gait.gait import OBVIOUS, Gait, Verdict, View
 from painscope.inference.cards import Figure
-from painscope.inference.points import LEG_POINTS
 from painscope.simulation.body import keypoints
 from painscope.simulation.clips import Scene
 from painscope.simulation.walker import Fault, random_lameness

@@ -4,7 +4,7 @@ import numpy as np
 
 from painscope.analysis.engine import default_engine
 from painscope.core.geometry import Array
-from painscope.core.skeleton import DOG, LEGS, SPINE
+from painscope.core.skeleton import DOG, PAW_POINTS, SPINE
 from painscope.dog.topline import back_arch
 from painscope.evaluation.figures import share
 from painscope.findings.gait.moment_signs import LOW_HEAD, SNIFFING
@@ -13,12 +13,10 @@ from painscope.inference.cards import Figure
 from painscope.training.datasets import pixels, read_labels
 from painscope.training.job import Job
 
-_PAWS = [leg[-1] for leg in LEGS.values()]
-
 
 def _stands_side_on(points: Array) -> bool:
     """By the labels: the hind paws are well behind the fore paws, level with them, and under a raised tail base."""
-    (fore, hind), tail_base = points[_PAWS].reshape(2, 2, 2).mean(axis=1), points[DOG["tail_base"]]
+    (fore, hind), tail_base = points[PAW_POINTS].reshape(2, 2, 2).mean(axis=1), points[DOG["tail_base"]]
     across, height = abs(fore[0] - hind[0]), hind[1] - tail_base[1]
     return bool(abs(fore[1] - hind[1]) < 0.25 * across and 0.5 * across < height < 1.4 * across)
 
@@ -31,7 +29,11 @@ def postures(job: Job, most: int | None = None) -> Array:
     for photo, dog in dogs[:most]:
         picture = pixels(photo.path)
         points = pose(picture, dog.box[None])[0].points
-        nose, withers, ground = points[DOG["nose"], 1], points[DOG["withers"], 1], points[_PAWS[:2], 1].max()
+        nose, withers, ground = (
+            points[DOG["nose"], 1],
+            points[DOG["withers"], 1],
+            points[PAW_POINTS[:2], 1].max(),
+        )
         spine = np.linalg.norm(np.subtract(*points[SPINE, :2]))
         rows.append(
             ((withers - nose) / spine, (ground - nose) / (ground - withers), back_arch(picture, points))

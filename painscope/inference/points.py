@@ -7,14 +7,13 @@ from typing import Protocol
 import numpy as np
 
 from painscope.core.geometry import Array, Crop, box_around, centre
-from painscope.core.skeleton import DOG, LEGS, SHEEP_FACE, Skeleton
+from painscope.core.skeleton import DOG, LEG_POINTS, SHEEP_FACE, Skeleton
 from painscope.inference.folder import ModelFolder
 from painscope.inference.refit import Refit
 from painscope.media.crops import cut
 
 VIDEO_PIXELS = 182
 """A dog's crop in every frame of a video."""
-LEG_POINTS = [point for leg in LEGS.values() for point in leg]
 _BATCH = 8
 _MIN_SECOND_PEAK = 0.17
 

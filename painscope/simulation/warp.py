@@ -9,12 +9,11 @@ import scipy
 
 from painscope.core.animals import Animal
 from painscope.core.geometry import Array
-from painscope.core.skeleton import DOG, SPINE
+from painscope.core.skeleton import FACE_POINTS, SPINE
 from painscope.findings.gait.gait import Gait
 from painscope.media.output import write_video
 from painscope.media.video import Video
 
-_HEAD = DOG.indices("nose", "left_eye", "right_eye")
 _RADIUS = {"front": 0.5, "back": 0.45}
 """Of the part that moves, in spine lengths."""
 
@@ -40,7 +39,7 @@ def _pulls(dog: Animal, limb: str, size: float) -> dict[int, tuple[Array, float,
     withers, tail_base = points[:, SPINE].transpose(1, 0, 2)
     order = np.argsort(strides["start"])
     spines = np.interp(dog.track.times, strides["start"][order], strides["spine_pixels"][order])
-    middles = points[:, _HEAD].mean(axis=1) if end == "front" else 0.9 * tail_base + 0.1 * withers
+    middles = points[:, FACE_POINTS].mean(axis=1) if end == "front" else 0.9 * tail_base + 0.1 * withers
     pulls = zip(middles, _RADIUS[end] * spines, _rises(dog, limb) * size * spines / 2, strict=True)
     return dict(zip(dog.track.indices.tolist(), pulls, strict=True))
 

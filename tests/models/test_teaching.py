@@ -8,11 +8,11 @@ from builders import Desk, dog_video, stored_walk, texture, walking_dog
 from PIL import Image
 
 from painscope.core.geometry import frame_box
-from painscope.core.skeleton import DOG
+from painscope.core.skeleton import DOG, LEG_POINTS
 from painscope.editing import edits, track_edits
 from painscope.inference.detector import DenseDetector
 from painscope.inference.folder import model_folder
-from painscope.inference.points import LEG_POINTS, HeatmapModel, pose_with_legs
+from painscope.inference.points import HeatmapModel, pose_with_legs
 from painscope.inference.refit import ScoreRefit, by_token
 from painscope.media.photos import read_photo
 from painscope.training.datasets import read_labels

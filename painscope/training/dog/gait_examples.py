@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from painscope.core.geometry import Array
-from painscope.core.skeleton import DOG, LEGS, SPINE
+from painscope.core.skeleton import DOG, FACE_POINTS, LEG_POINTS, LEGS, PAW_POINTS, SPINE
 from painscope.findings.gait.gait import Kind
 from painscope.findings.gait.network import (
     OUTPUTS,
@@ -30,10 +30,7 @@ _LOOPED, _UNUSUAL = 0.4, 0.38
 """Shares of the sequences. The rest are captured takes."""
 _STANDING = np.array([450, 465])
 """The heights of the captured dog's neck and hips, in millimetres."""
-_HEAD = DOG.indices("left_eye", "right_eye", "nose")
 _PAIRS = [(LEGS[f"left_{end}"], LEGS[f"right_{end}"]) for end in ("front", "back")]
-_LEGS = [point for leg in LEGS.values() for point in leg]
-_PAWS = [leg[-1] for leg in LEGS.values()]
 
 
 def _from_take(capture: Capture, rng: Generator) -> tuple[Motion, Array]:
@@ -93,10 +90,10 @@ def _stride_seconds(usual: float, rng: Generator) -> float:
 def _other_anatomy(joints: Array, rng: Generator) -> Array:
     """Labellers and breeds differ in where a point lies."""
     spreads = np.full((len(DOG), 1), 14.0)
-    spreads[SPINE], spreads[_PAWS] = 24, 7
+    spreads[SPINE], spreads[PAW_POINTS] = 24, 7
     offsets = rng.normal(size=(len(DOG), 2)) * spreads
     offsets = (offsets + offsets[DOG.mirror]) / 2**0.5
-    offsets[_HEAD] += rng.normal(0, 25, 2)
+    offsets[FACE_POINTS] += rng.normal(0, 25, 2)
     offsets[SPINE, 1] += rng.uniform(-20, 130) * (rng.random() < 0.3)
     return keypoints(joints) + offsets[:, :1] * forwards(joints)[:, None] + offsets[:, 1:] * UP
 
@@ -145,7 +142,7 @@ def _spells(rng: Generator, share: float, seconds: float) -> Array:
 def _as_a_model_would(points: Array, bearing: Array, rng: Generator) -> None:
     """Confidences, and errors where they are low: on the far legs, and at the end that is turned away."""
     doubt = rng.uniform(0, 0.5) * (1 + wander(rng, _TIMES, 0.12, len(DOG))).clip(0) * rng.random(len(DOG))
-    doubt[:, _HEAD] += rng.uniform(0, 2) * (-bearing[:, :1] - 0.55).clip(0)
+    doubt[:, FACE_POINTS] += rng.uniform(0, 2) * (-bearing[:, :1] - 0.55).clip(0)
     doubt[:, SPINE] += rng.uniform(0, 1.5, 2) * (np.abs(bearing[:, :1]) - 0.7).clip(0)
     for (left, right), away in zip(_PAIRS, (-bearing[:, :1], bearing[:, :1]), strict=True):
         near = np.exp(-np.linalg.norm(points[:, left, :2] - points[:, right, :2], axis=2) / 60)
@@ -175,8 +172,8 @@ def _exchange(points: Array, rng: Generator, often: float) -> None:
 def _as_a_table(points: Array, rng: Generator) -> None:
     """Another tool's file has no confidences that we could read, and may lack any point but the spine's."""
     absent = rng.random(len(DOG)) < rng.choice([0, 0.15, 0.9], p=[0.5, 0.35, 0.15])
-    absent[_HEAD[:2]] |= rng.random() < 0.7
-    absent[SPINE + _PAWS] = False
+    absent[FACE_POINTS[:2]] |= rng.random() < 0.7
+    absent[SPINE + PAW_POINTS] = False
     if rng.random() < 0.1:
         side = rng.choice(["left", "right"])
         absent[LEGS[f"{side}_front"] + LEGS[f"{side}_back"]] = True
@@ -198,7 +195,7 @@ def spoiled(points: Array, truth: Array, rng: Generator) -> tuple[Array, Array, 
     points[..., :2] += rng.normal(0, rng.uniform(0, 10), (len(DOG), 2))
     # Real coats, shadows and blur lead the legs' points further astray than renderings do.
     astray = rng.uniform(0, 22) * rng.random() * (not table)
-    points[:, _LEGS, :2] += astray * wander(rng, _TIMES, rng.uniform(0.04, 0.25), len(_LEGS), 2)
+    points[:, LEG_POINTS, :2] += astray * wander(rng, _TIMES, rng.uniform(0.04, 0.25), len(LEG_POINTS), 2)
     if rng.random() < 0.15:
         # Behind grass, a handler or the picture's edge, a point is guessed at with little confidence.
         hidden = _spells(rng, rng.uniform(0.2, 0.9), 0.8)[:, None] & (rng.random(len(DOG)) < 0.3)

@@ -16,8 +16,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from painscope.core.geometry import Array, box_around, centre
-from painscope.core.skeleton import DOG
-from painscope.inference.points import DOG_POSE, LEG_POINTS, VIDEO_PIXELS
+from painscope.core.skeleton import DOG, LEG_POINTS
+from painscope.inference.points import DOG_POSE, VIDEO_PIXELS
 from painscope.inference.refit import CELLS_PER_TOKEN
 from painscope.inference.stored_model import StoredModel
 from painscope.media.crops import cut
